@@ -1,0 +1,1 @@
+"""Tiny recurrent networks chosen by Minimum Description Length."""

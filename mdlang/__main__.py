@@ -1,0 +1,3 @@
+from mdlang.cli import main
+
+main()

@@ -1,0 +1,40 @@
+"""Arguments and ways of printing that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mdlang.errors import InputError, Place
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+NetworkFile = Annotated[Path, typer.Argument(metavar="NET.mdl", help="A network.")]
+TaskFile = Annotated[Path, typer.Argument(metavar="TASK.toml", help="A task file or a corpus.")]
+OptionalTaskFile = Annotated[
+    Path | None,
+    typer.Argument(metavar="[TASK.toml]", help="A task file, in place of the network's task line."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an output file that exists.")]
+
+
+def print_json(value: object) -> None:
+    """Dataclasses become objects, and a number that is not finite becomes null."""
+    import msgspec
+
+    print(msgspec.json.encode(value, enc_hook=str).decode())
+
+
+def console(stderr: bool = False) -> "Console":
+    """A console on which users' text stays text."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def require_new(path: Path | None, force: bool) -> None:
+    """Call this before the work that ends in writing `path`."""
+    if path is not None and path.exists() and not force:
+        raise InputError("it exists already", Place(str(path)), "pass --force to replace it")

@@ -1,0 +1,50 @@
+"""Reading users' files, writing files whole, and finding those that ship with the package."""
+
+import os
+from pathlib import Path
+
+from mdlang.errors import InputError, Place
+from mdlang.limits import require_within
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """A UTF-8 file's text, without a byte order mark and with every line end as a newline."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            require_within(os.fstat(file.fileno()).st_size, most_bytes, "bytes", Place(str(path)))
+            text = file.read(most_bytes + 1)  # a pipe reports no size
+    except (OSError, UnicodeDecodeError) as error:
+        raise unreadable(path, error) from None
+    require_within(len(text), most_bytes, "bytes", Place(str(path)))
+    return text
+
+
+def unreadable(path: Path, error: OSError | UnicodeDecodeError) -> InputError:
+    if isinstance(error, OSError):
+        return InputError(f"cannot read it: {error.strerror}", Place(str(path)))
+    return InputError("this is not UTF-8 text", Place(str(path)), "save it as UTF-8")
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace a file atomically: a crash or a full disk leaves the old content."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", Place(str(path))) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def shipped(folder: str) -> Path:
+    """`grammars` or `examples`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder

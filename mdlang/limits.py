@@ -1,0 +1,28 @@
+"""The sizes past which input is refused."""
+
+from mdlang.errors import InputError, Place
+
+NETWORK_BYTES = 16_000_000
+TASK_BYTES = 1_000_000
+CORPUS_BYTES = 2_000_000_000
+UNITS = 10_000
+EDGES = 100_000
+WEIGHT_DIGITS = 400
+NESTING = 20
+ACTIVATION_COST = 1_000
+PATTERN_BLOCKS = 32
+PATTERN_VARIABLES = 8
+PATTERN_EXPONENT = 1_000
+TASK_STATES = 1_000
+SYMBOLS = 1_000
+SEQUENCE_STEPS = 10_000_000
+CORPUS_STEPS = 10_000_000
+SEARCH_UNITS = 500
+SEARCH_EDGES = 1_500
+SEARCH_WEIGHT = 2**19 - 1
+SEARCH_BYTES = 1_000_000_000
+
+
+def require_within(amount: int, limit: int, what: str, place: Place | None = None) -> None:
+    if amount > limit:
+        raise InputError(f"too many {what}: the limit is {limit:,}", place)

@@ -1,0 +1,247 @@
+"""What a network is: the one immutable value that everything else takes or gives."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Literal, TypeAlias, get_args
+
+from mdlang import limits
+from mdlang.errors import InputError
+
+Activation = Literal[
+    "linear", "relu", "sigmoid", "square", "floor", "step", "tanh", "mod2", "mod3", "abs"
+]
+ACTIVATIONS: tuple[Activation, ...] = get_args(Activation)
+Role = Literal["input", "output", "unit"]
+ROLES: tuple[Role, ...] = get_args(Role)
+Reading = Literal["normalised", "binary", "numeric", "softmax"]
+BOUNDARY = "#"
+
+# A value in a header line; tuples and `Table` keep a network hashable.
+Setting: TypeAlias = "bool | int | float | str | tuple[Setting, ...] | Table"
+
+
+@dataclass(frozen=True)
+class Table:
+    entries: tuple[tuple[str, Setting], ...] = ()
+
+
+@dataclass(frozen=True)
+class TaskLine:
+    """`task NAME(key = value, ...)`: the keys of a task file's `[task]`."""
+
+    name: str
+    settings: Table = Table()
+
+
+@dataclass(frozen=True)
+class Code:
+    """A bit code and what it can express. `costs` are extra bits for each use of an activation."""
+
+    name: Literal["paper", "tacl"] = "paper"
+    activations: tuple[Activation, ...] = ("linear", "relu", "sigmoid", "square")
+    products: bool = False
+    costs: tuple[tuple[Activation, int], ...] = ()
+
+    def __post_init__(self) -> None:
+        allowed = tuple(name for name in ACTIVATIONS if name in self.activations)
+        extra = dict(self.costs)
+        if not allowed:
+            raise InputError("no activation is allowed", mend='allow at least "linear"')
+        for name, bits in extra.items():
+            if name not in allowed:
+                raise InputError(f"{name} has a cost but is not among the allowed activations")
+            if not 0 <= bits <= limits.ACTIVATION_COST:
+                raise InputError(f"the cost of {name} must be 0 to {limits.ACTIVATION_COST} bits")
+        object.__setattr__(self, "activations", allowed)
+        object.__setattr__(self, "costs", tuple((a, extra[a]) for a in allowed if extra.get(a)))
+
+
+@dataclass(frozen=True)
+class Header:
+    """The optional lines that let a network stand alone."""
+
+    task: TaskLine | None = None
+    code: Code | None = None
+    outputs: Literal["numeric", "softmax"] | None = None
+
+
+@dataclass(frozen=True)
+class Weight:
+    """A signed fraction kept as written: 2/4 costs more bits than 1/2."""
+
+    sign: int = 1
+    numerator: int = 1
+    denominator: int = 1
+
+    def __post_init__(self) -> None:
+        if self.sign not in (1, -1) or self.numerator < 1 or self.denominator < 1:
+            raise InputError("a weight is a sign, and a numerator and a denominator of at least 1")
+
+    @staticmethod
+    def of(value: Fraction | int) -> "Weight":
+        return Weight(1 if value > 0 else -1, abs(value.numerator), value.denominator)
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.sign * self.numerator, self.denominator)
+
+    def __float__(self) -> float:
+        try:
+            return self.sign * self.numerator / self.denominator
+        except OverflowError:
+            return self.sign * math.inf
+
+    def __str__(self) -> str:
+        whole = str(self.sign * self.numerator)
+        return whole if self.denominator == 1 else f"{whole}/{self.denominator}"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """`activation(sum or product of its edges, plus bias)`. Only hidden units lack a symbol."""
+
+    name: str
+    role: Role = "unit"
+    symbol: str | None = None
+    activation: Activation = "linear"
+    product: bool = False
+    bias: Weight | None = None
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: int
+    target: int
+    recurrent: bool = False
+    weight: Weight = Weight()
+
+    @property
+    def key(self) -> tuple[int, int, bool]:
+        return self.source, self.target, self.recurrent
+
+
+class ForwardCycleError(InputError):
+    """Units that need each other's value within one step; `names` goes round once."""
+
+    names: Sequence[str] = ()
+
+
+def symbol_order(symbol: str) -> tuple[bool, str]:
+    return symbol != BOUNDARY, symbol
+
+
+@dataclass(frozen=True)
+class Network:
+    """Units numbered inputs, outputs, hidden, and edges sorted by key. Make one with `build`."""
+
+    units: tuple[Unit, ...]
+    edges: tuple[Edge, ...]
+    header: Header = field(default_factory=Header)
+
+    @staticmethod
+    def build(
+        units: Sequence[Unit], edges: Iterable[Edge], header: Header | None = None
+    ) -> "Network":
+        """Check and number units given in any order; edges refer to places in `units`."""
+        edges = list(edges)
+        _check(units, edges)
+        # With a single output there is no alphabet: the inputs are channels, kept as declared.
+        has_alphabet = sum(unit.role == "output" for unit in units) > 1
+
+        def rank(old: int) -> tuple[int, tuple[bool, str]]:
+            symbol = units[old].symbol if has_alphabet else None
+            return ROLES.index(units[old].role), symbol_order(symbol or "")
+
+        order = sorted(range(len(units)), key=rank)
+        new = {old: index for index, old in enumerate(order)}
+        moved = (replace(e, source=new[e.source], target=new[e.target]) for e in edges)
+        network = Network(
+            tuple(units[old] for old in order),
+            tuple(sorted(moved, key=lambda edge: edge.key)),
+            header or Header(),
+        )
+        network.order  # noqa: B018 (refuses a forward cycle)
+        return network
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(unit.symbol or "" for unit in self.units if unit.role == "input")
+
+    @cached_property
+    def outputs(self) -> tuple[str, ...]:
+        return tuple(unit.symbol or "" for unit in self.units if unit.role == "output")
+
+    @property
+    def output_units(self) -> range:
+        return range(len(self.inputs), len(self.inputs) + len(self.outputs))
+
+    @property
+    def reading(self) -> Reading:
+        return self.header.outputs or ("binary" if len(self.outputs) == 1 else "normalised")
+
+    @cached_property
+    def incoming(self) -> tuple[tuple[Edge, ...], ...]:
+        """Each unit's edges in the order of summation, which the order of lines cannot change."""
+
+        def rank(edge: Edge) -> tuple[int, int, str, bool]:
+            name = self.units[edge.source].name
+            return min(edge.source, self.output_units.stop), len(name), name, edge.recurrent
+
+        lists: list[list[Edge]] = [[] for _ in self.units]
+        for edge in sorted(self.edges, key=rank):
+            lists[edge.target].append(edge)
+        return tuple(map(tuple, lists))
+
+    @cached_property
+    def order(self) -> tuple[int, ...]:
+        """The units, each after those that feed it forward."""
+        needs = {
+            target: [edge.source for edge in edges if not edge.recurrent]
+            for target, edges in enumerate(self.incoming)
+        }
+        try:
+            return tuple(TopologicalSorter(needs).static_order())
+        except CycleError as cycle:
+            names = [self.units[index].name for index in cycle.args[1]]
+            error = ForwardCycleError(
+                "forward cycle: " + " -> ".join(names),
+                mend=f"read one of them from the step before, as in prev({names[0]})",
+            )
+            error.names = names
+            raise error from None
+
+    @cached_property
+    def remembered(self) -> tuple[int, ...]:
+        """The units that `prev` reads: their values are the network's state."""
+        return tuple(sorted({edge.source for edge in self.edges if edge.recurrent}))
+
+    def pruned(self) -> "Network":
+        """The same outputs and numbering, with units that reach no output left bare."""
+        live = set(self.output_units)
+        waiting = list(live)
+        while waiting:
+            sources = {edge.source for edge in self.incoming[waiting.pop()]} - live
+            live |= sources
+            waiting += sources
+        return replace(self, edges=tuple(edge for edge in self.edges if edge.target in live))
+
+
+def _check(units: Sequence[Unit], edges: Sequence[Edge]) -> None:
+    limits.require_within(len(units), limits.UNITS, "units")
+    limits.require_within(len(edges), limits.EDGES, "edges")
+    if len({unit.name for unit in units}) < len(units):
+        raise InputError("two units have the same name")
+    for role in ("input", "output"):
+        symbols = [unit.symbol for unit in units if unit.role == role]
+        if not symbols:
+            raise InputError(f"a network needs at least one {role}")
+        if not all(symbols) or len(set(symbols)) < len(symbols):
+            raise InputError(f"each {role} needs a symbol of its own")
+    if not all(0 <= end < len(units) for edge in edges for end in (edge.source, edge.target)):
+        raise InputError("an edge names a unit that does not exist")
+    if len({edge.key for edge in edges}) < len(edges):
+        raise InputError("an edge is repeated")

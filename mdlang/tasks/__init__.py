@@ -1,0 +1,1 @@
+"""Task machines, corpora and task files."""

@@ -1,0 +1,96 @@
+"""What a network reads and is scored on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mdlang.errors import InputError
+from mdlang.network import BOUNDARY, Network, Reading, symbol_order
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """The tokens of a task, the values that each puts on the inputs, and what is predicted.
+
+    `vectors[token]` has one number for each of `inputs`. Channels match a network's by position,
+    symbols by name.
+    """
+
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    tokens: tuple[str, ...]
+    vectors: tuple[tuple[int, ...], ...]
+    reading: Reading = "normalised"
+    channels: bool = False
+
+    @staticmethod
+    def one_hot(inputs: Iterable[str], outputs: Iterable[str]) -> "Alphabet":
+        tokens = tuple(sorted(set(inputs), key=symbol_order))
+        vectors = tuple(tuple(int(token == other) for other in tokens) for token in tokens)
+        return Alphabet(tokens, tuple(sorted(set(outputs), key=symbol_order)), tokens, vectors)
+
+    @staticmethod
+    def of_language(symbols: Iterable[str]) -> "Alphabet":
+        """Each symbol, and the boundary, is both read and predicted."""
+        every = {BOUNDARY, *symbols}
+        return Alphabet.one_hot(every, every)
+
+    @staticmethod
+    def of_bits(inputs: tuple[str, ...], output: str) -> "Alphabet":
+        """Binary channels. Token number n has bit k of n on channel k, and is spelt that way."""
+        width = range(len(inputs))
+        vectors = tuple(tuple(n >> k & 1 for k in width) for n in range(2 ** len(inputs)))
+        tokens = tuple("".join(map(str, vector)) for vector in vectors)
+        return Alphabet(inputs, (output,), tokens, vectors, "binary", channels=True)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """What a target indexes, unless the output is numeric."""
+        return ("0", "1") if self.reading == "binary" else self.outputs
+
+    def vectors_for(self, network: Network) -> tuple[tuple[int, ...], ...]:
+        """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""
+        if (network.reading == "numeric") != (self.reading == "numeric"):
+            verb = "add" if self.reading == "numeric" else "remove"
+            raise InputError(
+                f"the network's outputs are {network.reading}, and the task's {self.reading}",
+                mend=f"{verb} the line `outputs numeric`",
+            )
+        _require_match("input", network.inputs, self.inputs, self.channels)
+        _require_match("output", network.outputs, self.outputs, len(self.outputs) == 1)
+        if self.channels:
+            return self.vectors
+        order = [self.inputs.index(symbol) for symbol in network.inputs]
+        return tuple(tuple(vector[place] for place in order) for vector in self.vectors)
+
+
+def _require_match(role: str, has: tuple[str, ...], needs: tuple[str, ...], by_place: bool) -> None:
+    if by_place:
+        if len(has) != len(needs):
+            raise InputError(f"the task has {len(needs)} {role}s, and the network {len(has)}")
+    elif missing := [symbol for symbol in needs if symbol not in has]:
+        raise InputError(f"the network has no {role} for the symbol {missing[0]!r}")
+    elif extra := [symbol for symbol in has if symbol not in needs]:
+        raise InputError(f"the network's {role} {extra[0]!r} is not a symbol of the task")
+
+
+class Example(NamedTuple):
+    """One sequence, read from a zero state, that occurs `times` times.
+
+    After `tokens[t]` the network is scored on `targets[t]`: an index into the alphabet's classes,
+    the number itself for a numeric output, or None for a step that is not scored.
+    """
+
+    tokens: tuple[int, ...]
+    targets: tuple[int | None, ...]
+    times: int = 1
+
+
+@dataclass(frozen=True)
+class Corpus:
+    alphabet: Alphabet
+    examples: tuple[Example, ...]
+
+    @property
+    def steps(self) -> int:
+        return sum(len(example.tokens) * example.times for example in self.examples)
