@@ -1,0 +1,28 @@
+"""Bit codes: a network's description, and so its length."""
+
+from mdlang.codes.bits import check_digits, integer_bits
+from mdlang.codes.codec import (
+    activation_bits,
+    check_code,
+    code_line,
+    decode,
+    encode,
+    fields,
+    itemised,
+    model_bits,
+    widened,
+)
+
+__all__ = [
+    "activation_bits",
+    "check_code",
+    "check_digits",
+    "code_line",
+    "decode",
+    "encode",
+    "fields",
+    "integer_bits",
+    "itemised",
+    "model_bits",
+    "widened",
+]

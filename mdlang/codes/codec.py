@@ -1,0 +1,111 @@
+"""Networks to bits and back, in whichever code is asked for."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
+from typing import NamedTuple, get_args
+
+from mdlang import limits
+from mdlang.codes import paper, tacl
+from mdlang.codes.bits import BitReader, Field, Part
+from mdlang.errors import InputError
+from mdlang.names import plain_units
+from mdlang.network import Activation, Code, Edge, Header, Network, Unit
+
+
+class _Layout(NamedTuple):
+    activation_words: Callable[[Code], dict[Activation, str]]
+    has_product_bit: Callable[[Code], bool]
+    write: Callable[[Network, Code], Iterator[Field]]
+    read: Callable[[BitReader, list[Unit], Code], tuple[list[Unit], list[Edge]]]
+
+
+_LAYOUTS = {
+    "paper": _Layout(paper.activation_words, paper.has_product_bit, paper.write, paper.read),
+    "tacl": _Layout(tacl.activation_words, tacl.has_product_bit, tacl.write, tacl.read),
+}
+
+
+def check_code(code: Code) -> None:
+    """Refuse a set of activations in which one's bits begin another's."""
+    words = _LAYOUTS[code.name].activation_words(replace(code, costs=()))
+    for first, second in permutations(words, 2):
+        if words[second].startswith(words[first]):
+            raise InputError(
+                f"the {code.name} code is ambiguous with these activations: "
+                f"{first} is {words[first]}, which begins {second}, {words[second]}",
+                mend="leave one of them out, allow more activations, or use the paper code",
+            )
+
+
+def activation_bits(code: Code, activation: Activation) -> int:
+    """All of one unit's bits but its edges, out-degree and bias."""
+    layout = _LAYOUTS[code.name]
+    return len(layout.activation_words(code)[activation]) + layout.has_product_bit(code)
+
+
+def code_line(code: Code) -> str:
+    """The header line that names a code."""
+    settings = f"activations = {json.dumps(code.activations)}"
+    settings += f", products = {json.dumps(code.products)}"
+    if code.costs:
+        settings += ", costs = {" + ", ".join(f"{a} = {bits}" for a, bits in code.costs) + "}"
+    return f"code {code.name}({settings})"
+
+
+def widened(code: Code, network: Network) -> Code:
+    """The code with whatever more the network uses allowed too."""
+    return replace(
+        code,
+        activations=(*code.activations, *{unit.activation for unit in network.units}),
+        products=code.products or any(unit.product for unit in network.units),
+    )
+
+
+def fields(network: Network, code: Code) -> list[Field]:
+    """The network's bits, field by field."""
+    check_code(code)
+    layout = _LAYOUTS[code.name]
+    for unit in network.units:
+        is_known = unit.activation in code.activations
+        if not is_known or (unit.product and not layout.has_product_bit(code)):
+            raise InputError(
+                f"{unit.name} uses {'prod' if is_known else unit.activation}, "
+                "which the code does not allow",
+                mend="put this line in the network (a task file's [network] overrides it): "
+                + code_line(widened(code, network)),
+            )
+    return list(layout.write(network, code))
+
+
+def encode(network: Network, code: Code) -> str:
+    return "".join(field.bits for field in fields(network, code))
+
+
+def model_bits(network: Network, code: Code) -> int:
+    return len(encode(network, code))
+
+
+def itemised(network: Network, code: Code) -> dict[Part, int]:
+    """The model bits by what they pay for."""
+    totals: Counter[Part] = Counter()
+    for field in fields(network, code):
+        totals[field.part] += len(field.bits)
+    return {part: totals[part] for part in get_args(Part)}
+
+
+def decode(bits: str, inputs: Sequence[str], outputs: Sequence[str], code: Code) -> Network:
+    """The one network over these symbols whose code is exactly `bits`."""
+    check_code(code)
+    if bits.count("0") + bits.count("1") < len(bits):
+        raise InputError("a bit string has only the digits 0 and 1")
+    reader = BitReader(bits)
+    hidden = reader.count(limits.UNITS, "units") - len(inputs) - len(outputs)
+    if hidden < 0:
+        raise reader.refuse("there are fewer units than symbols")
+    bare = Network.build(plain_units(inputs, outputs, hidden), [])
+    units, edges = _LAYOUTS[code.name].read(reader, list(bare.units), code)
+    reader.finish()
+    return Network.build(units, edges, Header(code=code))

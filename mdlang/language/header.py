@@ -1,0 +1,187 @@
+"""Header lines: `format`, `task`, `code` and `outputs`."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Literal, NamedTuple, TypeVar, cast
+
+from lark import Token, Tree
+
+from mdlang.codes import check_code, code_line
+from mdlang.errors import InputError, did_you_mean
+from mdlang.language.equations import placed
+from mdlang.language.lines import Line
+from mdlang.language.syntax import brief, error_at, parts_of
+from mdlang.language.words import check_letters, quoted, unquoted
+from mdlang.network import ACTIVATIONS, Activation, Code, Header, Setting, Table, TaskLine
+
+Choice = TypeVar("Choice", bound=str)
+KEYWORDS = ("format", "task", "code", "outputs")
+FORMAT = "1"
+_CODES: tuple[Literal["paper", "tacl"], ...] = ("paper", "tacl")
+_READINGS: tuple[Literal["numeric", "softmax"], ...] = ("numeric", "softmax")
+
+
+class Directive(NamedTuple):
+    """`KEYWORD WORD(key = value, ...)`."""
+
+    line: Line
+    word: str
+    settings: Table
+    comment: str
+
+    def error(self, message: str, about: str, mend: str | None = None) -> InputError:
+        """An error with its caret under the word that it is about."""
+        after_keyword = self.line.text.lower().find(self.line.keyword) + len(self.line.keyword)
+        found = self.line.text.lower().find(about.lower(), after_keyword)
+        return InputError(message, self.line.place(found + 1 or None), mend)
+
+    def choose(self, word: str, choices: Collection[Choice], what: str) -> Choice:
+        if word.lower() not in choices:
+            message = f"unknown {what} {brief(word)}" if word else f"the {what} is missing"
+            raise self.error(message, word, did_you_mean(word, choices))
+        return cast(Choice, word.lower())
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        value = dict(self.settings.entries).get(key)
+        if not isinstance(value, tuple) or not all(isinstance(item, str) for item in value):
+            raise self.error(f'{key} must be a list of texts: {key} = ["...", "..."]', key)
+        return cast(tuple[str, ...], value)
+
+
+def read_directive(line: Line) -> Directive:
+    keyword, word, settings, comment = parts_of(line, "header_line")
+    placed(line, keyword, check_letters)
+    if word and word.type == "NAME":
+        placed(line, word, check_letters)
+    table = _table(line, settings, fold_case=True) if settings else Table()
+    return Directive(line, (word or "").lower(), table, (comment or "").rstrip())
+
+
+def _table(line: Line, tree: Tree[Token], fold_case: bool = False) -> Table:
+    entries: dict[str, Setting] = {}
+    for setting in cast(list[Tree[Token]], tree.children):
+        token, value = cast(tuple[Token, Tree[Token]], setting.children)
+        if token.type == "NAME":
+            placed(line, token, check_letters)
+        key = placed(line, token, unquoted) if token.type == "STRING" else str(token)
+        key = key.lower() if fold_case else key
+        if key in entries:
+            raise error_at(line, token, f"{brief(key)} is given twice")
+        entries[key] = _value(line, value)
+    return Table(tuple(entries.items()))
+
+
+def _value(line: Line, tree: Tree[Token]) -> Setting:
+    if tree.data == "settings":
+        return _table(line, tree)
+    if tree.data == "array":
+        return tuple(_value(line, item) for item in cast(list[Tree[Token]], tree.children))
+    token = cast(Token, tree.children[-1])
+    if token.type == "STRING":
+        return placed(line, token, unquoted)
+    if token.type == "NAME":
+        placed(line, token, check_letters)
+        if token.lower() not in ("true", "false"):
+            raise error_at(line, token, "text goes in quotes", f'write "{brief(token)}"')
+        return token.lower() == "true"
+    sign = -1 if tree.children[0] == "-" else 1
+    if token.isdigit():
+        return sign * int(token)
+    if "/" in token or not math.isfinite(float(token)):
+        raise error_at(line, token, "a setting is a whole number or a decimal, such as 0.25")
+    return sign * float(token)
+
+
+def check_version(directive: Directive) -> None:
+    if directive.word != FORMAT or directive.settings.entries:
+        name = brief(f"{directive.line.keyword} {directive.word}".strip())
+        mend = f"this version of mdlang reads {directive.line.keyword} {FORMAT}"
+        raise directive.error(f"cannot read {name}", directive.word, mend)
+
+
+def by_keyword(directives: Iterable[Directive]) -> dict[str, Directive]:
+    found: dict[str, Directive] = {}
+    for directive in directives:
+        line = directive.line
+        if first := found.get(line.keyword):
+            mend = f"the first is on line {first.line.number}"
+            raise InputError(f"a second {line.keyword} line", line.place(1), mend)
+        found[line.keyword] = directive
+    return found
+
+
+def read_header(directives: Iterable[Directive]) -> Header:
+    found, header = by_keyword(directives), Header()
+    if version := found.get("format"):
+        check_version(version)
+    if task := found.get("task"):
+        if not task.word.isidentifier():
+            raise task.error("the task has no name", task.word, "write, say: task addition")
+        header = replace(header, task=TaskLine(task.word, task.settings))
+    if code := found.get("code"):
+        header = replace(header, code=_code(code))
+    if outputs := found.get("outputs"):
+        if outputs.settings.entries:
+            raise outputs.error("outputs takes no settings", "(")
+        try:
+            header = replace(header, outputs=outputs.choose(outputs.word, _READINGS, "reading"))
+        except InputError as error:
+            mend = "write outputs numeric or outputs softmax; a unit's line starts with output"
+            raise InputError(error.message, error.place, mend) from None
+    return header
+
+
+def _code(directive: Directive) -> Code:
+    name = directive.choose(directive.word, _CODES, "code")
+    settings = dict(directive.settings.entries)
+    for key in settings:
+        directive.choose(key, ("activations", "products", "costs"), "key")
+    allowed = directive.texts("activations") if "activations" in settings else Code().activations
+    activations = tuple(directive.choose(word, ACTIVATIONS, "activation") for word in allowed)
+    products, table = settings.get("products", False), settings.get("costs", Table())
+    if not isinstance(products, bool):
+        raise directive.error("products must be true or false", "products")
+    if not isinstance(table, Table) or any(type(bits) is not int for _, bits in table.entries):
+        raise directive.error("costs must be whole bits, as in costs = {sigmoid = 4}", "costs")
+    costs: list[tuple[Activation, int]] = [
+        (directive.choose(word, ACTIVATIONS, "activation"), cast(int, bits))
+        for word, bits in table.entries
+    ]
+    try:
+        code = Code(name, activations, products, tuple(costs))
+        check_code(code)
+    except InputError as error:
+        raise error.at(directive.line.place()) from None
+    return code
+
+
+def header_lines(header: Header) -> list[str]:
+    lines = [directive_text("task", header.task.name, header.task.settings)] if header.task else []
+    if header.code:
+        lines.append(code_line(header.code))
+    if header.outputs:
+        lines.append(f"outputs {header.outputs}")
+    return lines
+
+
+def directive_text(keyword: str, word: str, settings: Table) -> str:
+    head = f"{keyword} {word}".strip()
+    return f"{head}({_entries_text(settings)})" if settings.entries else head
+
+
+def _entries_text(table: Table) -> str:
+    return ", ".join(f"{_key_text(key)} = {_value_text(value)}" for key, value in table.entries)
+
+
+def _key_text(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z_]\w{0,40}", key, re.ASCII) else quoted(key)
+
+
+def _value_text(value: Setting) -> str:
+    if isinstance(value, Table):
+        return "{" + _entries_text(value) + "}"
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(_value_text, value)) + "]"
+    return quoted(value) if isinstance(value, str) else repr(value).lower()

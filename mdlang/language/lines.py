@@ -1,0 +1,71 @@
+"""A file as numbered lines, measured against the limits before anything is parsed."""
+
+import re
+from typing import NamedTuple
+
+from mdlang import limits
+from mdlang.errors import InputError, Place
+from mdlang.names import RESERVED
+from mdlang.network import ROLES
+
+MOST_LINES = 10 * limits.UNITS
+MOST_PIECES = 7 * limits.EDGES
+NAME_LETTERS = 200
+
+_FIRST_WORD = re.compile(r"\s*+(\w*)")
+_PIECE = re.compile(
+    r'"(?:[^"\\]++|\\.)*+"?|#.*|(?P<open>[(\[{])|(?P<close>[)\]}])'
+    r"|(?P<number>[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?)|(?P<word>\w(?:\w|[^\s\x00-\x7f])*+)"
+)
+
+
+class Line(NamedTuple):
+    file: str
+    number: int
+    text: str
+    keyword: str
+
+    def place(self, column: int | None = None) -> Place:
+        return Place(self.file, self.number, column, self.text)
+
+
+def split_lines(text: str, file: str, most: int = MOST_LINES) -> list[Line]:
+    limits.require_within(len(text), limits.NETWORK_BYTES, "bytes", Place(file))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    limits.require_within(text.count("\n"), most, "lines", Place(file))
+    return [
+        Line(file, number, line, _first_word(line))
+        for number, line in enumerate(text.split("\n"), 1)
+    ]
+
+
+def _first_word(text: str) -> str:
+    match = _FIRST_WORD.match(text)
+    return match[1].lower() if match else ""
+
+
+def check_sizes(lines: list[Line]) -> None:
+    """Parsing is far slower than counting, so a file past a limit is refused unparsed."""
+    units = names = pieces = 0
+    for line in lines:
+        is_unit = line.keyword in ROLES
+        units += is_unit
+        depth = 0
+        for pieces, piece in enumerate(_PIECE.finditer(line.text), pieces + 1):  # noqa: B020
+            kind, column = piece.lastgroup, piece.start() + 1
+            depth += (kind == "open") - (kind == "close")
+            names += is_unit and kind == "word" and piece[0].lower() not in RESERVED
+            if kind == "number" and len(piece[0]) > limits.WEIGHT_DIGITS:
+                raise _too_many("digits in a weight", limits.WEIGHT_DIGITS, line, column)
+            if depth > limits.NESTING:
+                raise _too_many("nested brackets", limits.NESTING, line, column)
+            if names - units > limits.EDGES:
+                raise _too_many("edges", limits.EDGES, line, column)
+            if pieces > MOST_PIECES:
+                raise _too_many("words, numbers and brackets", MOST_PIECES, line, column)
+        if units > limits.UNITS:
+            raise _too_many("units", limits.UNITS, line, None)
+
+
+def _too_many(what: str, limit: int, line: Line, column: int | None) -> InputError:
+    return InputError(f"too many {what}: the limit is {limit:,}", line.place(column))

@@ -1,0 +1,73 @@
+"""Names, quoted text and numbers, read and written."""
+
+import json
+import re
+from fractions import Fraction
+
+from mdlang import limits
+from mdlang.codes import check_digits
+from mdlang.errors import InputError
+from mdlang.language.lines import NAME_LETTERS
+from mdlang.language.syntax import brief
+from mdlang.names import RESERVED
+from mdlang.network import Weight
+
+_LOOK_ALIKES = {
+    **dict.fromkeys("\u2212\u2013\u2014", "-"),
+    **dict.fromkeys("\u00d7\u00b7\u22c5", "*"),
+    **dict.fromkeys("\u201c\u201d\u201e\u2018\u2019", '"'),
+}
+
+
+def check_letters(name: str) -> None:
+    limits.require_within(len(name), NAME_LETTERS, "letters in a name")
+    if name.isidentifier():
+        return
+    odd = next((letter for letter in name if not f"a{letter}".isidentifier()), None)
+    if odd is None:
+        raise InputError(f"a name starts with a letter or _, and {quoted(name)} does not")
+    mend = f"type a plain {_LOOK_ALIKES[odd]} in its place" if odd in _LOOK_ALIKES else None
+    raise InputError(f"{brief(odd)} cannot be part of a name", mend=mend)
+
+
+def check_name(name: str) -> None:
+    check_letters(name)
+    if name.lower() in RESERVED:
+        raise InputError(f"{name} is a reserved word", mend=f"choose another name, such as {name}_")
+
+
+def check_text(text: str) -> None:
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError("this text has half of a surrogate pair, which is no character")
+
+
+def unquoted(literal: str) -> str:
+    try:
+        text: str = json.loads(literal)
+    except json.JSONDecodeError:
+        mend = r"quote it as JSON does: \\ for a backslash, \t for a tab"
+        raise InputError("this text has a bad escape or a control character", mend=mend) from None
+    check_text(text)
+    return text
+
+
+def quoted(text: str) -> str:
+    """A JSON string in which only what cannot be seen is escaped."""
+    literal = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in literal)
+
+
+def weight_of(number: str, sign: int) -> Weight | None:
+    """A fraction as written, a decimal reduced, and None for 0."""
+    if "/" in number:
+        numerator, denominator = (int(half.strip()) for half in number.split("/"))
+        if not numerator or not denominator:
+            mend = "both numbers of a fraction are at least 1"
+            raise InputError(f"{brief(number)} is not a weight", mend=mend)
+        return Weight(sign, numerator, denominator)
+    exponent = int(number.lower().partition("e")[2] or 0)
+    if abs(exponent) > 2 * limits.WEIGHT_DIGITS:
+        limits.require_within(abs(exponent), limits.WEIGHT_DIGITS, "digits in a weight")
+    value = Fraction(number)
+    check_digits(value.numerator, value.denominator)
+    return Weight.of(sign * value) if value else None

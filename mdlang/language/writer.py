@@ -1,0 +1,90 @@
+"""A network, or a file with its comments, as aligned text."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+
+from mdlang.language.equations import OUTSIDE, Equation, Term, expression_text
+from mdlang.language.header import Directive, directive_text, header_lines
+from mdlang.language.reader import Statement, read_document
+from mdlang.language.words import quoted
+from mdlang.network import Network, Weight
+
+# One long name or equation should not push all of its neighbours out.
+_WIDEST_HEAD = 40
+_WIDEST_COMMENTED = 72
+
+
+def to_text(network: Network, comments: Iterable[str] = ()) -> str:
+    """The network as a .mdl file, under a comment line for each line of `comments`."""
+    remarks = [f"# {line}".rstrip() for text in comments for line in text.splitlines() or [""]]
+    top = [*remarks, *header_lines(network.header)]
+    return _laid_out([*top, "", *equations_of(network)])
+
+
+def formatted(text: str, file: str = "<text>") -> str:
+    """A file tidied, with its comments and the order of its lines and terms kept."""
+    return _laid_out(read_document(text, file).statements)
+
+
+def equations_of(network: Network) -> list[Equation]:
+    """Edges in the order of summation, then the bias, or the bias first to spare a minus."""
+    equations = []
+    for unit, edges in zip(network.units, network.incoming, strict=True):
+        terms = [Term(Weight(), OUTSIDE)] if unit.role == "input" else []
+        terms += [Term(e.weight, network.units[e.source].name, e.recurrent) for e in edges]
+        if unit.bias:
+            leads = terms and not unit.product and terms[0].weight.sign < 0 < unit.bias.sign
+            terms.insert(0 if leads else len(terms), Term(unit.bias))
+        equations.append(Equation(unit, terms))
+    return equations
+
+
+def _laid_out(statements: Sequence[Statement]) -> str:
+    blocks = [list(block) for is_filled, block in groupby(statements, bool) if is_filled]
+    return "\n".join("".join(f"{line}\n" for line in _block(block)) for block in blocks)
+
+
+def _block(statements: Sequence[Statement]) -> list[str]:
+    """Lines with no blank one between them, which are aligned with each other."""
+    equations = iter(_aligned([item for item in statements if isinstance(item, Equation)]))
+    rows = []
+    for item in statements:
+        if isinstance(item, Equation):
+            rows.append((next(equations), item.comment))
+        elif isinstance(item, Directive):
+            rows.append((directive_text(item.line.keyword, item.word, item.settings), item.comment))
+        else:
+            rows.append((item, ""))
+    width = _width((text for text, comment in rows if comment), _WIDEST_COMMENTED)
+    return [f"{_padded(text, width)}  {comment}" if comment else text for text, comment in rows]
+
+
+def _aligned(equations: Sequence[Equation]) -> list[str]:
+    """Lines with an expression are aligned with each other, and so are those without."""
+    rows = [(equation.unit, expression_text(equation)) for equation in equations]
+    shown = [(unit, bool(right)) for unit, right in rows if unit.symbol not in (None, unit.name)]
+    name_width = {
+        kind: _width((unit.name for unit, has_right in shown if has_right == kind), _WIDEST_HEAD)
+        for kind in (False, True)
+    }
+    heads = [
+        unit.name
+        if unit.symbol is None or unit.symbol == unit.name
+        else f"{_padded(unit.name, name_width[bool(right)])} {quoted(unit.symbol)}"
+        for unit, right in rows
+    ]
+    width = _width((h for h, (_, right) in zip(heads, rows, strict=True) if right), _WIDEST_HEAD)
+    return [
+        f"{unit.role:6} {_padded(head, width)} = {right}" if right else f"{unit.role:6} {head}"
+        for head, (unit, right) in zip(heads, rows, strict=True)
+    ]
+
+
+def _width(texts: Iterable[str], widest: int) -> int:
+    return max((width for width in map(cell_len, texts) if width <= widest), default=0)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))
