@@ -1,9 +1,13 @@
 """What a network reads and is scored on."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.network import BOUNDARY, Network, Reading, symbol_order
 
@@ -13,7 +17,7 @@ class Alphabet:
     """The tokens of a task, the values that each puts on the inputs, and what is predicted.
 
     `vectors[token]` has one number for each of `inputs`. Channels match a network's by position,
-    symbols by name.
+    symbols by name. `aliases` pair another name that a network may use with that of an input.
     """
 
     inputs: tuple[str, ...]
@@ -22,6 +26,7 @@ class Alphabet:
     vectors: tuple[tuple[int, ...], ...]
     reading: Reading = "normalised"
     channels: bool = False
+    aliases: tuple[tuple[str, str], ...] = ()
 
     @staticmethod
     def one_hot(inputs: Iterable[str], outputs: Iterable[str]) -> "Alphabet":
@@ -48,6 +53,21 @@ class Alphabet:
         """What a target indexes, unless the output is numeric."""
         return ("0", "1") if self.reading == "binary" else self.outputs
 
+    @cached_property
+    def predicts(self) -> bool:
+        """Whether this is a language, in which the target is the next token and token 0 is #."""
+        return self.tokens == self.outputs and self.tokens[0] == BOUNDARY
+
+    @cached_property
+    def token_of(self) -> dict[str, int]:
+        """Each token by its spelling. A channel's name spells the token that sets it alone."""
+        named = {name: 2**k for k, name in enumerate(self.inputs)} if self.channels else {}
+        return _numbered(self.tokens) | named
+
+    @cached_property
+    def class_of(self) -> dict[str, int]:
+        return _numbered(self.classes)
+
     def vectors_for(self, network: Network) -> tuple[tuple[int, ...], ...]:
         """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""
         if (network.reading == "numeric") != (self.reading == "numeric"):
@@ -56,12 +76,17 @@ class Alphabet:
                 f"the network's outputs are {network.reading}, and the task's {self.reading}",
                 mend=f"{verb} the line `outputs numeric`",
             )
-        _require_match("input", network.inputs, self.inputs, self.channels)
+        inputs = tuple(dict(self.aliases).get(symbol, symbol) for symbol in network.inputs)
+        _require_match("input", inputs, self.inputs, self.channels)
         _require_match("output", network.outputs, self.outputs, len(self.outputs) == 1)
         if self.channels:
             return self.vectors
-        order = [self.inputs.index(symbol) for symbol in network.inputs]
+        order = [self.inputs.index(symbol) for symbol in inputs]
         return tuple(tuple(vector[place] for place in order) for vector in self.vectors)
+
+
+def _numbered(symbols: Iterable[str]) -> dict[str, int]:
+    return {unicodedata.normalize("NFC", symbol): n for n, symbol in enumerate(symbols)}
 
 
 def _require_match(role: str, has: tuple[str, ...], needs: tuple[str, ...], by_place: bool) -> None:
@@ -94,3 +119,16 @@ class Corpus:
     @property
     def steps(self) -> int:
         return sum(len(example.tokens) * example.times for example in self.examples)
+
+
+def merged(parts: Iterable[Corpus]) -> Corpus:
+    """One or more corpora as one, with each distinct example once, in order of first appearance."""
+    times: Counter[tuple[tuple[int, ...], tuple[int | None, ...]]] = Counter()
+    steps = 0
+    for part in parts:
+        for tokens, targets, count in part.examples:
+            before = len(times)
+            times[tokens, targets] += count
+            steps += len(tokens) * (len(times) - before)
+        limits.require_within(steps, limits.CORPUS_STEPS, "steps in the distinct lines of a corpus")
+    return Corpus(part.alphabet, tuple(Example(*key, count) for key, count in times.items()))

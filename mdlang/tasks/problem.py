@@ -1,25 +1,38 @@
 """A task file once read: the task, its corpora, and the settings of code and search."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from mdlang.errors import InputError
 from mdlang.network import TaskLine
-from mdlang.tasks.corpus import Corpus
+from mdlang.tasks.corpus import Alphabet, Corpus, merged
+from mdlang.tasks.corpus_file import CorpusFile
+from mdlang.tasks.machine import Machine
+from mdlang.tasks.noise import corrupted
 from mdlang.tasks.search_settings import SearchSettings
 from mdlang.tasks.settings import AnyTask, CorpusSettings, NetworkSettings
 from mdlang.tasks.task import Task
 
+_CHECKED_STEPS = 200_000
+
 
 @dataclass(frozen=True)
 class Problem:
-    """File names in the settings are relative to `folder`."""
+    """File names in the settings are relative to `folder`.
+
+    Where there is no task, a corpus file is read in `network_alphabet` if that is given.
+    """
 
     task_settings: AnyTask | None = None
     corpus_settings: CorpusSettings = field(default_factory=CorpusSettings)
     network_settings: NetworkSettings = field(default_factory=NetworkSettings)
     search_settings: SearchSettings = field(default_factory=SearchSettings)
     folder: Path = field(default_factory=Path)
+    network_alphabet: Alphabet | None = None
 
     @cached_property
     def task(self) -> Task | None:
@@ -27,11 +40,86 @@ class Problem:
 
     @property
     def task_line(self) -> TaskLine | None:
-        raise NotImplementedError
+        return self.task_settings.line() if self.task_settings else None
 
     @cached_property
     def corpus(self) -> Corpus:
-        """The training corpus, whole."""
-        if self.corpus_settings.file is None and self.task:
-            return self.task.sample(self.corpus_settings.size, self.corpus_settings.seed)
-        raise NotImplementedError
+        """The training corpus, whole. A file's equal lines are merged."""
+        return merged(self.batches()) if self._training_file else next(self.batches())
+
+    def batches(self) -> Iterator[Corpus]:
+        """The training corpus in parts of bounded size."""
+        settings = self.corpus_settings
+        if self._training_file:
+            parts = self._training_file.batches()
+        elif self.task:
+            parts = iter([self.task.sample(settings.size, settings.seed)])
+        else:
+            raise InputError(
+                "there is no corpus: no task is named, and no corpus file",
+                mend="give a corpus file, or a task file with [task] name or [corpus] file",
+            )
+        return corrupted(parts, settings.noise, settings.seed) if settings.noise else parts
+
+    @cached_property
+    def held_out(self) -> Corpus | None:
+        """The held-out file, or else a fresh sample of the task. It never has noise."""
+        settings = self.corpus_settings
+        if self._held_out_file:
+            return merged(self._held_out_file.batches())
+        if self.task and settings.held_out_size:
+            return self.task.held_out(settings.held_out_size, settings.seed)
+        return None
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """How the corpus files were read."""
+        notes: list[str] = []
+        for file in filter(None, (self._training_file, self._held_out_file)):
+            notes += file.describe()
+            if self.task:
+                notes += _strangers(file, self.task)
+        if self._training_file and self.corpus_settings.size != CorpusSettings().size:
+            notes.append("[corpus] size has no effect on a corpus file, which is read whole")
+        return tuple(notes)
+
+    def open(self, path: Path, alphabet: Alphabet | None) -> CorpusFile:
+        """A file that is read with these settings; it is a stream if the task is one."""
+        settings = self.corpus_settings
+        if settings.stream is None:
+            settings = replace(settings, stream=isinstance(self.task, Machine) and self.task.stream)
+        return CorpusFile(path, settings, alphabet)
+
+    @property
+    def _known(self) -> Alphabet | None:
+        return self.task.alphabet if self.task else self.network_alphabet
+
+    @cached_property
+    def _training_file(self) -> CorpusFile | None:
+        name = self.corpus_settings.file
+        return None if name is None else self.open(self.folder / name, self._known)
+
+    @cached_property
+    def _held_out_file(self) -> CorpusFile | None:
+        name, training = self.corpus_settings.held_out, self._training_file
+        if name is None:
+            return None
+        return self.open(self.folder / name, training.alphabet if training else self._known)
+
+
+def _strangers(file: CorpusFile, task: Task) -> Iterator[str]:
+    """Tell of lines that the task cannot produce, among as many as can be checked quickly."""
+    steps, strange, first, among = 0, 0, None, ""
+    for batch, examples in file.parsed():
+        if steps > _CHECKED_STEPS:
+            among = f" among the first {batch.first - 1:,}"
+            break
+        steps += len(batch.lines) + sum(len(example.tokens) for example in examples.values())
+        lines = [line for line, example in examples.items() if not task.can_produce(example)]
+        strange += sum(map(batch.distinct().__getitem__, lines))
+        first = first or (batch.place(lines[0]) if lines else None)
+    if first:
+        yield (
+            f"{first}: the task cannot produce this line; "
+            f"such lines ({strange:,}{among}) are scored like the others"
+        )

@@ -1,27 +1,25 @@
 """The keys of a task file, with their types and defaults."""
 
-from fractions import Fraction
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from mdlang import limits
 from mdlang.errors import InputError
-from mdlang.network import Activation, Code
-from mdlang.tasks import finite
+from mdlang.network import Activation, Code, Table, TaskLine
+from mdlang.tasks import arithmetic, finite
+from mdlang.tasks.automaton import Cell, automaton
 from mdlang.tasks.counting import counting
 from mdlang.tasks.dyck import dyck
-from mdlang.tasks.task import Task
+from mdlang.tasks.task import Task, as_written
 
 Chance = Annotated[float, Meta(gt=0, lt=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
-
-
-def as_written(chance: float) -> Fraction:
-    """0.3 as 3/10, not as the float nearest to it."""
-    return Fraction(repr(chance))
+Format = Literal["strings", "pairs", "bits", "arithmetic"]
+Split = Literal["characters", "tokens"]
+Counts = Literal["none", "first", "last"]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,6 +31,12 @@ class TaskSettings(Section, frozen=True, tag_field="name"):
 
     def build(self) -> Task:
         raise NotImplementedError
+
+    def line(self) -> TaskLine:
+        """The header line that says the same; it leaves out what is at its default."""
+        values = ((field, getattr(self, field.name)) for field in structs.fields(self))
+        given = tuple((field.name, value) for field, value in values if value != field.default)
+        return TaskLine(str(self.__struct_config__.tag), Table(given))
 
 
 class Identity(TaskSettings, frozen=True, tag="identity"):
@@ -94,14 +98,53 @@ class Addition(TaskSettings, frozen=True, tag="addition"):
         return finite.Addition(self.below)
 
 
-AnyTask = Identity | Previous | Exactly | AtLeast | Between | Counting | Dyck | Addition
+class Arithmetic(TaskSettings, frozen=True, tag="arithmetic"):
+    lengths: Annotated[tuple[Positive, ...], Meta(min_length=1)] = (1, 2, 4, 5, 7)
+    branching: arithmetic.Branching = "random"
+    numerals: arithmetic.Numerals = "numeric"
+
+    def build(self) -> Task:
+        return arithmetic.Arithmetic(self.lengths, self.branching, self.numerals)
+
+
+class Automaton(TaskSettings, frozen=True, tag="automaton"):
+    transitions: Annotated[tuple[tuple[Cell, ...], ...], Meta(min_length=1)]
+    accept: tuple[str | int, ...]
+    start: str | int | None = None
+
+    def build(self) -> Task:
+        return automaton(self.transitions, self.accept, self.start)
+
+
+AnyTask = (
+    Identity
+    | Previous
+    | Exactly
+    | AtLeast
+    | Between
+    | Counting
+    | Dyck
+    | Addition
+    | Arithmetic
+    | Automaton
+)
+TASKS: dict[str, type[AnyTask]] = {kind.__struct_config__.tag: kind for kind in get_args(AnyTask)}
 
 
 class CorpusSettings(Section, frozen=True):
+    """`[corpus]`. What is None is worked out from the task, or from the file."""
+
     size: Positive = 100
     seed: Count = 1
     file: str | None = None
-    stream: bool = False
+    noise: Share = 0
+    held_out: str | None = None
+    held_out_size: Count = 1000
+    stream: bool | None = None
+    format: Format | None = None
+    split: Split | None = None
+    counts: Counts | None = None
+    blank_lines: Literal["skip", "empty"] = "skip"
 
 
 class NetworkSettings(Section, frozen=True):

@@ -1,11 +1,25 @@
 """A task is one object: the sampler, the true distribution and the specification."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
-from mdlang.tasks.corpus import Alphabet, Corpus
+from mdlang.tasks.corpus import Alphabet, Corpus, Example
+
+_REMEMBERED_STEPS = 100_000
+
+
+def as_written(chance: float) -> Fraction:
+    """0.3 as 3/10, not as the float nearest to it."""
+    return Fraction(repr(chance))
+
+
+def pick(options: Sequence[int], chance: random.Random) -> int:
+    """Like `choice`, which unlike `random()` is not promised to repeat across Python versions."""
+    return options[int(chance.random() * len(options))]
 
 
 class Step(NamedTuple):
@@ -37,10 +51,26 @@ class Task(ABC):
 
     def follow(self, tokens: Sequence[int]) -> Iterator[Step]:
         """The steps that an input takes; it stops short at a token that is not valid."""
-        state = self.start
+        state, taken = self.start, self._taken
         for token in tokens:
-            step = next((step for step in self.steps(state) if step.token == token), None)
+            step = taken.get((state, token))
             if step is None:
-                return
+                step = next((step for step in self.steps(state) if step.token == token), None)
+                if step is None:
+                    return
+                if len(taken) >= _REMEMBERED_STEPS:
+                    taken.clear()
+                taken[state, token] = step
             yield step
             state = step.state
+
+    def can_produce(self, example: Example) -> bool:
+        valid = sum(
+            target is None or target in step.expected
+            for step, target in zip(self.follow(example.tokens), example.targets, strict=False)
+        )
+        return valid == len(example.tokens)
+
+    @cached_property
+    def _taken(self) -> dict[tuple[Hashable, int], Step]:
+        return {}

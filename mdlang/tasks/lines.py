@@ -1,0 +1,59 @@
+"""The lines of a file of any size, a batch at a time."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from mdlang import limits
+from mdlang.errors import InputError, Place
+from mdlang.files import unreadable
+
+_BATCH_CHARACTERS = 250_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive lines, stripped and in Unicode's composed form; `first` is a line number."""
+
+    path: Path
+    first: int
+    lines: list[str]
+
+    def distinct(self) -> Counter[str]:
+        return Counter(self.lines)
+
+    def place(self, line: str) -> Place:
+        return Place(str(self.path), self.first + self.lines.index(line), text=line)
+
+    def places(self) -> dict[str, Place]:
+        """Where each line that is not blank first stands."""
+        found: dict[str, Place] = {}
+        for number, line in enumerate(self.lines, self.first):
+            if line and line not in found:
+                found[line] = Place(str(self.path), number, text=line)
+        return found
+
+
+def batches_of(path: Path) -> Iterator[Batch]:
+    try:
+        if path.is_fifo() or path.is_char_device():
+            message = "a corpus is read more than once, so it cannot be a pipe or a device"
+            raise InputError(message, Place(str(path)), "save it to a file")
+        limits.require_within(path.stat().st_size, limits.CORPUS_BYTES, "bytes", Place(str(path)))
+        with path.open(encoding="utf-8-sig") as file:
+            first = 1
+            while text := file.read(_BATCH_CHARACTERS):
+                if not text.endswith("\n"):
+                    text += file.readline(limits.SEQUENCE_STEPS + 1)
+                rows = text.removesuffix("\n").split("\n")
+                last = Place(str(path), first + len(rows) - 1)
+                most = limits.SEQUENCE_STEPS
+                limits.require_within(len(rows[-1]), most, "characters in a line", last)
+                if not text.isascii():
+                    rows = [unicodedata.normalize("NFC", row) for row in rows]
+                yield Batch(path, first, list(map(str.strip, rows)))
+                first += len(rows)
+    except (OSError, UnicodeDecodeError) as error:
+        raise unreadable(path, error) from None
