@@ -1,0 +1,82 @@
+"""A prefix tree cut into blocks of one node a lane, as the general scorer reads it."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mdlang.compiler.llvm import LANES
+from mdlang.tasks.corpus import Alphabet
+
+# A block's head: where each lane's parent lies, then three counts. `passes` is the longest chain
+# of parents within the block: running the core that many times settles every lane.
+HEAD = np.dtype(
+    [("parents", np.int64, LANES), ("passes", np.int64), ("first", np.int64), ("stop", np.int64)]
+)
+# A round scores one target in each lane; `times` is 0 in a lane that has none left.
+ROUND = np.dtype([("targets", np.float64, LANES), ("times", np.float64, LANES)])
+
+
+class Blocks:
+    """`values[1 + block, column, lane]`: block 0 is the zero state, the first columns the inputs.
+
+    `floor[block]` is the fewest bits in which any model codes that block and those after it.
+    """
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        parents: Sequence[int],
+        tokens: Sequence[int],
+        counts: Sequence[Mapping[int, int]],
+        columns: int,
+    ) -> None:
+        self.count = -(-len(parents) // LANES)
+        columns |= 1  # an odd stride spreads blocks over the cache's sets
+        self.values = _aligned((1 + self.count, columns, LANES))
+        block, lane = np.divmod(np.arange(len(parents)), LANES)
+        vectors = np.array(alphabet.vectors, dtype=np.float64)
+        self.values[1 + block, : len(alphabet.inputs), lane] = vectors[tokens]
+        self.heads = np.zeros(self.count, HEAD)
+        # The root's number, -1, falls in the last lane of the zero block.
+        parent_block, parent_lane = np.divmod(np.array(parents) + LANES, LANES)
+        self.heads["parents"][block, lane] = 8 * (parent_block * columns * LANES + parent_lane)
+
+        depths: list[int] = []
+        for node, parent in enumerate(parents):
+            depths.append(depths[parent] + 1 if parent // LANES == node // LANES else 1)
+        np.maximum.at(self.heads["passes"], block, depths)
+
+        rounds = np.zeros(self.count, np.int64)
+        np.maximum.at(rounds, block, [len(targets) for targets in counts])
+        self.heads["stop"] = np.cumsum(rounds)
+        self.heads["first"] = self.heads["stop"] - rounds
+        self.rounds = np.zeros(rounds.sum(), ROUND)
+        firsts = self.heads["first"].tolist()
+        scored = np.array(
+            [
+                (firsts[node // LANES] + turn, node % LANES, target, times)
+                for node, targets in enumerate(counts)
+                for turn, (target, times) in enumerate(targets.items())
+            ]
+        ).reshape(-1, 4)
+        self.rounds["targets"][scored[:, 0], scored[:, 1]] = scored[:, 2]
+        self.rounds["times"][scored[:, 0], scored[:, 1]] = scored[:, 3]
+
+        least = [_least_bits(targets, alphabet) for targets in counts]
+        self.floor = np.append(np.bincount(block, least)[::-1].cumsum()[::-1], 0.0)
+
+
+def _least_bits(targets: Mapping[int, int], alphabet: Alphabet) -> float:
+    total = sum(targets.values())
+    if alphabet.reading == "numeric":
+        return total  # an error of 0 takes one bit
+    return sum(times * math.log2(total / times) for times in targets.values())
+
+
+def _aligned(shape: tuple[int, ...]) -> np.typing.NDArray[np.float64]:
+    """Zeros, with no vector straddling two cache lines."""
+    size = math.prod(shape)
+    room = np.zeros(size + LANES)
+    skip = -room.ctypes.data // 8 % LANES
+    return room[skip : skip + size].reshape(shape)

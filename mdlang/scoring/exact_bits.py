@@ -1,0 +1,85 @@
+"""Data bits in exact or rigorously bounded arithmetic."""
+
+import math
+
+from flint import arb, fmpq
+
+from mdlang import exact
+from mdlang.codes import integer_bits
+from mdlang.network import Network
+from mdlang.scoring.tree import ROOT, PrefixTree
+
+_TOLERANCE = 1e-7
+_Bounds = tuple[float, float]
+
+
+def agree(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=_TOLERANCE, abs_tol=10 * _TOLERANCE)
+
+
+def exact_data_bits(network: Network, tree: PrefixTree) -> float | None:
+    """None where no precision pins the figure down."""
+    for bits in exact.PRECISIONS:
+        with exact.precision(bits):
+            total = _total(network.pruned(), tree)
+        if total is not None:
+            return total
+    return None
+
+
+def _total(network: Network, tree: PrefixTree) -> float | None:
+    evaluator = exact.Evaluator(network)
+    vectors = tree.alphabet.vectors_for(network)
+    cost = _error_bits if network.reading == "numeric" else _surprisal
+    # Equal states get one number, so that a step from each is computed once.
+    states = [evaluator.start]
+    numbers: dict[object, int] = {}
+    steps: dict[tuple[int, int], tuple[int, list[exact.Real], dict[int, _Bounds]]] = {}
+    reached: list[int] = []
+    total = doubt = 0.0
+    for parent, token, counts in zip(tree.parents, tree.tokens, tree.counts, strict=True):
+        key = (0 if parent == ROOT else reached[parent], token)
+        if key not in steps:
+            values = evaluator.step(states[key[0]], vectors[token])
+            state = evaluator.state(values)
+            number = numbers.setdefault(tuple(map(_identity, state)), len(states))
+            if number == len(states):
+                states.append(state)
+            steps[key] = number, evaluator.read(values), {}
+        number, read, costs = steps[key]
+        reached.append(number)
+        for target, times in counts.items():
+            low, high = costs.get(target) or costs.setdefault(target, cost(read, target))
+            if low == math.inf:
+                return low
+            total += times * low
+            doubt += times * (high - low)
+    return total if doubt <= _TOLERANCE * max(total, 1) / 10 else None
+
+
+def _identity(value: exact.Real) -> object:
+    if isinstance(value, fmpq):
+        return value.p, value.q
+    return (value.mid().man_exp(), value.rad().man_exp()) if value.is_finite() else None
+
+
+def _surprisal(read: list[exact.Real], target: int) -> _Bounds:
+    chance = read[target]
+    if chance == 0:
+        return math.inf, math.inf
+    if isinstance(chance, fmpq):
+        bits = math.log2(int(chance.q)) - math.log2(int(chance.p))
+        return bits, bits
+    if not chance > 0:
+        return 0.0, math.inf
+    ball = -chance.log() / arb.const_log2()
+    return float(ball.lower()), float(ball.upper())
+
+
+def _error_bits(read: list[exact.Real], target: int) -> _Bounds:
+    rounded = exact.ACTIVATE["floor"](read[0] + exact.HALF)
+    if not isinstance(rounded, fmpq):
+        return 0.0, math.inf
+    error = abs(int(rounded.p) - target)
+    bits = float(integer_bits(error) + (error > 0))
+    return bits, bits
