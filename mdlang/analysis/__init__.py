@@ -1,0 +1,6 @@
+"""What a network's units do: traces and diagnostic classifiers. `plots` draws them."""
+
+from mdlang.analysis.probing import Probe, probe
+from mdlang.analysis.tracing import Trace, trace
+
+__all__ = ["Probe", "Trace", "probe", "trace"]

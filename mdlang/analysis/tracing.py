@@ -1,0 +1,39 @@
+"""Every unit's value at each step of one input."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdlang.analysis.units import Units, choose_units
+from mdlang.compiler import CompiledNetwork
+from mdlang.limits import require_within
+from mdlang.network import Network
+from mdlang.tasks.inputs import alphabet_for, read_input
+from mdlang.tasks.reader import TaskLike, resolve
+
+MOST_VALUES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """`values[step, column]` is the value of `units[column]` after reading `tokens[step]`."""
+
+    tokens: tuple[str, ...]
+    units: tuple[str, ...]
+    values: NDArray[np.float64]
+
+
+def trace(
+    network: Network, input: str, task: TaskLike | None = None, *, units: Units = "all"
+) -> Trace:
+    """Run a network, in float64, on an input typed as for `mdlang run`."""
+    alphabet = alphabet_for(network, resolve(task, network))
+    tokens = read_input(input, alphabet)
+    chosen = choose_units(network, units)
+    require_within(len(tokens) * len(chosen), MOST_VALUES, "values (steps times units) in a trace")
+    return Trace(
+        tuple(alphabet.tokens[token] for token in tokens),
+        tuple(network.units[index].name for index in chosen),
+        CompiledNetwork(network, alphabet.vectors_for(network), chosen).run([tokens]),
+    )
