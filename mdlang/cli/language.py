@@ -1,3 +1,143 @@
+"""Commands that turn one form of a network into another."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from mdlang import limits
+from mdlang.cli.common import AsJson, Force, NetworkFile, OptionalTaskFile, print_json, require_new
+from mdlang.errors import InputError, Place
+from mdlang.files import read_text, write_whole
+
 app = typer.Typer()
+OutFile = Annotated[
+    Path | None, typer.Option("--out", "-o", metavar="FILE", help="Write here, not to stdout.")
+]
+WOULD_CHANGE = 1
+
+
+def deliver(text: str, out: Path | None) -> None:
+    if out is None:
+        print(text, end="")
+    else:
+        write_whole(out, text)
+
+
+@app.command()
+def fmt(
+    files: Annotated[list[Path], typer.Argument(metavar="NET.mdl...", help="Networks.")],
+    check: Annotated[
+        bool, typer.Option("--check", help="Change nothing; exit with 1 if a file would change.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Tidy network files in place, keeping comments and the order of lines."""
+    from mdlang.language import formatted
+
+    texts = {path: read_text(path, limits.NETWORK_BYTES) for path in files}
+    tidy = {path: formatted(text, str(path)) for path, text in texts.items()}
+    changed = [path for path in texts if tidy[path] != texts[path]]
+    for path in changed:
+        if not check:
+            if not path.is_file():
+                raise InputError("only a regular file can be rewritten", Place(str(path)))
+            write_whole(path, tidy[path])
+        if not as_json:
+            print(f"{'would reformat' if check else 'reformatted'} {path}")
+    if as_json:
+        print_json({"changed": changed})
+    if check and changed:
+        raise typer.Exit(WOULD_CHANGE)
+
+
+@app.command()
+def encode(
+    network_file: NetworkFile,
+    task_file: OptionalTaskFile = None,
+    code_name: Annotated[
+        Literal["paper", "tacl"] | None,
+        typer.Option("--code", help="In place of the code that the files name."),
+    ] = None,
+    by_field: Annotated[bool, typer.Option("--fields", help="Explain each field.")] = False,
+    out: OutFile = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a network as the bit string whose length is its model bits."""
+    from dataclasses import replace
+
+    from mdlang import codes
+    from mdlang.language import load
+    from mdlang.language.bit_file import to_bit_file
+    from mdlang.network import Code
+
+    require_new(out, force)
+    network = load(network_file)
+    code = network.header.code or Code()
+    if task_file:
+        from mdlang.tasks.reader import load_task
+
+        code = load_task(task_file).network_settings.over(code)
+    code = replace(code, name=code_name or code.name)
+    if out or not as_json:
+        deliver(to_bit_file(network, code, by_field), out)
+    if as_json:
+        bits = codes.encode(network, code)
+        result = {"model_bits": len(bits), "bits": bits, "code": codes.code_line(code)}
+        result["parts"] = codes.itemised(network, code)
+        if by_field:
+            result["fields"] = [field._asdict() for field in codes.fields(network, code)]
+        print_json(result)
+
+
+@app.command()
+def decode(
+    file: Annotated[Path, typer.Argument(metavar="NET.bits", help="What `encode` wrote.")],
+    out: OutFile = None,
+    force: Force = False,
+) -> None:
+    """Turn a stored bit string back into a network."""
+    from mdlang.language import to_text
+    from mdlang.language.bit_file import load_bit_file
+
+    require_new(out, force)
+    deliver(to_text(load_bit_file(file)), out)
+
+
+@app.command("import")
+def import_json(
+    file: Annotated[Path, typer.Argument(metavar="NET.json", help="A case, or a list of cases.")],
+    name: Annotated[str | None, typer.Option(help="The case to take from a list.")] = None,
+    out: OutFile = None,
+    force: Force = False,
+) -> None:
+    """Turn a network in JSON into a .mdl file."""
+    from mdlang.language import to_text
+    from mdlang.language.json_case import load_json
+
+    require_new(out, force)
+    deliver(to_text(load_json(file, name)), out)
+
+
+@app.command()
+def export(
+    network_file: NetworkFile,
+    to: Annotated[
+        Literal["json", "python", "latex", "llvm", "mdl"],
+        typer.Option(case_sensitive=False, help="The form to write."),
+    ] = "json",
+    out: OutFile = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a network as JSON, a Python function, LaTeX equations or LLVM IR."""
+    from mdlang import exports
+    from mdlang.language import load
+
+    require_new(out, force)
+    text = exports.export(load(network_file), to)
+    if as_json and to != "json" and out is None:
+        print_json({"to": to, "text": text})
+    else:
+        deliver(text, out)

@@ -14,9 +14,9 @@ from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.files import read_text
 from mdlang.language.header import KEYWORDS, header_lines, read_directive, read_header
 from mdlang.language.lines import MOST_PIECES, check_sizes, split_lines
-from mdlang.language.reader import unknown_line
+from mdlang.language.reader import is_remark, unknown_line
 from mdlang.language.syntax import brief
-from mdlang.language.words import check_name, check_text, quoted
+from mdlang.language.words import check_name, check_symbols, quoted
 from mdlang.names import plain_units
 from mdlang.network import Activation, Code, Edge, Header, Network, Unit, Weight
 
@@ -112,10 +112,7 @@ def _units(case: _Case) -> list[Unit]:
     hidden = len(listed) - len(case.inputs) - len(case.outputs)
     if hidden < 0:
         raise InputError("there are fewer units than inputs and outputs")
-    for symbols in (case.inputs, case.outputs):
-        check_text("".join(symbols))
-        if len(set(symbols)) < len(symbols):
-            raise InputError("a symbol is repeated")
+    check_symbols(case.inputs, case.outputs)
     bare = plain_units(case.inputs, case.outputs, hidden)
     for name in case.names or ():
         check_name(name)
@@ -135,9 +132,9 @@ def _units(case: _Case) -> list[Unit]:
 
 
 def _header(texts: list[str]) -> Header:
-    lines = split_lines("\n".join(texts), "header") if texts else []
-    check_sizes(lines)
+    lines = [line for line in split_lines("\n".join(texts), "header") if not is_remark(line)]
     try:
+        check_sizes(lines)
         if stray := next((line for line in lines if line.keyword not in KEYWORDS), None):
             raise unknown_line(stray, KEYWORDS)
         return read_header(map(read_directive, lines))

@@ -8,7 +8,7 @@ from mdlang.errors import InputError, Place
 from mdlang.names import RESERVED
 from mdlang.network import ROLES
 
-MOST_LINES = 10 * limits.UNITS
+MOST_LINES = 2 * limits.EDGES
 MOST_PIECES = 7 * limits.EDGES
 NAME_LETTERS = 200
 
@@ -29,10 +29,10 @@ class Line(NamedTuple):
         return Place(self.file, self.number, column, self.text)
 
 
-def split_lines(text: str, file: str, most: int = MOST_LINES) -> list[Line]:
+def split_lines(text: str, file: str) -> list[Line]:
     limits.require_within(len(text), limits.NETWORK_BYTES, "bytes", Place(file))
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    limits.require_within(text.count("\n"), most, "lines", Place(file))
+    limits.require_within(text.count("\n"), MOST_LINES, "lines", Place(file))
     return [
         Line(file, number, line, _first_word(line))
         for number, line in enumerate(text.split("\n"), 1)

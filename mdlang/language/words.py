@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 
 from mdlang import limits
@@ -39,6 +40,15 @@ def check_name(name: str) -> None:
 def check_text(text: str) -> None:
     if re.search("[\ud800-\udfff]", text):
         raise InputError("this text has half of a surrogate pair, which is no character")
+
+
+def check_symbols(inputs: Sequence[str], outputs: Sequence[str]) -> None:
+    """For symbols that come as two lists, before units are named after them."""
+    limits.require_within(len(inputs) + len(outputs), limits.UNITS, "units")
+    for role, symbols in (("input", inputs), ("output", outputs)):
+        check_text("".join(symbols))
+        if len(set(symbols)) < len(symbols):
+            raise InputError(f"an {role} symbol is repeated")
 
 
 def unquoted(literal: str) -> str:

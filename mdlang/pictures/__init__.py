@@ -1,1 +1,5 @@
 """Drawings of networks, and what all plots share."""
+
+from mdlang.pictures.drawing import draw
+
+__all__ = ["draw"]

@@ -1,0 +1,5 @@
+"""A network in other languages."""
+
+from mdlang.exports.targets import export
+
+__all__ = ["export"]
