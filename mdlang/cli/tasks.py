@@ -1,3 +1,208 @@
+"""init, examples, sample, score and run."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from mdlang.cli.common import (
+    AsJson,
+    Force,
+    NetworkFile,
+    OptionalTaskFile,
+    TaskFile,
+    print_json,
+    require_new,
+)
+from mdlang.errors import InputError
+from mdlang.files import write_whole
+from mdlang.tables import printable, write_csv
+
+if TYPE_CHECKING:
+    from mdlang.scoring.running import Drawn, Predictions, Surprisal
+
 app = typer.Typer()
+_STRING_WIDTH = 200
+
+
+class Emitted(StrEnum):
+    LLVM = "llvm"
+
+
+class Per(StrEnum):
+    STRING = "string"
+    TOKEN = "token"
+
+
+@app.command()
+def init(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A task, such as counting or dyck.")],
+    out: Annotated[
+        Path | None, typer.Option(help="Where to write it. [default: NAME.toml]")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Write a commented task file for a built-in task."""
+    from mdlang.tasks.starters import commented_task_file
+
+    text, out = commented_task_file(name), out or Path(f"{name}.toml")
+    require_new(out, force)
+    write_whole(out, text)
+    print(f"wrote {out}")
+
+
+@app.command()
+def examples(
+    folder: Annotated[Path | None, typer.Argument(help="Copy them into this folder.")] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the example tasks and networks, or copy them into a folder."""
+    from mdlang.tasks import starters
+
+    found = starters.examples()
+    if folder is not None:
+        starters.copy_examples(folder, force)
+    if as_json:
+        print_json(found)
+    elif folder is not None:
+        print(f"copied {len(found)} files into {folder}")
+    else:
+        for name, about in found.items():
+            print(f"{name:<{max(map(len, found))}}  {about}".rstrip())
+
+
+@app.command()
+def sample(
+    task: TaskFile,
+    size: Annotated[int | None, typer.Option(min=1, help="In place of the task file's.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="In place of the task file's.")] = None,
+    held_out: Annotated[bool, typer.Option("--held-out", help="The held-out corpus.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print a task's training corpus, as a corpus file."""
+    from mdlang.tasks.corpus_file import lines_of
+    from mdlang.tasks.reader import load_task
+
+    sized = "held_out_size" if held_out else "size"
+    problem = load_task(task).with_corpus(**{sized: size, "seed": seed})
+    corpus = problem.held_out if held_out else problem.corpus
+    if corpus is None:
+        raise InputError("there is no held-out corpus", mend="name a [task], or [corpus] held_out")
+    _tell("note", problem.notes)
+    if as_json:
+        print_json({"lines": list(lines_of(corpus)), "steps": corpus.steps})
+    else:
+        sys.stdout.writelines(f"{line}\n" for line in lines_of(corpus))
+
+
+@app.command()
+def score(network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson = False) -> None:
+    """Give a network's model, data and total bits, and its held-out figures."""
+    from mdlang import language, scoring
+
+    result = scoring.score(language.load(network), task)
+    _tell("note", result.notes)
+    _tell("warning", result.warnings)
+    if as_json:
+        print_json(result)
+    else:
+        print(result)
+
+
+@app.command()
+def run(
+    network: NetworkFile,
+    text: Annotated[
+        str | None,
+        typer.Argument(metavar="[INPUT]", help="Such as aabb, '101 110' or '(5 - (2 + 6))'."),
+    ] = None,
+    task: Annotated[Path | None, typer.Option(help="In place of the network's task line.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="Draw this many strings.")] = None,
+    prefix: Annotated[str | None, typer.Option(help="Begin each drawn string so.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the drawn strings.")] = 1,
+    max_steps: Annotated[int, typer.Option(min=1, help="Cut a drawn string short here.")] = 1000,
+    surprisal: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Print the bits of its lines as CSV.")
+    ] = None,
+    per: Annotated[Per, typer.Option(help="What a row of --surprisal is.")] = Per.STRING,
+    emit: Annotated[Emitted | None, typer.Option(help="Print the compiler's code.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a network's predictions on an input, draw strings from it, or give surprisals."""
+    from mdlang.language import load
+    from mdlang.scoring.running import Runner
+
+    if sample and prefix is None:
+        text, prefix = None, text
+    if emit:
+        text = None
+    if sum(choice is not None for choice in (text, sample, surprisal, emit)) != 1:
+        raise InputError("give one of: an input, --sample N, --surprisal FILE, --emit llvm")
+    if prefix is not None and not sample:
+        raise InputError("--prefix goes with --sample N")
+    runner = Runner(load(network), task)
+    if sample:
+        _show_drawn(runner.draw(sample, prefix or "", seed, max_steps), as_json)
+    elif surprisal:
+        file = runner.open(surprisal)
+        _tell("note", file.describe())
+        rows = _surprisal_rows(runner.surprisals(file), per)
+        if as_json:
+            heading = next(rows)
+            print_json({"rows": [dict(zip(heading, row, strict=True)) for row in rows]})
+        else:
+            write_csv(rows, sys.stdout)
+    elif text is not None:
+        _show_predictions(runner.predict(text), as_json)
+    elif as_json:
+        print_json({"llvm": runner.predictor.compiled.ir})
+    else:
+        print(runner.predictor.compiled.ir)
+
+
+def _tell(kind: str, messages: Iterable[str]) -> None:
+    for message in messages:
+        print(f"{kind}: {printable(message)}", file=sys.stderr)
+
+
+def _show_predictions(result: "Predictions", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        return
+    names = result.outputs if len(result.outputs) == 1 else [f"P({s})" for s in result.outputs]
+    rows = [["step", "input", *map(printable, names)]]
+    for step, (symbol, said) in enumerate(zip(result.input, result.predictions, strict=True), 1):
+        rows.append([str(step), printable(symbol), *(f"{number:.6g}" for number in said)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _show_drawn(strings: Iterable["Drawn"], as_json: bool) -> None:
+    kept, cut = [], 0
+    for text, ended in strings:
+        cut += not ended
+        if as_json:
+            kept.append(text)
+        else:
+            print(printable(text))
+    if as_json:
+        print_json({"strings": kept, "cut_short": cut})
+    if cut:
+        _tell("warning", [f"strings cut short by --max-steps, and so without a final #: {cut:,}"])
+
+
+def _surprisal_rows(lines: Iterable["Surprisal"], per: Per) -> Iterator[tuple[object, ...]]:
+    if per is Per.STRING:
+        yield "line", "string", "steps", "bits"
+        for number, string, steps in lines:
+            yield number, string, len(steps), sum(bits for _, _, bits in steps)
+    else:
+        yield "line", "string", "step", "token", "bits"
+        for number, string, steps in lines:
+            short = string[:_STRING_WIDTH] + "..." * (len(string) > _STRING_WIDTH)
+            yield from ((number, short, *step) for step in steps)

@@ -68,6 +68,9 @@ class Alphabet:
     def class_of(self) -> dict[str, int]:
         return _numbered(self.classes)
 
+    def target_name(self, target: int) -> str:
+        return str(target) if self.reading == "numeric" else self.classes[target]
+
     def vectors_for(self, network: Network) -> tuple[tuple[int, ...], ...]:
         """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""
         if (network.reading == "numeric") != (self.reading == "numeric"):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 
 from mdlang import limits
@@ -58,7 +59,7 @@ class CorpusFile:
             return arithmetic.alphabet_with("numeric")
         if self.layout.format == "bits":
             line = next(line for batch in batches_of(self.path) for line in batch.lines if line)
-            width = max(1, len(bit_rows(self._uncounted(line)[0])) - 1)
+            width = max(1, len(bit_rows(self.uncounted(line)[0])) - 1)
             limits.require_within(width, inputs.MOST_CHANNELS, "channels", Place(str(self.path)))
             names = {1: ("x", "y"), 2: ("x", "y", "sum")}.get(width)
             *channels, output = names or (*(f"x{n + 1}" for n in range(width)), "y")
@@ -71,7 +72,7 @@ class CorpusFile:
         for batch in batches_of(self.path):
             for line in filter(None, batch.distinct()):
                 try:
-                    body = self._uncounted(line)[0]
+                    body = self.uncounted(line)[0]
                     is_pair = self.layout.format == "pairs"
                     sides = self._pair(body) if is_pair else (self._string(body), ())
                     for seen, symbols in zip((read, predicted), sides, strict=True):
@@ -98,7 +99,7 @@ class CorpusFile:
             for line in batch.distinct():
                 try:
                     if line or keeps_blanks:
-                        body, times = self._uncounted(line)
+                        body, times = self.uncounted(line)
                         examples[line] = Example(*self._steps(body), times)
                 except InputError as error:
                     raise error.at(batch.place(line)) from None
@@ -123,22 +124,28 @@ class CorpusFile:
     def describe(self) -> Iterator[str]:
         """How the file was read."""
         lines = blanks = 0
+        unended = None
         for batch in batches_of(self.path):
             lines += len(batch.lines)
             blanks += batch.lines.count("")
+            if batch.first == 1:
+                begun = (line for line in batch.lines if line.startswith(BOUNDARY))
+                unended = next((batch.place(s) for s in begun if not s.endswith(BOUNDARY)), None)
         form, split, counts = self.layout
         what = "streams" if form == "strings" and self.settings.stream else _FORMATS[form]
         what += _SPLITS[split] + ("" if counts == "none" else f", with a count {counts}")
         if form in ("strings", "pairs"):
             what += f"; the symbols are {inputs.listed(self.alphabet.tokens)}"
         yield f"{self.path}: read {lines - blanks:,} lines as {what}"
+        if unended and (form, counts) == ("strings", "none") and not self.settings.stream:
+            yield f"{unended}: a final # was added; [corpus] stream = true adds none"
         if blanks:
             kept = self.settings.blank_lines == "empty" and form == "strings"
             done = "read as the empty string" if kept else "skipped"
             setting = f'[corpus] blank_lines = "{"empty" if kept else "skip"}"'
             yield f"{self.path}: blank lines {done}: {blanks:,} ({setting})"
 
-    def _uncounted(self, line: str) -> tuple[str, int]:
+    def uncounted(self, line: str) -> tuple[str, int]:
         found = counted(line, self.layout.counts)
         if found is None:
             if self.layout.counts != "none" and re.search(r"\t|[ ,;][-+]?[0-9][0-9.,]*$", line):
@@ -222,8 +229,13 @@ def _expression(body: str) -> Example:
     return arithmetic.example_of(arithmetic.read_expression(text), int(rest[0]) if rest else None)
 
 
-def line_of(example: Example, alphabet: Alphabet) -> str:
-    """One occurrence of an example, as a corpus file has it."""
+def lines_of(corpus: Corpus) -> Iterator[str]:
+    """A corpus as the lines of a file."""
+    for example in corpus.examples:
+        yield from repeat(_line_of(example, corpus.alphabet), example.times)
+
+
+def _line_of(example: Example, alphabet: Alphabet) -> str:
     tokens, targets, _ = example
     if alphabet.reading == "numeric":
         return f"{inputs.spell(tokens, alphabet)} = {targets[-1]}"

@@ -1,11 +1,11 @@
 """A task file once read: the task, its corpora, and the settings of code and search."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from mdlang.errors import InputError
 from mdlang.network import TaskLine
@@ -83,11 +83,17 @@ class Problem:
             notes.append("[corpus] size has no effect on a corpus file, which is read whole")
         return tuple(notes)
 
+    def with_corpus(self, **keys: int | None) -> "Problem":
+        """The same problem with other `[corpus]` settings. None leaves one as it is."""
+        given = {key: value for key, value in keys.items() if value is not None}
+        return replace(self, corpus_settings=structs.replace(self.corpus_settings, **given))
+
     def open(self, path: Path, alphabet: Alphabet | None) -> CorpusFile:
         """A file that is read with these settings; it is a stream if the task is one."""
         settings = self.corpus_settings
         if settings.stream is None:
-            settings = replace(settings, stream=isinstance(self.task, Machine) and self.task.stream)
+            stream = isinstance(self.task, Machine) and self.task.stream
+            settings = structs.replace(settings, stream=stream)
         return CorpusFile(path, settings, alphabet)
 
     @property

@@ -1,0 +1,141 @@
+"""Held-out figures for any predictor, beside those of the true and the uniform distribution."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mdlang.compiler import step_bits
+from mdlang.scoring.predictor import Floats, Scored
+from mdlang.tasks.corpus import Alphabet, Corpus, Example
+from mdlang.tasks.inputs import spell
+from mdlang.tasks.task import Step, Task
+
+MOST_SHOWN = 5
+_SHOWN_TOKENS = 60
+
+
+@dataclass(frozen=True)
+class ZeroStep:
+    """After reading `input`, whose last token is at `step`, the predictor ruled out `target`."""
+
+    input: str
+    step: int
+    target: str
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Totals over the scored steps. A figure that does not apply is None.
+
+    `bits` is the cross-entropy on the targets that were drawn, and `optimal_bits` that of the true
+    distribution. `expected_bits` and `entropy_bits` are the same with every possible target
+    weighed by its true chance, which keeps sampling noise out of their ratio, `over_optimum`.
+    `accuracy` is the share of deterministic steps at which the target alone has the highest chance.
+    """
+
+    steps: int
+    bits: float
+    zero_steps: int
+    zero_examples: tuple[ZeroStep, ...]
+    uniform_bits: float | None = None
+    optimal_bits: float | None = None
+    expected_bits: float | None = None
+    entropy_bits: float | None = None
+    over_optimum: float | None = None
+    deterministic_steps: int = 0
+    accuracy: float | None = None
+    mean_squared_error: float | None = None
+
+
+class Yardstick:
+    """A held-out corpus, prepared once for measuring any number of predictors.
+
+    `truth` has the true distribution at each scored step. It is None without a task, for a numeric
+    output, and where the task cannot produce the corpus.
+    """
+
+    def __init__(self, corpus: Corpus, task: Task | None) -> None:
+        self.corpus = corpus
+        self.scored = Scored.of(corpus.examples)
+        self.truth: Floats | None = None
+        if task is not None and corpus.alphabet.reading != "numeric":
+            self.truth = self._true_chances(task)
+
+    def _true_chances(self, task: Task) -> Floats | None:
+        steps: list[Step] = []
+        for example in self.corpus.examples:
+            steps += task.follow(example.tokens)
+        if len(steps) < sum(len(example.tokens) for example in self.corpus.examples):
+            return None
+        # A task hands out the same object for a step that recurs, so each is converted once.
+        _, firsts, kinds = np.unique(list(map(id, steps)), return_index=True, return_inverse=True)
+        table = np.zeros((len(firsts), len(self.corpus.alphabet.classes)))
+        for row, first in zip(table, firsts, strict=True):
+            for target, chance in steps[first].expected.items():
+                row[target] = chance
+        truth = table[kinds[self.scored.rows]]
+        return truth if truth[np.arange(len(truth)), self.scored.targets].all() else None
+
+    def measure(self, read: Floats) -> HeldOut:
+        """`read` has a row for each step of each example in turn, scored or not, and not repeated
+        for `times`: the chance of each of the alphabet's classes, or the number."""
+        rows, targets, times = self.scored
+        alphabet, read = self.corpus.alphabet, read[rows]
+        bits = step_bits(read, targets, alphabet.reading)
+        steps, zero = int(times.sum()), np.isinf(bits)
+        shown = zero_steps(self.corpus.examples, rows[zero], alphabet)
+        plain = (steps, float(bits @ times), int(times[zero].sum()), shown)
+        if alphabet.reading == "numeric":
+            least = step_bits(targets[:, None].astype(np.float64), targets, "numeric")
+            with np.errstate(all="ignore"):
+                squared_error = float((read[:, 0] - targets) ** 2 @ times) / steps
+            return HeldOut(
+                *plain,
+                optimal_bits=float(least @ times),
+                deterministic_steps=steps,
+                accuracy=float((bits == least) @ times) / steps,
+                mean_squared_error=squared_error,
+            )
+        uniform = steps * math.log2(len(alphabet.classes))
+        if self.truth is None:
+            return HeldOut(*plain, uniform_bits=uniform)
+        expected, entropy = self._expected_bits(read), self._expected_bits(self.truth)
+        certain = self.truth.max(axis=1) == 1
+        said = read[np.arange(len(read)), targets]
+        right = certain & ((read >= said[:, None]).sum(axis=1) == 1)
+        deterministic = int(times[certain].sum())
+        return HeldOut(
+            *plain,
+            uniform_bits=uniform,
+            optimal_bits=float(step_bits(self.truth, targets, alphabet.reading) @ times),
+            expected_bits=expected,
+            entropy_bits=entropy,
+            over_optimum=expected / entropy if entropy else None,
+            deterministic_steps=deterministic,
+            accuracy=float(times[right].sum()) / deterministic if deterministic else None,
+        )
+
+    def _expected_bits(self, read: Floats) -> float:
+        assert self.truth is not None
+        with np.errstate(all="ignore"):
+            surprisal = np.where(read > 0, 0.0 - np.log2(read), np.inf)
+            weighed = np.where(self.truth > 0, self.truth * surprisal, 0)
+        return float(weighed.sum(axis=1) @ self.scored.times)
+
+
+def zero_steps(
+    examples: Sequence[Example], rows: Sequence[int] | np.ndarray, alphabet: Alphabet
+) -> tuple[ZeroStep, ...]:
+    """The first few distinct ones of `rows`, which count through the steps of all examples."""
+    starts = np.cumsum([0, *(len(example.tokens) for example in examples)]) if len(rows) else []
+    found: dict[ZeroStep, None] = {}
+    for row in rows[: 20 * MOST_SHOWN]:
+        index = int(np.searchsorted(starts, row, side="right")) - 1
+        tokens, targets, _ = examples[index]
+        end = int(row - starts[index]) + 1
+        text = spell(tokens[max(0, end - _SHOWN_TOKENS) : end], alphabet)
+        target = alphabet.target_name(targets[end - 1] or 0)
+        found[ZeroStep("..." * (end > _SHOWN_TOKENS) + text, end, target)] = None
+    return tuple(found)[:MOST_SHOWN]

@@ -1,0 +1,69 @@
+"""A compiled network's predictions, in float64."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
+from mdlang.network import Network
+from mdlang.tasks.corpus import Alphabet, Example
+
+Floats = NDArray[np.float64]
+_NUMBERS_AT_ONCE = 2_000_000
+
+
+class Scored(NamedTuple):
+    """The scored steps of some examples: where each is among all steps, its target, its weight."""
+
+    rows: NDArray[np.int64]
+    targets: NDArray[np.int64]
+    times: Floats
+
+    @staticmethod
+    def of(examples: Sequence[Example]) -> "Scored":
+        # None becomes NaN, and a float holds every target exactly.
+        targets = np.array(list(chain.from_iterable(e.targets for e in examples)), np.float64)
+        weights = np.array([example.times for example in examples], np.float64)
+        times = np.repeat(weights, [len(example.tokens) for example in examples])
+        rows = np.flatnonzero(~np.isnan(targets))
+        return Scored(rows, targets[rows].astype(np.int64), times[rows])
+
+
+class Predictor:
+    def __init__(self, network: Network, alphabet: Alphabet) -> None:
+        self.network = network
+        self.alphabet = alphabet
+        vectors = alphabet.vectors_for(network)
+        self.compiled = CompiledNetwork(network, vectors, network.output_units)
+
+    def read(self, sequences: Sequence[Sequence[int]]) -> Floats:
+        """A row for each step: the chance of each class, or the number."""
+        return read_outputs(self.compiled.run(sequences), self.network.reading)
+
+    def step_bits(
+        self, examples: Sequence[Example]
+    ) -> Iterator[tuple[list[Example], Scored, Floats]]:
+        """The bits of each scored step, for a few examples at a time."""
+        for part in _parts(examples, _NUMBERS_AT_ONCE // len(self.alphabet.classes)):
+            scored = Scored.of(part)
+            read = self.read([example.tokens for example in part])[scored.rows]
+            yield part, scored, step_bits(read, scored.targets, self.network.reading)
+
+    def bits(self, examples: Sequence[Example]) -> float:
+        return sum(float(bits @ scored.times) for _, scored, bits in self.step_bits(examples))
+
+
+def _parts(examples: Iterable[Example], most_steps: int) -> Iterator[list[Example]]:
+    part: list[Example] = []
+    steps = 0
+    for example in examples:
+        part.append(example)
+        steps += len(example.tokens)
+        if steps >= most_steps:
+            yield part
+            part, steps = [], 0
+    if part:
+        yield part

@@ -1,0 +1,105 @@
+"""Running a network: its predictions on an input, strings drawn from it, and surprisal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang import limits
+from mdlang.compiler import read_outputs
+from mdlang.errors import InputError
+from mdlang.network import Network
+from mdlang.scoring.predictor import Predictor
+from mdlang.tasks.corpus import Alphabet
+from mdlang.tasks.corpus_file import CorpusFile
+from mdlang.tasks.inputs import alphabet_for, read_input, spell
+from mdlang.tasks.reader import TaskLike, resolve
+
+_DRAWN_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """After reading `input[t]`, `predictions[t]` has the chance or value of each of `outputs`."""
+
+    input: list[str]
+    outputs: tuple[str, ...]
+    predictions: list[list[float]]
+
+
+class Drawn(NamedTuple):
+    """A string as a corpus file has it. One that was cut short has no final #."""
+
+    text: str
+    ended: bool
+
+
+class Surprisal(NamedTuple):
+    """A line of a file, and for each scored step its number, its target and its bits."""
+
+    line: int
+    string: str
+    steps: list[tuple[int, str, float]]
+
+
+class Runner:
+    def __init__(self, network: Network, task: TaskLike | None = None) -> None:
+        self.problem = resolve(task, network)
+        self.alphabet: Alphabet = alphabet_for(network, self.problem)
+        self.predictor = Predictor(network, self.alphabet)
+
+    def predict(self, text: str) -> Predictions:
+        tokens = read_input(text, self.alphabet)
+        symbols = [self.alphabet.tokens[token] for token in tokens]
+        return Predictions(symbols, self.alphabet.classes, self.predictor.read([tokens]).tolist())
+
+    def draw(self, count: int, prefix: str, seed: int, most_steps: int) -> Iterator[Drawn]:
+        """Strings that begin with `prefix` and go on as the network predicts, up to a #."""
+        if not self.alphabet.predicts:
+            raise InputError("only a network that predicts its next input can make up strings")
+        limits.require_within(most_steps, limits.SEQUENCE_STEPS, "steps in a string")
+        network, compiled = self.predictor.network, self.predictor.compiled
+        *before, last = begun = read_input(prefix, self.alphabet)
+        start = np.zeros((1, len(network.remembered)))
+        for token in before:
+            _, start = compiled.step(start, np.array([token]))
+        chance = np.random.default_rng(seed)
+        for first in range(0, count, _DRAWN_AT_ONCE):
+            strings = [list(begun) for _ in range(min(_DRAWN_AT_ONCE, count - first))]
+            going = np.arange(len(strings))
+            states, tokens = start.repeat(len(going), axis=0), np.full(len(going), last)
+            for _ in range(most_steps):
+                outputs, states = compiled.step(states, tokens)
+                sums = read_outputs(outputs, network.reading).cumsum(axis=1)
+                if np.isnan(sums).any():
+                    raise InputError("the network's outputs overflow float64 on a drawn string")
+                tokens = (sums <= chance.random((len(going), 1)) * sums[:, -1:]).sum(axis=1)
+                for index, token in zip(going.tolist(), tokens.tolist(), strict=True):
+                    strings[index].append(token)
+                going, states, tokens = (array[tokens > 0] for array in (going, states, tokens))
+                if not len(going):
+                    break
+            yield from (Drawn(spell(string, self.alphabet), string[-1] == 0) for string in strings)
+
+    def open(self, path: Path) -> CorpusFile:
+        return self.problem.open(path, self.alphabet)
+
+    def surprisals(self, file: CorpusFile) -> Iterator[Surprisal]:
+        """A result for each line, in the order of the file."""
+        name = self.alphabet.target_name
+        for batch, examples in file.parsed():
+            parts = self.predictor.step_bits(list(examples.values()))
+            costs = (cost for _, _, bits in parts for cost in bits.tolist())
+            steps = {
+                line: [
+                    (step, name(target), next(costs))
+                    for step, target in enumerate(example.targets, 1)
+                    if target is not None
+                ]
+                for line, example in examples.items()
+            }
+            for number, line in enumerate(batch.lines, batch.first):
+                if line in steps:
+                    yield Surprisal(number, file.uncounted(line)[0], steps[line])
