@@ -109,21 +109,23 @@ def _is_number(factor: Token | Call) -> bool:
 def _term(line: Line, monomial: Monomial) -> Term | None:
     """None is the bias 0."""
     sign, factors = monomial
-    weight: Weight | None = Weight(sign)
+    weight = Weight(sign)
     if _is_number(factors[0]):
         number, factors = cast(Token, factors[0]), factors[1:]
-        weight = placed(line, number, lambda text: weight_of(text, sign))
+        written = placed(line, number, lambda text: weight_of(text, sign))
         if not factors:
-            return weight and Term(weight, column=number.column)
-        if weight is None:
+            return Term(written, column=number.column) if written else None
+        if written is None:
             raise error_at(line, number, "a weight cannot be 0", "leave the term out")
+        weight = written
     if late := next(filter(_is_number, factors), None):
         raise error_at(line, late, "a term has one weight, and it comes first", "write it as 2*x")
-    names = [_source(line, factor) for factor in factors]
-    if len(names) > 1:
-        listed = ", ".join(_unsigned(Term(Weight(), *source)) for source in names[:5])
+    first, *others = [_source(line, factor) for factor in factors]
+    term = Term(weight, *first)
+    if others:
+        listed = ", ".join(map(_signed, [term, *(Term(Weight(), *other) for other in others[:5])]))
         raise error_at(line, factors[1], "* only joins a weight to a name", f"write prod({listed})")
-    return Term(cast(Weight, weight), *names[0])
+    return term
 
 
 def _source(line: Line, factor: Token | Call) -> tuple[str, bool, int | None]:
@@ -160,7 +162,7 @@ def _check_terms(line: Line, unit: Unit, terms: Sequence[Term]) -> None:
         if (term.source, term.recurrent) in seen:
             if term.source is None:
                 raise InputError("a second bias", place, "add the numbers into one")
-            mend = "use square, or a copy of it" if unit.product else "add the weights into one"
+            mend = "use square(x) for prod(x, x)" if unit.product else "add the weights into one"
             raise InputError(f"a repeated edge from {term.source}", place, mend)
         seen.add((term.source, term.recurrent))
     if unit.role == "input" and (OUTSIDE, False) not in seen:
@@ -174,9 +176,8 @@ def expression_text(equation: Equation) -> str:
     unit, terms = equation.unit, equation.terms
     pieces = [(term.weight.sign, _unsigned(term)) for term in terms]
     if unit.product:
-        edges = [piece for piece, term in zip(pieces, terms, strict=True) if term.source]
-        listed = ", ".join(signed_sum([edge]) for edge in edges)
-        pieces = [(1, f"prod({listed})"), *pieces[len(edges) :]]
+        factors = [_signed(term) for term in terms if term.source]
+        pieces = [(1, f"prod({', '.join(factors)})"), *pieces[len(factors) :]]
     text = signed_sum(pieces)
     if unit.activation != "linear":
         return f"{unit.activation}({text})"
@@ -190,6 +191,10 @@ def signed_sum(pieces: Sequence[tuple[int, str]]) -> str:
     (first_sign, first), *rest = pieces
     tail = "".join(f" {'+' if sign > 0 else '-'} {text}" for sign, text in rest)
     return "-" * (first_sign < 0) + first + tail
+
+
+def _signed(term: Term) -> str:
+    return signed_sum([(term.weight.sign, _unsigned(term))])
 
 
 def _unsigned(term: Term) -> str:

@@ -51,8 +51,7 @@ class Directive(NamedTuple):
 
 
 def read_directive(line: Line) -> Directive:
-    keyword, word, settings, comment = parts_of(line, "header_line")
-    placed(line, keyword, check_letters)
+    _, word, settings, comment = parts_of(line, "header_line")
     if word and word.type == "NAME":
         placed(line, word, check_letters)
     table = _table(line, settings, fold_case=True) if settings else Table()
@@ -125,11 +124,7 @@ def read_header(directives: Iterable[Directive]) -> Header:
     if outputs := found.get("outputs"):
         if outputs.settings.entries:
             raise outputs.error("outputs takes no settings", "(")
-        try:
-            header = replace(header, outputs=outputs.choose(outputs.word, _READINGS, "reading"))
-        except InputError as error:
-            mend = "write outputs numeric or outputs softmax; a unit's line starts with output"
-            raise InputError(error.message, error.place, mend) from None
+        header = replace(header, outputs=outputs.choose(outputs.word, _READINGS, "reading"))
     return header
 
 
@@ -149,6 +144,8 @@ def _code(directive: Directive) -> Code:
         (directive.choose(word, ACTIVATIONS, "activation"), cast(int, bits))
         for word, bits in table.entries
     ]
+    if len(dict(costs)) < len(costs):
+        raise directive.error("an activation has two costs", "costs")
     try:
         code = Code(name, activations, products, tuple(costs))
         check_code(code)

@@ -12,10 +12,11 @@ MOST_LINES = 2 * limits.EDGES
 MOST_PIECES = 7 * limits.EDGES
 NAME_LETTERS = 200
 
-_FIRST_WORD = re.compile(r"\s*+(\w*)")
+_LETTERS = r"(?:\w|[^\s\x00-\x7f])*+"
+_FIRST_WORD = re.compile(rf"\s*+({_LETTERS})")
 _PIECE = re.compile(
     r'"(?:[^"\\]++|\\.)*+"?|#.*|(?P<open>[(\[{])|(?P<close>[)\]}])'
-    r"|(?P<number>[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?)|(?P<word>\w(?:\w|[^\s\x00-\x7f])*+)"
+    rf"|(?P<number>[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?)|(?P<word>\w{_LETTERS})"
 )
 
 

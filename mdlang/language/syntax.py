@@ -10,6 +10,7 @@ from lark.exceptions import UnexpectedInput, UnexpectedToken
 from mdlang.errors import InputError
 from mdlang.files import shipped
 from mdlang.language.lines import Line
+from mdlang.network import ACTIVATIONS
 
 
 class Call(NamedTuple):
@@ -71,6 +72,19 @@ def brief(text: str, most: int = 40) -> str:
     return shown + "..." * (len(text) > most)
 
 
+_LOOK_ALIKES = {
+    **dict.fromkeys("\u2212\u2013\u2014", "-"),
+    **dict.fromkeys("\u00d7\u00b7\u22c5", "*"),
+    **dict.fromkeys("\u201c\u201d\u201e\u2018\u2019", '"'),
+}
+
+
+def look_alike_mend(text: str) -> str | None:
+    """For the signs that a word processor or a PDF puts in place of typed ones."""
+    odd = next((sign for sign in _LOOK_ALIKES if sign in text), None)
+    return odd and f"type a plain {_LOOK_ALIKES[odd]} in place of {odd}"
+
+
 # Each pattern is matched on the text around the fault, whose place is marked by a newline.
 _ANY_LINE = (
     (r'\n"([^"\\]|\\.)*$', 'close the text with a double quote: "a"'),
@@ -86,11 +100,16 @@ _UNIT_LINE = (
     (r"[0-9]\n,[0-9]", "write a decimal with a point, as in 0.5"),
     (r"=.*(?<!\w)[0-9]+\s*\n[^\W\d]", "put * between a weight and a name, as in 2*x"),
     (r"\n\(", "brackets only follow an activation, prev or prod: multiply the sum out"),
+    (rf"(?i)\b({'|'.join(ACTIVATIONS)}|prev)\s+\n\w", "add brackets, as in relu(x) or prev(x)"),
+    (r"\n\)", "this bracket closes nothing, or a term is missing before it"),
     (r"=.*[\w)]\s*\n[\w.]", "put + or - between terms"),
     (r"^[^=]*\n", 'a line is: ROLE NAME "SYMBOL" = EXPRESSION, the last two optional'),
     (r"[-+*=,]\s*\n(#|$)", "finish the expression on this line"),
 )
-_HEADER_LINE = ((r"\n", 'settings go in brackets, as in: task counting(pattern = "a^n b^n")'),)
+_HEADER_LINE = (
+    (r"(?i)^\s*outputs\b", "a unit's line starts with output, not outputs"),
+    (r"\n", 'settings go in brackets, as in: task counting(pattern = "a^n b^n")'),
+)
 
 
 def _explained(error: UnexpectedInput, line: Line, rule: str) -> InputError:
@@ -102,8 +121,8 @@ def _explained(error: UnexpectedInput, line: Line, rule: str) -> InputError:
     around = f"{line.text[max(0, offset - 300) : offset]}\n{line.text[offset : offset + 300]}"
     slips = _ANY_LINE + (_UNIT_LINE if rule == "unit_line" else _HEADER_LINE)
     mend = next((mend for pattern, mend in slips if re.search(pattern, around)), None)
-    if has_ended and isinstance(error, UnexpectedToken):
+    if isinstance(error, UnexpectedToken) and (has_ended or found in (")", "]", "}")):
         for name, bracket in (("RPAR", ")"), ("RSQB", "]"), ("RBRACE", "}")):
             if name in error.accepts:
                 mend = f"close the bracket with {bracket}"
-    return InputError(f"unexpected {found}", line.place(offset + 1), mend)
+    return InputError(f"unexpected {found}", line.place(offset + 1), look_alike_mend(found) or mend)

@@ -9,15 +9,9 @@ from mdlang import limits
 from mdlang.codes import check_digits
 from mdlang.errors import InputError
 from mdlang.language.lines import NAME_LETTERS
-from mdlang.language.syntax import brief
+from mdlang.language.syntax import brief, look_alike_mend
 from mdlang.names import RESERVED
 from mdlang.network import Weight
-
-_LOOK_ALIKES = {
-    **dict.fromkeys("\u2212\u2013\u2014", "-"),
-    **dict.fromkeys("\u00d7\u00b7\u22c5", "*"),
-    **dict.fromkeys("\u201c\u201d\u201e\u2018\u2019", '"'),
-}
 
 
 def check_letters(name: str) -> None:
@@ -27,8 +21,7 @@ def check_letters(name: str) -> None:
     odd = next((letter for letter in name if not f"a{letter}".isidentifier()), None)
     if odd is None:
         raise InputError(f"a name starts with a letter or _, and {quoted(name)} does not")
-    mend = f"type a plain {_LOOK_ALIKES[odd]} in its place" if odd in _LOOK_ALIKES else None
-    raise InputError(f"{brief(odd)} cannot be part of a name", mend=mend)
+    raise InputError(f"{brief(odd)} cannot be part of a name", mend=look_alike_mend(odd))
 
 
 def check_name(name: str) -> None:
