@@ -1,0 +1,5 @@
+"""The page that a run leaves."""
+
+from mdlang.report.page import report_html
+
+__all__ = ["report_html"]

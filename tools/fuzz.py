@@ -1,0 +1,178 @@
+"""Feed damaged inputs to each reader. Only InputError may come out, and within 2 CPU-seconds.
+
+python tools/fuzz.py --seconds 120 mdl json pattern paper tacl task
+"""
+
+import argparse
+import random
+import re
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+from mdlang.codes import decode, encode, widened
+from mdlang.errors import InputError
+from mdlang.exports import export
+from mdlang.files import shipped
+from mdlang.language import formatted, load, parse, to_text
+from mdlang.language.bit_file import parse_bit_file, to_bit_file
+from mdlang.language.json_case import parse_json
+from mdlang.network import ACTIVATIONS, Code, Network
+from mdlang.tasks.counting import counting
+from mdlang.tasks.reader import parse_task
+
+MOST_SECONDS = 2.0
+EXAMPLES = shipped("examples")
+PIECE = re.compile(r'\w+|"[^"\n]*"|.', re.DOTALL)
+AWKWARD = (
+    *"\0\t\r\n\x1b\x1c\x85\xa0\u2028\u200b\ufeff\u0301\u0130\u00b2\u0663\u2212\U0001f600",
+    *"\"'\\#()[]{}=,.+-*/^_",
+    *("0", "-1", "1/0", "1e999", "1e-999", "nan", "inf", "true", "null", "[]", "{}", '""'),
+    *("999", "1000000", str(2**63), "9" * 400, "9" * 5000, r'"\ud800"', r'"\u0000"', "2000-01-01"),
+)
+EVERY_HEADER = """\
+format 1
+task dyck(pairs = ["()", "[]"], nest = 0.3, table = {a = {"b c" = -1}})  # a comment
+code tacl(activations = ["linear", "relu", "step"], products = true, costs = {relu = 4})
+outputs softmax
+input  start "#" = relu(prod(in, -2/4*prev(end)) + 0.5)
+output end   "#" = step(start)
+output other     = 1 - end
+"""
+
+
+class Target(NamedTuple):
+    read: Callable[[str], object]
+    samples: Sequence[str]
+
+
+def read_mdl(text: str) -> None:
+    network, tidy = parse(text), formatted(text)
+    assert parse(tidy) == network == parse(to_text(network)), "formatting changed the network"
+    assert formatted(tidy) == tidy, "formatting is not idempotent"
+
+
+def read_json(text: str) -> None:
+    network = parse_json(text)
+    assert parse(to_text(network)) == network, "the imported network does not read back"
+
+
+def read_bits(code: Code, text: str) -> None:
+    """A stored bit string, or the bare bits of a network with two inputs and an output."""
+    if text.startswith("bits"):
+        parse_bit_file(text)
+    else:
+        assert encode(decode(text, "xy", "z", code), code) == text, "not the canonical string"
+
+
+def bits_target(code: Code, networks: Sequence[Network]) -> Target:
+    stored = [to_bit_file(network, widened(code, network)) for network in networks]
+    bare = [encode(network, code) for network in networks]
+    return Target(partial(read_bits, code), [*stored, *bare * 3])
+
+
+def targets() -> dict[str, Target]:
+    files = sorted(EXAMPLES.glob("*.mdl"))
+    networks = [*map(load, files), parse(EVERY_HEADER)]
+    return {
+        "mdl": Target(read_mdl, [*(file.read_text("utf-8") for file in files), EVERY_HEADER]),
+        "json": Target(read_json, [export(network, "json") for network in networks]),
+        "pattern": Target(
+            lambda text: counting(text, Fraction(3, 10), 1),
+            ["a^n b^n", "a^n b^2n", "a^n b^m c^(n+m)", "a b^(2n+1) c^3 d^(n+2m+k) e^k"],
+        ),
+        "paper": bits_target(Code("paper", ACTIVATIONS, products=True), networks),
+        "tacl": bits_target(Code("tacl", ACTIVATIONS), networks),
+        "task": Target(
+            lambda text: parse_task(text, EXAMPLES / "fuzzed.toml").network_settings.over(None),
+            [file.read_text("utf-8") for file in sorted(EXAMPLES.glob("*.toml"))],
+        ),
+    }
+
+
+def pieces_of(text: str) -> list[str]:
+    """Words, texts and signs; a run of bits goes bit by bit."""
+    return [
+        part
+        for piece in PIECE.findall(text)
+        for part in (piece if len(piece) > 9 and not piece.strip("01") else [piece])
+    ]
+
+
+def damaged(samples: Sequence[list[str]], chance: random.Random) -> str:
+    pieces = list(chance.choice(samples))
+    for _ in range(chance.choice((1, 1, 1, 2, 3, 8))):
+        start = chance.randrange(len(pieces) + 1)
+        stop = start + chance.choice((0, 1, 1, 1, 2, 10))
+        other = chance.choice(samples)
+        borrowed = chance.randrange(len(other))
+        pieces[start:stop] = chance.choice(
+            (
+                [],
+                [chance.choice(AWKWARD)],
+                [chance.choice(other)],
+                other[borrowed : borrowed + chance.randrange(30)],
+                [piece.swapcase() for piece in pieces[start:stop]],
+                pieces[start:stop] * chance.choice((2, 2, 2, 30, 2000)),
+            )
+        )
+    return "".join(pieces)
+
+
+def too_slow(*_: object) -> None:
+    raise TimeoutError(f"over {MOST_SECONDS} CPU-seconds")
+
+
+def fuzz(name: str, target: Target, seconds: float, seed: int) -> int:
+    """The number of faults. Each kind is printed once, with the input that showed it."""
+    chance, samples = random.Random(seed), list(map(pieces_of, target.samples))
+    outcomes: Counter[str] = Counter()
+    seen: set[tuple[str, int | None]] = set()
+    slowest, end = 0.0, time.monotonic() + seconds
+    while time.monotonic() < end:
+        text, start = damaged(samples, chance), time.process_time()
+        signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
+        try:
+            try:
+                target.read(text)
+                outcomes["accepted"] += 1
+            except InputError as error:
+                str(error).encode()
+                outcomes["refused"] += 1
+            finally:
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        except Exception as error:
+            outcomes["faults"] += 1
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            if (frame.filename, frame.lineno) not in seen:
+                seen.add((frame.filename, frame.lineno))
+                print(f"{name}: {text!a:.2000}\n{traceback.format_exc(limit=-4):.3000}")
+        slowest = max(slowest, time.process_time() - start)
+    counts = ", ".join(f"{outcomes[key]:,} {key}" for key in ("accepted", "refused", "faults"))
+    print(f"{name}: {counts}; slowest {slowest:.2f} s", flush=True)
+    return outcomes["faults"]
+
+
+def main() -> None:
+    known = targets()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("readers", nargs="*", help=f"by default all: {', '.join(known)}")
+    parser.add_argument("--seconds", type=float, default=120, help="how long to fuzz each reader")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    if unknown := set(options.readers) - set(known):
+        parser.error(f"unknown reader: {', '.join(sorted(unknown))}")
+    signal.signal(signal.SIGVTALRM, too_slow)
+    names = options.readers or known
+    faults = sum(fuzz(name, known[name], options.seconds, options.seed) for name in names)
+    sys.exit(faults > 0)
+
+
+if __name__ == "__main__":
+    main()
