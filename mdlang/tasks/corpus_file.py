@@ -179,6 +179,8 @@ class CorpusFile:
                 f"the input has {len(tokens)} symbols, and the target {len(wanted)}",
                 mend=f"give one target for the last step, or one for each ({UNSCORED} for none)",
             )
+        if set(wanted) == {UNSCORED}:
+            raise InputError("this line has no target to score")
         scored = iter(inputs.look_up((s for s in wanted if s != UNSCORED), alphabet.class_of))
         padded = [UNSCORED] * (len(tokens) - len(wanted)) + list(wanted)
         return tokens, tuple(None if symbol == UNSCORED else next(scored) for symbol in padded)

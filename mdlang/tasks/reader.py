@@ -75,7 +75,8 @@ def parse_task(text: str, path: Path) -> Problem:
         try:
             problem.network_settings.over(None)
         except InputError as error:
-            raise error.at(source.place("network", "costs")) from None
+            key = "costs" if problem.network_settings.activations else "activations"
+            raise error.at(source.place("network", key)) from None
     for key in ("file", "held_out"):
         name = getattr(problem.corpus_settings, key)
         if name is not None and not os.path.isfile(path.parent / name):  # noqa: PTH113 (no raise)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mdlang.tasks.corpus import Alphabet, Corpus, Example
 
-_REMEMBERED_STEPS = 100_000
+_REMEMBERED_STEPS = 20_000
 
 
 def as_written(chance: float) -> Fraction:

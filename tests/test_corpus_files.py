@@ -1,0 +1,159 @@
+"""Corpus files, in the forms that people keep them."""
+
+import tracemalloc
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+from mdlang.errors import InputError
+from mdlang.language import parse
+from mdlang.tasks import lines, settings
+from mdlang.tasks.corpus import merged
+from mdlang.tasks.corpus_file import lines_of
+from mdlang.tasks.problem import Problem
+from mdlang.tasks.reader import load_task, resolve
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+AB = parse(
+    'input s "#"\ninput a\ninput b\noutput e "#"\noutput next_a "a"\noutput next_b "b"',
+)
+
+
+@pytest.fixture
+def problem_of(tmp_path):
+    def make(text, task=None, **keys):
+        (tmp_path / "c.txt").write_bytes(text.encode())
+        return Problem(task, settings.CorpusSettings(file="c.txt", **keys), folder=tmp_path)
+
+    return make
+
+
+@pytest.mark.parametrize("network", [None, AB])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ab\nab\naabb\n",
+        "#ab#\n#aabb#\n#ab#",
+        "\ufeffab\r\nab \r\n\r\n  aabb\r\n",
+        "ab\rab\raabb\r",
+        "a b\na  b\na a b b\n",
+        "# a b #\n#a b#\na\xa0a b b #\n",
+        "ab\t2\naabb\t1\n",
+        "ab\t2\naabb\n",
+        "a b\t2\na a b b\t1\n",
+        "ab 2\naabb 1\n",
+        "ab,2\naabb,1\n",
+        "ab; 2\naabb; 1\n",
+        "      2 #ab#\n      1 #aabb#\n",
+    ],
+)
+def test_every_form_gives_the_same_corpus(problem_of, text, network):
+    corpus = resolve(problem_of(text), network).corpus
+    assert corpus.alphabet.tokens == ("#", "a", "b")
+    assert corpus.examples == (((0, 1, 2), (1, 2, 0), 2), ((0, 1, 1, 2, 2), (1, 1, 2, 2, 0), 1))
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_symbol_is_a_character_with_its_marks(problem_of, form):
+    text = unicodedata.normalize(form, "bɛ\u0303\né한\n")
+    assert problem_of(text).corpus.alphabet.tokens == ("#", "b", "é", "ɛ\u0303", "한")
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "expected"),
+    [
+        ("the dog\nC# x\nx C#", {}, ["# the dog #", "# C# x #", "# x C# #"]),
+        ("0 1\n0 0 1 1\n", {}, ["#01#", "#0011#"]),
+        ("0 1 1\n1 1 0\n", {}, ["#011#", "#110#"]),
+        ("01\t2\n0011\t1\n", {}, ["#01#", "#01#", "#0011#"]),
+        ("#01#0\n10", {"stream": True}, ["#01#0", "#10"]),
+        ("a#b\n##\n", {}, ["#a#b#", "##"]),
+        ("ab\n\nb\n", {"blank_lines": "empty"}, ["#ab#", "##", "#b#"]),
+        ("ice cream\ntea", {"split": "characters"}, ["#ice cream#", "#tea#"]),
+        ("k a 2\n", {"counts": "last"}, ["#ka#", "#ka#"]),
+        ("abb\txyy\nba\t_x\n", {}, ["abb\txyy", "ba\t_x"]),
+        ("abba\t1\nab\t0\n", {}, ["abba\t___1", "ab\t_0"]),
+        ("the dog\tD N\nthe\tD", {}, ["the dog\tDN", "the\tD"]),
+        ("110 100 001\n10,10,01\n", {}, ["110 100 001", "10 10 01"]),
+        ("0110\t0011\n", {}, ["0110 0011"]),
+        ("(1 - two) = -1\n3 = 3", {}, ["( 1 - 2 ) = -1", "3 = 3"]),
+        ("(one plus two)", {"format": "arithmetic"}, ["( 1 + 2 ) = 3"]),
+    ],
+)
+def test_other_layouts(problem_of, text, keys, expected):
+    assert list(lines_of(problem_of(text, **keys).corpus)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ("aabb\nab\na b\n", 3, "set .corpus. split"),
+        ("# my strings\naabb\nab\n", 1, "set .corpus. split"),
+        ("k a t 12\nd o g 3\n", 1, "set .corpus. counts"),
+        ("cat\t3\ndog\t0\n", 1, "counts or targets"),
+        ("12\t3\n40\t5\n", 1, "either column"),
+        ("word,count\ncat,3\ndog,5\n", 1, "heading"),
+        ("word\tcount\ncat\t3\ndog\t5\n", 1, "heading"),
+        ("cat\t3\ndog\t1.5\ncow\t2\n", 2, "count"),
+        ("ab\txy\nabb\txy\n", 2, "3 symbols, and the target 2"),
+        ("110 100 001\n110 100 011\n110 100\n", 3, "for each of: x y sum"),
+        ("ab\na\u200bb\n", 2, "U.200B"),
+        ("a\0b\0\n", 1, "U.0000"),
+        ('[task]\nname = "dyck"', 1, "looks like a task file"),
+        ("\n\n", None, "empty"),
+    ],
+)
+def test_what_is_faulty_or_ambiguous_is_refused(problem_of, text, line, message):
+    with pytest.raises(InputError, match=message) as caught:
+        assert problem_of(text).corpus
+    assert caught.value.place.line == line
+
+
+def test_a_symbol_that_the_network_lacks_is_named_with_its_line(problem_of, monkeypatch):
+    monkeypatch.setattr(lines, "_BATCH_CHARACTERS", 7)
+    with pytest.raises(InputError, match=r"c\.txt:12: .* no symbol 'c'"):
+        assert resolve(problem_of("ab\n" * 10 + "\nacb\n"), AB).corpus
+
+
+def test_a_corpus_need_not_use_all_of_a_networks_symbols(problem_of):
+    assert resolve(problem_of("bb\n"), AB).corpus.examples == (((0, 2, 2), (2, 2, 0), 1),)
+
+
+def test_notes_say_what_was_applied(problem_of):
+    skipped, kept = (problem_of("ab\n\nb\n", blank_lines=way).notes for way in ("skip", "empty"))
+    assert "2 lines as strings, a symbol to a character" in skipped[0]
+    assert "blank lines skipped: 1" in skipped[1]
+    assert "read as the empty string: 1" in kept[1]
+    assert "stream = true" in problem_of("#01#0\n").notes[1]
+
+
+def test_a_line_that_the_task_cannot_produce_is_kept_and_named(problem_of):
+    problem = problem_of("ab\naab\nba\naab\n", settings.Counting("a^n b^n"))
+    assert problem.corpus.steps == 14
+    assert "c.txt:2: the task cannot produce this line; such lines (3)" in problem.notes[1]
+
+
+def test_a_held_out_file_is_read_in_the_training_alphabet(problem_of, tmp_path):
+    (tmp_path / "test.txt").write_text("b\n")
+    assert problem_of("ab\n", held_out="test.txt").held_out.examples == (((0, 2), (2, 0), 1),)
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.name)
+def test_a_printed_corpus_reads_back(problem_of, path, noise):
+    problem = load_task(path).with_corpus(noise=noise)
+    text, whole = "\n".join(lines_of(problem.corpus)), merged([problem.corpus])
+    assert problem_of(text, problem.task_settings).corpus == whole
+    assert problem_of(text, stream=getattr(problem.task, "stream", False)).corpus == whole
+
+
+def test_memory_follows_distinct_lines_and_not_the_file(problem_of, monkeypatch):
+    monkeypatch.setattr(lines, "_BATCH_CHARACTERS", 5_000)
+    problem = problem_of(("a" * 49 + "\n" + "b" * 49 + "\n") * 20_000)
+    tracemalloc.start()
+    examples = problem.corpus.examples
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert [example.times for example in examples] == [20_000, 20_000]
+    assert peak < 500_000
