@@ -117,6 +117,7 @@ def test_a_message_never_carries_an_escape_character():
         ("unit h = " + "relu(" * (limits.NESTING + 1), "nested"),
         ("task t(a = " + "[" * limits.NESTING, "nested"),
         ("\n" * 1_000_000, "lines"),
+        ("input x" + " " * 1_000_000, "characters"),
     ],
     ids=lambda text: text[:12],
 )

@@ -91,4 +91,4 @@ def _bits(line: Line) -> str:
     digits = line.text.partition("#")[0]
     if stray := _NOT_A_BIT.search(digits):
         raise InputError(f"{brief(stray[0])} is not a bit", line.place(stray.start() + 1))
-    return re.sub(r"\s+", "", digits)
+    return "".join(digits.split())

@@ -10,13 +10,14 @@ from mdlang.network import ROLES
 
 MOST_LINES = 2 * limits.EDGES
 MOST_PIECES = 7 * limits.EDGES
+LINE_CHARACTERS = 1_000_000
 NAME_LETTERS = 200
 
-_LETTERS = r"(?:\w|[^\s\x00-\x7f])*+"
-_FIRST_WORD = re.compile(rf"\s*+({_LETTERS})")
+_LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f]"  # as in the grammar's NAME
+_FIRST_WORD = re.compile(rf"\s*+({_LETTER}{{,{NAME_LETTERS}}})")
 _PIECE = re.compile(
     r'"(?:[^"\\]++|\\.)*+"?|#.*|(?P<open>[(\[{])|(?P<close>[)\]}])'
-    rf"|(?P<number>[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?)|(?P<word>\w{_LETTERS})"
+    rf"|(?P<number>[0-9][0-9.]*+(?:[eE][+-]?[0-9]++)?)|(?P<word>{_LETTER}++)"
 )
 
 
@@ -49,6 +50,8 @@ def check_sizes(lines: list[Line]) -> None:
     """Parsing is far slower than counting, so a file past a limit is refused unparsed."""
     units = names = pieces = 0
     for line in lines:
+        if len(line.text) > LINE_CHARACTERS:
+            raise _too_many("characters in a line", LINE_CHARACTERS, line, None)
         is_unit = line.keyword in ROLES
         units += is_unit
         depth = 0

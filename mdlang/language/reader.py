@@ -1,6 +1,8 @@
 """Text to a network."""
 
 import os
+from collections.abc import Iterable
+from heapq import nlargest
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -83,7 +85,7 @@ def _linked(equations: list[tuple[Line, Equation]], header: Header, file: str) -
             if term.source is None or term.source == OUTSIDE:
                 continue
             if term.source not in numbers:
-                mend = did_you_mean(term.source, numbers)
+                mend = did_you_mean(term.source, _alike(term.source, numbers))
                 raise InputError(f"unknown name {term.source}", line.place(term.column), mend)
             edges.append(Edge(numbers[term.source], target, term.recurrent, term.weight))
     try:
@@ -94,6 +96,11 @@ def _linked(equations: list[tuple[Line, Equation]], header: Header, file: str) -
         raise cycle.at(line.place(closing.column)) from None
     except InputError as error:
         raise error.at(Place(file)) from None
+
+
+def _alike(word: str, names: Iterable[str]) -> list[str]:
+    """A short list, since weighing every name of a large network as a mend would take long."""
+    return nlargest(200, names, key=lambda name: len(os.path.commonprefix([word, name])))
 
 
 def _numbered(equations: list[tuple[Line, Equation]]) -> dict[str, int]:
