@@ -5,6 +5,8 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mdlang.errors import InputError
 from mdlang.language import parse
@@ -96,6 +98,9 @@ def test_other_layouts(problem_of, text, keys, expected):
         ("word,count\ncat,3\ndog,5\n", 1, "heading"),
         ("word\tcount\ncat\t3\ndog\t5\n", 1, "heading"),
         ("cat\t3\ndog\t1.5\ncow\t2\n", 2, "count"),
+        ("cat\t3.0\ndog\t1.0\n", 1, "whole number"),
+        ("cat,0.3\ndog,0.7\n", 1, "whole number"),
+        ("```\nab\n```\n", 1, "Markdown"),
         ("ab\txy\nabb\txy\n", 2, "3 symbols, and the target 2"),
         ("110 100 001\n110 100 011\n110 100\n", 3, "for each of: x y sum"),
         ("ab\na\u200bb\n", 2, "U.200B"),
@@ -157,3 +162,36 @@ def test_memory_follows_distinct_lines_and_not_the_file(problem_of, monkeypatch)
     tracemalloc.stop()
     assert [example.times for example in examples] == [20_000, 20_000]
     assert peak < 500_000
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("c.csv", '"ab","2"\n,\n"a,b",1,\n'),
+        ("c.CSV", "ab;2\na,b;1\n"),
+        ("c.tsv", '"ab"\t"2"\na,b\t1\t\n'),
+    ],
+)
+def test_a_spreadsheet_is_read_as_its_cells(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert list(lines_of(load_task(tmp_path / name).corpus)) == ["#ab#", "#ab#", "#a,b#"]
+
+
+@given(
+    text=st.text('ab01#_ \t\n\n,;="()-\u0301', max_size=24),
+    name=st.sampled_from(["c.txt", "c.csv"]),
+    task=st.sampled_from([None, None, settings.Addition(), settings.Exactly(1)]),
+    form=st.sampled_from([None, None, "strings", "pairs", "bits", "arithmetic"]),
+    counts=st.sampled_from([None, None, "first", "last"]),
+)
+def test_any_text_is_read_or_cleanly_refused(tmp_path, text, name, task, form, counts):
+    (tmp_path / name).write_text(text)
+    keys = settings.CorpusSettings(file=name, format=form, counts=counts)
+    problem = Problem(task, keys, folder=tmp_path)
+    try:
+        corpus = problem.corpus
+    except InputError as error:
+        assert error.place.file.endswith(name)
+    else:
+        assert problem.notes
+        assert all(0 < len(e.tokens) == len(e.targets) for e in corpus.examples)

@@ -44,6 +44,7 @@ def test_letter_case_of_keys_and_names_does_not_matter():
         (COUNTING + "nest = 0.3", 4, "counting has no key 'nest'"),
         (COUNTING + "[corpos]\nsize = 3", 4, "did you mean corpus"),
         (COUNTING + "[corpus]\n\nsize = 0", 6, ">= 1"),
+        (COUNTING + "[corpus]\nseed = 0xffffffffffffffffff", 5, "64 bits"),
         (COUNTING + "[corpus]\nsize = true", 5, "whole number"),
         (COUNTING + '[corpus]\nfile = "absent.txt"', 5, "no file 'absent.txt'"),
         (COUNTING + '[network]\nactivations = ["rleu"]', 5, "did you mean relu"),

@@ -80,8 +80,8 @@ def test_true_distribution_bits_are_the_published_ones():
         bits = yardstick.measure(yardstick.truth).bits
         expected = record["true_distribution_bits"]
         if name == "dyck_2_20000":
-            # The published figure is 4.8 bits higher. Each bracket opens with chance 0.15, and
-            # each other step, a closing bracket or the end, has chance 0.7.
+            # The published figure is that of a network that opens with 2/13, and not 0.15.
+            # Each other step, a closing bracket or the end, has chance 0.7.
             opened = (problem.corpus.steps - 20_000) / 2
             expected = -opened * math.log2(0.15) - (opened + 20_000) * math.log2(0.7)
         assert bits == pytest.approx(expected, abs=0.005), name
@@ -91,6 +91,14 @@ def test_an_exponent_is_geometric():
     lengths = Counter(len(s) // 2 for s in strings(settings.Counting("a^n b^n").build(), 3000))
     for n in (1, 2, 3):
         assert lengths[n] / 3000 == pytest.approx(0.3 * 0.7 ** (n - 1), abs=0.025)
+
+
+@pytest.mark.parametrize("given", [*MACHINES[6:11], *MACHINES[-3:]], ids=repr)
+def test_a_machine_knows_its_mean_length(given):
+    task = given.build()
+    assert task.sample(3000, 1).steps / 3000 == pytest.approx(task.mean_steps, rel=0.1)
+    with pytest.raises(InputError, match="too many steps"):
+        task.sample(9_000_000, 1)
 
 
 def test_the_automata_make_their_languages():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mdlang.compiler import step_bits
 from mdlang.scoring.predictor import Floats, Scored
@@ -126,10 +127,12 @@ class Yardstick:
 
 
 def zero_steps(
-    examples: Sequence[Example], rows: Sequence[int] | np.ndarray, alphabet: Alphabet
+    examples: Sequence[Example], rows: NDArray[np.int64], alphabet: Alphabet
 ) -> tuple[ZeroStep, ...]:
     """The first few distinct ones of `rows`, which count through the steps of all examples."""
-    starts = np.cumsum([0, *(len(example.tokens) for example in examples)]) if len(rows) else []
+    if not len(rows):
+        return ()
+    starts = np.cumsum([0, *(len(example.tokens) for example in examples)])
     found: dict[ZeroStep, None] = {}
     for row in rows[: 20 * MOST_SHOWN]:
         index = int(np.searchsorted(starts, row, side="right")) - 1

@@ -51,7 +51,20 @@ def automaton(
     moves = [Move(before, 0, Fraction(1), first)]
     for state, ways in leaving.items():
         moves += _moves(state, ways, state in accepting, alphabet)
-    return Machine(alphabet, moves)
+    return Machine(alphabet, moves, mean_steps=_mean_steps(moves))
+
+
+def _mean_steps(moves: Sequence[Move]) -> float:
+    """The expected steps from a state are those from each next one, plus 1, by their chances."""
+    import numpy as np
+
+    place = {state: n for n, state in enumerate(dict.fromkeys(move.source for move in moves))}
+    onward = np.zeros((len(place), len(place)))
+    for move in moves:
+        if move.target is not None:
+            onward[place[move.source], place[move.target]] += float(move.chance)
+    # The slight leak keeps the system regular where a state all but never ends.
+    return float(np.linalg.solve(np.eye(len(place)) - (1 - 1e-12) * onward, onward.sum(axis=1))[0])
 
 
 def _transition(row: Sequence[Cell]) -> _Transition:
@@ -81,7 +94,7 @@ def _moves(
     if len({way.symbol for way in ways}) < len(ways):
         mend = "the automaton must be deterministic"
         raise InputError(f"the state {state!r} has two transitions on one symbol", mend=mend)
-    given = sum((way.chance or 0 for way in ways), Fraction(0))
+    given = sum((way.chance for way in ways if way.chance), Fraction(0))
     sharing = accepts + sum(way.chance is None for way in ways)
     if given >= 1 if sharing else given != 1:
         need = "less than 1, to leave some for ending and for moves without one" if sharing else "1"
@@ -89,7 +102,7 @@ def _moves(
             f"the chances given for the state {state!r} sum to {float(given):.12g}",
             mend=f'they must sum to {need}; a third is written "1/3"',
         )
-    share = (1 - given) / (sharing or 1)
+    share = Fraction(1 - given, sharing or 1)
     if accepts:
         yield Move(state, 0, share, None)
     for way in ways:

@@ -43,7 +43,9 @@ class _Builder:
             if self.blocks[index].introduces:
                 moves.append(self._write(control, index, 1 - self.stop, (left,), (), stays=True))
             moves += self._leave(control, index + 1, (left,))
-        machine = Machine(self.alphabet, moves, (*self.variables, self.position))
+        mean = self.least + 1 / float(self.stop) - 1
+        steps = 1 + sum(b.constant + sum(mean * f for f in b.factors.values()) for b in self.blocks)
+        machine = Machine(self.alphabet, moves, (*self.variables, self.position), mean_steps=steps)
         self._require_one_reading(machine)
         return machine
 

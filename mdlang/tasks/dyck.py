@@ -19,6 +19,7 @@ def dyck(pairs: Sequence[str], nest: Fraction) -> Machine:
     alphabet = Alphabet.of_language(symbols)
     tokens = [tuple(map(alphabet.tokens.index, pair)) for pair in pairs]
     begin, inside, rest = Move("start", 0, Fraction(1), "brackets"), "brackets", 1 - nest
+    steps = float(1 / (1 - 2 * nest))
     if len(pairs) == 1:
         (opening, closing), depth = tokens[0], (Affine((1,)),)
         moves = [
@@ -27,9 +28,9 @@ def dyck(pairs: Sequence[str], nest: Fraction) -> Machine:
             Move(inside, opening, nest, inside, update=(Affine((1,), 1),)),
             Move(inside, closing, rest, inside, positive=depth, update=(Affine((1,), -1),)),
         ]
-        return Machine(alphabet, moves, counters=("depth",))
+        return Machine(alphabet, moves, counters=("depth",), mean_steps=steps)
     moves = [begin, Move(inside, 0, rest, None, top=EMPTY)]
     for opening, closing in tokens:
         moves.append(Move(inside, opening, nest / len(pairs), inside, push=opening))
         moves.append(Move(inside, closing, rest, inside, top=opening, pop=True))
-    return Machine(alphabet, moves)
+    return Machine(alphabet, moves, mean_steps=steps)

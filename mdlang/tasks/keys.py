@@ -71,6 +71,8 @@ def read_task(table: Mapping[str, Any], locate: Locate) -> AnyTask:
 def _respelt(value: Any, kind: inspect.Type) -> Any:
     """A value with each name in it spelt as its type has it."""
     match kind, value:
+        case _, int() if value.bit_length() > 63:
+            raise InputError("a whole number must fit in 64 bits")
         case inspect.LiteralType(values=choices), str():
             return _one_of(value, map(str, choices))
         case inspect.VarTupleType(item_type=item), list():

@@ -12,6 +12,7 @@ from mdlang.tasks.settings import CorpusSettings, Counts, Format, Split
 Lines = Mapping[str, Place]
 _SEPARATORS = " \t,;"
 _DIGITS = "0123456789"
+_FRACTIONAL = re.compile(r"[ \t,;][0-9]+\.[0-9]+([eE][-+]?[0-9]+)?$")
 _VALUED = re.compile(r"[^=]*=\s*-?[0-9]+")
 
 
@@ -53,6 +54,8 @@ def work_out(lines: Lines, settings: CorpusSettings, known: Alphabet | None) -> 
     for line, place in lines.items():
         if line.lower() in ("[task]", "[corpus]"):
             raise InputError("this looks like a task file", place, "end its name in .toml")
+        if line.startswith("```") and not settings.split:
+            raise _ambiguous("this looks like a Markdown fence", place, 'split = "characters"')
     form = settings.format or _evident_format(lines, known)
     counts = settings.counts or (_counts(lines) if form in (None, "strings") else "none")
     bodies = {
@@ -91,6 +94,9 @@ def _are_bits(lines: Lines) -> bool:
 
 
 def _counts(lines: Lines) -> Counts:
+    fractional = [place for line, place in lines.items() if _FRACTIONAL.search(line)]
+    if fractional and (2 * len(fractional) > len(lines) or "\t" in fractional[0].text):
+        raise _ambiguous("a count must be a whole number", fractional[0], 'counts = "none"')
     sides: list[Counts] = ["last", "first"]
     fitting = [side for side in sides if _has_counts(lines, side)]
     if len(fitting) > 1:

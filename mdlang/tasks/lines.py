@@ -1,5 +1,6 @@
 """The lines of a file of any size, a batch at a time."""
 
+import csv
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -43,7 +44,7 @@ def batches_of(path: Path) -> Iterator[Batch]:
             raise InputError(message, Place(str(path)), "save it to a file")
         limits.require_within(path.stat().st_size, limits.CORPUS_BYTES, "bytes", Place(str(path)))
         with path.open(encoding="utf-8-sig") as file:
-            first = 1
+            first, delimiter = 1, None
             while text := file.read(_BATCH_CHARACTERS):
                 if not text.endswith("\n"):
                     text += file.readline(limits.SEQUENCE_STEPS + 1)
@@ -53,7 +54,26 @@ def batches_of(path: Path) -> Iterator[Batch]:
                 limits.require_within(len(rows[-1]), most, "characters in a line", last)
                 if not text.isascii():
                     rows = [unicodedata.normalize("NFC", row) for row in rows]
+                if path.suffix.lower() in (".csv", ".tsv"):
+                    delimiter = delimiter or _delimiter(path, text)
+                    rows = list(_tabbed(rows, delimiter, path, first))
                 yield Batch(path, first, list(map(str.strip, rows)))
                 first += len(rows)
     except (OSError, UnicodeDecodeError) as error:
         raise unreadable(path, error) from None
+
+
+def _delimiter(path: Path, text: str) -> str:
+    return "\t" if path.suffix.lower() == ".tsv" else max(",;\t", key=text.count)
+
+
+def _tabbed(rows: list[str], delimiter: str, path: Path, first: int) -> Iterator[str]:
+    """A spreadsheet's rows without their quotes, and with tabs between the cells."""
+    for number, row in enumerate(rows, first):
+        try:
+            cells = next(csv.reader([row], delimiter=delimiter, strict=True))
+        except csv.Error as error:
+            mend = "keep a row on one line; or, if it is plain text, end the file's name in .txt"
+            place = Place(str(path), number, text=row)
+            raise InputError(f"this is not a row of a table: {error}", place, mend) from None
+        yield "\t".join(cells)

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from mdlang import limits
 from mdlang.tasks.corpus import Alphabet, Corpus, Example
-from mdlang.tasks.task import Step, Task
+from mdlang.tasks.task import REMEMBERED_STEPS, Step, Task
 
 EMPTY = -1  # the top of an empty stack
 
@@ -75,6 +76,7 @@ class Machine(Task):
 
     Where moves have no `answer`, the network predicts the next token. A `stream` never ends, and
     its corpus is a single sequence. Stack entries are the tokens that pushed them.
+    `mean_steps`, the expected length of a string, lets too large a sample be refused at once.
     """
 
     start: Configuration
@@ -85,11 +87,13 @@ class Machine(Task):
         moves: Iterable[Move],
         counters: tuple[str, ...] = (),
         stream: bool = False,
+        mean_steps: float = 1,
     ) -> None:
         self.alphabet = alphabet
         self.moves = tuple(moves)
         self.counters = counters
         self.stream = stream
+        self.mean_steps = mean_steps
         self.start = Configuration(self.moves[0].source, (0,) * len(counters))
         self.moves_from: dict[str, list[Move]] = defaultdict(list)
         for move in self.moves:
@@ -109,36 +113,41 @@ class Machine(Task):
         return Step(move.token, after, {m.token: m.chance for m in self.open_moves(after)})
 
     def sample(self, size: int, seed: int) -> Corpus:
-        limits.require_within(size, limits.CORPUS_STEPS, "steps in a sampled corpus")
+        most, what = limits.CORPUS_STEPS, "steps in a sampled corpus"
+        limits.require_within(size, most, what)
+        limits.require_within(round(min(size * self.mean_steps, 2 * most)), most, what)
         chance = random.Random(str(seed))  # an integer seed would lose its sign
+
+        @lru_cache(REMEMBERED_STEPS)
+        def ways(at: Configuration) -> list[tuple[float, Move, Configuration | None]]:
+            moves = self.open_moves(at)
+            return [(float(m.chance), m, None if m.target is None else m.after(at)) for m in moves]
+
+        def draw(at: Configuration) -> tuple[Move, Configuration | None]:
+            # Only `random()` is promised to repeat across Python versions.
+            left = chance.random()
+            for way in ways(at):
+                left -= way[0]
+                if left < 0:
+                    break
+            return way[1:]
+
+        def walk(most_steps: int) -> Example:
+            tokens: list[int] = []
+            targets: list[int] = []
+            move, at = draw(self.start)
+            while at is not None and len(tokens) < most_steps:
+                following, at = draw(at)
+                tokens.append(move.token)
+                targets.append(following.token if move.answer is None else move.answer)
+                move = following
+            return Example(tuple(tokens), tuple(targets))
+
         if self.stream:
-            return Corpus(self.alphabet, (self._walk(chance, size),))
-        examples, left = [], limits.CORPUS_STEPS
+            return Corpus(self.alphabet, (walk(size),))
+        examples, steps = [], 0
         for _ in range(size):
-            examples.append(self._walk(chance, left + 1))
-            left -= len(examples[-1].tokens)
-            used = limits.CORPUS_STEPS - left
-            limits.require_within(used, limits.CORPUS_STEPS, "steps in a sampled corpus")
+            examples.append(walk(most - steps + 1))
+            steps += len(examples[-1].tokens)
+            limits.require_within(steps, most, what)
         return Corpus(self.alphabet, tuple(examples))
-
-    def _walk(self, chance: random.Random, most_steps: int) -> Example:
-        tokens: list[int] = []
-        targets: list[int] = []
-        at = self.start
-        move = self._draw(at, chance)
-        while move.target is not None and len(tokens) < most_steps:
-            at = move.after(at)
-            following = self._draw(at, chance)
-            tokens.append(move.token)
-            targets.append(following.token if move.answer is None else move.answer)
-            move = following
-        return Example(tuple(tokens), tuple(targets))
-
-    def _draw(self, at: Configuration, chance: random.Random) -> Move:
-        # Only `random()` is promised to repeat across Python versions.
-        left = chance.random()
-        for move in self.open_moves(at):
-            left -= move.chance
-            if left < 0:
-                break
-        return move

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from mdlang.errors import InputError
 from mdlang.network import TaskLine
-from mdlang.tasks.corpus import Alphabet, Corpus, merged
+from mdlang.tasks.corpus import Alphabet, Corpus, Example, merged
 from mdlang.tasks.corpus_file import CorpusFile
 from mdlang.tasks.machine import Machine
 from mdlang.tasks.noise import corrupted
@@ -18,6 +18,8 @@ from mdlang.tasks.settings import AnyTask, CorpusSettings, NetworkSettings
 from mdlang.tasks.task import Task
 
 _CHECKED_STEPS = 200_000
+# A machine's stack is copied at each step, so following a deep line takes quadratic time.
+_CHECKED_OF_A_LINE = 2_000
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,12 @@ class Problem:
         settings = self.corpus_settings
         if self._held_out_file:
             return merged(self._held_out_file.batches())
-        if self.task and settings.held_out_size:
+        if self.task is None or not settings.held_out_size:
+            return None
+        try:
             return self.task.held_out(settings.held_out_size, settings.seed)
-        return None
+        except InputError as error:
+            raise InputError(error.message, mend="lower [corpus] held_out_size") from None
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -116,12 +121,17 @@ class Problem:
 def _strangers(file: CorpusFile, task: Task) -> Iterator[str]:
     """Tell of lines that the task cannot produce, among as many as can be checked quickly."""
     steps, strange, first, among = 0, 0, None, ""
+    cut = _CHECKED_STEPS if file.settings.stream else _CHECKED_OF_A_LINE
     for batch, examples in file.parsed():
         if steps > _CHECKED_STEPS:
             among = f" among the first {batch.first - 1:,}"
             break
         steps += len(batch.lines) + sum(len(example.tokens) for example in examples.values())
-        lines = [line for line, example in examples.items() if not task.can_produce(example)]
+        lines = [
+            line
+            for line, (tokens, targets, _) in examples.items()
+            if not task.can_produce(Example(tokens[:cut], targets[:cut]))
+        ]
         strange += sum(map(batch.distinct().__getitem__, lines))
         first = first or (batch.place(lines[0]) if lines else None)
     if first:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mdlang.tasks.corpus import Alphabet, Corpus, Example
 
-_REMEMBERED_STEPS = 20_000
+REMEMBERED_STEPS = 20_000
 
 
 def as_written(chance: float) -> Fraction:
@@ -58,7 +58,7 @@ class Task(ABC):
                 step = next((step for step in self.steps(state) if step.token == token), None)
                 if step is None:
                     return
-                if len(taken) >= _REMEMBERED_STEPS:
+                if len(taken) >= REMEMBERED_STEPS:
                     taken.clear()
                 taken[state, token] = step
             yield step
