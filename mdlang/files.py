@@ -25,11 +25,13 @@ def unreadable(path: Path, error: OSError | UnicodeDecodeError) -> InputError:
     return InputError("this is not UTF-8 text", Place(str(path)), "save it as UTF-8")
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
+def write_whole(path: Path, content: str | bytes, make_folder: bool = False) -> None:
     """Replace a file atomically: a crash or a full disk leaves the old content."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.part")
     try:
+        if make_folder:
+            target.parent.mkdir(exist_ok=True)
         with draft.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()

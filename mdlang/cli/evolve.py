@@ -1,3 +1,96 @@
+"""`mdlang evolve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from mdlang.cli.common import AsJson, TaskFile, console, print_json
+
+if TYPE_CHECKING:
+    from mdlang.runs import Result
+
 app = typer.Typer()
+_INTERRUPTED = 130
+_STOPPED = {
+    "target": "reached the target",
+    "candidates": "tried all its candidates",
+    "time": "ran for its time",
+    "generations": "ran all its generations",
+    "settled": "stopped improving",
+    "interrupted": "was interrupted",
+}
+
+
+@app.command()
+def evolve(
+    task: TaskFile,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The run folder. [default: runs/TASK]")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="[default: 1]")] = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="[default: all cores]")] = None,
+    seconds: Annotated[
+        float | None, typer.Option("--time", metavar="SECONDS", help="Search for this long.")
+    ] = None,
+    candidates: Annotated[
+        int | None, typer.Option(metavar="N", help="Try this many networks.")
+    ] = None,
+    target: Annotated[
+        float | None, typer.Option(metavar="BITS", help="Stop at this total or under it.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in DIR.")] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search for the network of least description length.
+
+    With no budget, the search stops once it no longer improves.
+    """
+    from mdlang import runs
+    from mdlang.cli.live import live_progress
+    from mdlang.runs.folder import default_folder
+
+    folder = out or default_folder(task, resume)
+    try:
+        with live_progress() as show:
+            result = runs.evolve(
+                task,
+                out=folder,
+                seed=seed,
+                workers=workers,
+                seconds=seconds,
+                candidates=candidates,
+                target=target,
+                resume=resume,
+                scheduler=scheduler,
+                progress=show,
+            )
+    except runs.Interrupted as interruption:
+        if interruption.result:
+            _print(interruption.result, as_json)
+        console(stderr=True).print(f"Saved. Go on with: --out {folder} --resume", soft_wrap=True)
+        raise typer.Exit(_INTERRUPTED) from None
+    _print(result, as_json)
+
+
+def _print(result: "Result", as_json: bool) -> None:
+    from mdlang.cli.live import bits_line
+    from mdlang.language import to_text
+
+    best = Path(result.folder or "", "best.mdl")
+    if as_json:
+        keys = "model_bits data_bits total_bits candidates seed seconds cpu_seconds stopped".split()
+        verdict = result.verdict and result.verdict.verdict
+        print_json({key: getattr(result, key) for key in keys} | {"best": best, "verdict": verdict})
+        return
+    print(to_text(result.network))
+    print(bits_line(result))
+    print(
+        f"The search {_STOPPED[result.stopped]}: {result.candidates:,} candidates"
+        f" in {result.seconds:.1f} s, seed {result.seed}. Wrote {best}"
+    )
+    if result.verdict:
+        print(f"\n{result.verdict}")

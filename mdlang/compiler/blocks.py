@@ -15,12 +15,16 @@ HEAD = np.dtype(
 )
 # A round scores one target in each lane; `times` is 0 in a lane that has none left.
 ROUND = np.dtype([("targets", np.float64, LANES), ("times", np.float64, LANES)])
+# After a block the scorer writes the bits so far to `spent`, and estimates the total twice.
+# `spent + floor` is a true lower bound. `spent*slope + offset` is the caller's to set.
+FORECAST = np.dtype([(name, np.float64) for name in ("spent", "floor", "slope", "offset")])
 
 
 class Blocks:
     """`values[1 + block, column, lane]`: block 0 is the zero state, the first columns the inputs.
 
-    `floor[block]` is the fewest bits in which any model codes that block and those after it.
+    `floor` is the fewest bits in which any model codes the corpus, and `seen[block]` the number of
+    targets scored by the end of a block.
     """
 
     def __init__(
@@ -64,7 +68,11 @@ class Blocks:
         self.rounds["times"][scored[:, 0], scored[:, 1]] = scored[:, 3]
 
         least = [_least_bits(targets, alphabet) for targets in counts]
-        self.floor = np.append(np.bincount(block, least)[::-1].cumsum()[::-1], 0.0)
+        floors = np.append(np.bincount(block, least)[::-1].cumsum()[::-1], 0.0)
+        self.floor = float(floors[0])
+        self.forecasts = np.zeros(self.count, FORECAST)
+        self.forecasts["floor"] = floors[1:]
+        self.seen = np.bincount(block, [sum(targets.values()) for targets in counts]).cumsum()
 
 
 def _least_bits(targets: Mapping[int, int], alphabet: Alphabet) -> float:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mdlang.compiler import program as ops
-from mdlang.compiler.blocks import HEAD, ROUND
+from mdlang.compiler.blocks import FORECAST, HEAD, ROUND
 from mdlang.compiler.llvm import (
     FLOAT,
     FLOATS,
@@ -55,9 +55,9 @@ class _Scorer:
 
     def emit(self) -> str:
         code, zero = self.code, self.code.constant(INT, 0)
-        tail, blocks, block_bytes, heads, rounds, ahead, spent = (
+        tail, blocks, block_bytes, heads, rounds, forecasts = (
             self.field(name).load(INT)
-            for name in ("tail", "blocks", "block_bytes", "heads", "rounds", "ahead", "spent")
+            for name in ("tail", "blocks", "block_bytes", "heads", "rounds", "forecasts")
         )
         budget = self.field("budget").load(FLOAT)
         has_core = (tail > 1).as_number()
@@ -77,10 +77,15 @@ class _Scorer:
                 times = _field(scored, ROUND, "times").load(FLOATS)
                 costs = cost_of(scored.load(FLOATS), times) * times
                 bits.set(bits.get() + (times > 0.0).select(costs, 0.0).total())
-            (spent + block * 8).store(bits.get())
-            self.field("bits").store(bits.get())
-            code.leave_unless(bits.get() + (ahead + block * 8).load(FLOAT) <= budget)
+            spent, floor, slope, offset = (
+                _field(forecasts + block * FORECAST.itemsize, FORECAST, name)
+                for name in ("spent", "floor", "slope", "offset")
+            )
+            spent.store(bits.get())
+            code.leave_unless(bits.get() + floor.load(FLOAT) <= budget)
+            code.leave_unless(bits.get() * slope.load(FLOAT) + offset.load(FLOAT) <= budget)
             self.field("blocks_passed").store(block + 1)
+        self.field("bits").store(bits.get())
         self.field("floored").store(self.floored.get().total())
         return code.finish()
 

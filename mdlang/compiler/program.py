@@ -33,17 +33,16 @@ class Program:
     """
 
     tail: int
-    budget: float  # the scorer gives up once the bits so far and `ahead` pass this
+    budget: float  # the scorer gives up once either estimate of `FORECAST` passes this
     least_chance: float  # a chance under this counts as this much
     bits: float
     blocks_passed: int
     floored: float  # how many targets `least_chance` was used for
-    # Addresses of the arrays of `Blocks`, and of two with a number for each block.
+    # Addresses of the arrays of `Blocks`.
     values: int
     heads: int
     rounds: int
-    ahead: int
-    spent: int
+    forecasts: int
     blocks: int
     block_bytes: int
     outputs: Annotated[Array, np.int64, limits.SEARCH_UNITS]  # each output's column

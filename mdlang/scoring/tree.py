@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mdlang import limits
 from mdlang.tasks.corpus import Alphabet, Corpus
 
 ROOT = -1
@@ -24,7 +25,7 @@ class PrefixTree:
         return len(self.parents)
 
 
-def prefix_tree(corpus: Corpus) -> PrefixTree:
+def prefix_tree(corpus: Corpus, most_nodes: int = limits.CORPUS_STEPS) -> PrefixTree:
     nodes: dict[tuple[int, int], int] = {}
     visits: list[int] = []
     depths: list[int] = []
@@ -34,6 +35,7 @@ def prefix_tree(corpus: Corpus) -> PrefixTree:
         for depth, (token, target) in enumerate(zip(example.tokens, example.targets, strict=True)):
             node = nodes.setdefault((node, token), len(nodes))
             if node == len(visits):
+                limits.require_within(node + 1, most_nodes, "distinct prefixes in the corpus")
                 visits.append(0)
                 depths.append(depth)
                 counts.append({})

@@ -1,0 +1,141 @@
+"""`evolve`: plan, search, then judge and report."""
+
+import math
+import os
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import loky
+import msgspec
+
+from mdlang.errors import InputError, Place
+from mdlang.language import load
+from mdlang.runs.folder import RunFolder
+from mdlang.runs.keeper import Keeper
+from mdlang.runs.result import Interrupted, Progress, Result
+from mdlang.search import schedule
+from mdlang.search.driver import Budget, Search
+from mdlang.search.plan import Plan, make_plan, start_genes
+from mdlang.search.state import Standing
+from mdlang.search.workers import ClusterWorkers, LocalWorkers, Workers
+from mdlang.tasks.problem import Problem
+from mdlang.tasks.reader import TaskLike, resolve
+
+_VERDICT_SECONDS = 5.0
+
+
+def evolve(
+    task: TaskLike,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    seconds: float | None = None,
+    candidates: int | None = None,
+    target: float | None = None,
+    resume: bool = False,
+    scheduler: str | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Search for the network of least description length, on all cores.
+
+    It stops at the first of `seconds`, `candidates` and `target` total bits, or else by itself.
+    With `out` it keeps a run folder, and `resume` goes on from that, with its seed and budget
+    unless they are given. The seed of a new run is 1 by default. `scheduler` is a Dask address.
+    """
+    for name, amount in (("time", seconds), ("candidates", candidates), ("workers", workers)):
+        if amount is not None and not 0 < amount < math.inf:
+            raise InputError(f"the {name} must be above 0, not {amount}")
+    if target is not None and not math.isfinite(target):
+        raise InputError(f"the target must be a number of bits, not {target}")
+    if seed is not None and not 0 <= seed < 2**63:
+        raise InputError("the seed must be from 0 to 2**63 - 1")
+    if resume and out is None:
+        raise InputError("resuming needs the run's folder", mend="give it as `out`")
+    problem, budget = resolve(task), Budget(seconds, candidates, target)
+    folder = None if out is None else RunFolder(Path(out))
+    plan = _plan(problem, 1 if seed is None else seed)
+    with folder.claimed(resume) if folder else nullcontext():
+        saved = folder.read() if folder and resume else None
+        if saved and seed is None:
+            plan = msgspec.structs.replace(plan, seed=saved.identity.seed)
+        name = "TASK.toml" if isinstance(task, Problem) else Path(task).name
+        keeper = Keeper(problem, name, plan, folder)
+        if saved and (changes := list(keeper.identity.changes_from(saved.identity))):
+            message = "cannot resume, since these have changed: " + "; ".join(changes)
+            raise InputError(message, Place(str(out)), "undo that, or name a new folder with --out")
+        if saved and budget == Budget():
+            budget = saved.budget
+        with closing(_workers(plan, workers, scheduler)) as pool:
+            search = Search(plan, saved.state if saved else schedule.begin(plan), budget, pool)
+            _run(search, keeper, progress)
+        try:
+            return _conclude(problem, search, keeper, folder)
+        except KeyboardInterrupt:
+            raise Interrupted(keeper.finish(search, "interrupted")) from None
+
+
+def _plan(problem: Problem, seed: int) -> Plan:
+    code, starts = problem.network_settings.over(None), []
+    for name in problem.search_settings.start:
+        path = problem.folder / name
+        try:
+            starts.append(start_genes(load(path), problem.corpus, code))
+        except InputError as error:
+            raise error.at(Place(str(path))) from None
+    return make_plan(problem.corpus, code, problem.search_settings, seed, starts)
+
+
+def _workers(plan: Plan, count: int | None, scheduler: str | None) -> Workers:
+    packed = msgspec.msgpack.encode(plan)
+    if scheduler:
+        return ClusterWorkers(packed, scheduler)
+    return LocalWorkers(packed, min(count or loky.cpu_count(), schedule.islands(plan)))
+
+
+def _run(search: Search, keeper: Keeper, progress: Callable[[Progress], None] | None) -> None:
+    try:
+        keeper.save_if_due(search)
+        for _ in search:
+            keeper.save_if_due(search)
+            if progress:
+                progress(keeper.progress(search))
+    except KeyboardInterrupt:
+        raise Interrupted(keeper.finish(search, "interrupted")) from None
+
+
+def _conclude(problem: Problem, search: Search, keeper: Keeper, folder: RunFolder | None) -> Result:
+    result = keeper.finish(search, str(search.reason))
+    if result is None:
+        raise InputError(
+            "no network gave every step of the corpus a chance above 0", mend="search for longer"
+        )
+    if problem.task:
+        from mdlang.verifier import verify
+
+        verdict = verify(result.network, problem, prove=True, seconds=_VERDICT_SECONDS)
+        result = replace(result, verdict=verdict)
+    if folder:
+        page = _report(problem, result, search.state.latest, keeper.replay(result.candidates))
+        folder.write("report.html", page)
+    return result
+
+
+def _report(problem: Problem, result: Result, standing: Standing, replay: str) -> str:
+    from mdlang.report import report_html
+
+    return report_html(
+        network=result.network,
+        corpus=problem.corpus,
+        data_bits=result.data_bits,
+        progress=[(e.seconds, e.candidates, e.model_bits + e.data_bits) for e in standing.log],
+        front=[(each.network, each.model_bits, each.data_bits) for each in result.front],
+        verdict=str(result.verdict) if result.verdict else None,
+        facts={
+            "Replay": replay,
+            "Search": f"{problem.search_settings.strategy}, {result.seconds:.1f} s",
+            "Stopped": result.stopped,
+        },
+    )

@@ -1,0 +1,172 @@
+"""The run folder. Each file is replaced atomically, and the checkpoint alone is read back."""
+
+import hashlib
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import filelock
+import msgspec
+from msgspec import Raw, Struct
+
+from mdlang.errors import InputError, Place
+from mdlang.files import read_text, write_whole
+from mdlang.network import Code
+from mdlang.search.driver import Budget
+from mdlang.search.genes import Genes
+from mdlang.search.plan import Plan
+from mdlang.search.state import Improvement, State
+from mdlang.tasks.search_settings import SearchSettings
+
+FORMAT = 1
+CHECKPOINT = "checkpoint.json"
+_LOCK = ".lock"
+_MOST_BYTES = 2_000_000_000
+
+
+class Identity(Struct, frozen=True):
+    """What decides the course of a search. A resumed run must have the same."""
+
+    corpus_sha256: str
+    code: Code
+    search: SearchSettings
+    seed: int
+    starts: tuple[Genes, ...]
+
+    @staticmethod
+    def of(plan: Plan) -> "Identity":
+        tree, alphabet = plan.tree, plan.tree.alphabet
+        counts = [list(targets.items()) for targets in tree.counts]
+        symbols = [alphabet.inputs, alphabet.outputs, alphabet.vectors]
+        corpus = msgspec.json.encode([symbols, tree.parents, tree.tokens, counts])
+        digest = hashlib.sha256(corpus).hexdigest()
+        return Identity(digest, plan.code, plan.settings, plan.seed, plan.starts)
+
+    def changes_from(self, old: "Identity") -> Iterator[str]:
+        if self.corpus_sha256 != old.corpus_sha256:
+            yield "the corpus"
+        if self.starts != old.starts:
+            yield "the start networks"
+        if self.seed != old.seed:
+            yield f"the seed ({old.seed} before, {self.seed} now)"
+        for title, before, now in (
+            ("code", old.code, self.code),
+            ("search", old.search, self.search),
+        ):
+            was = msgspec.to_builtins(before)
+            for key, value in msgspec.to_builtins(now).items():
+                if value != was[key]:
+                    yield f"the {title}'s {key} ({was[key]} before, {value} now)"
+
+
+class Checkpoint(Struct, frozen=True):
+    identity: Identity
+    budget: Budget
+    state: State
+
+
+class _Envelope(Struct):
+    """The digest keeps damaged genes away from native code."""
+
+    format: int
+    sha256: str = ""
+    checkpoint: Raw = Raw()
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._written: dict[Path, str] = {}
+
+    @contextmanager
+    def claimed(self, resume: bool) -> Iterator[None]:
+        """Hold the folder against other runs, having checked that nothing in it would be lost."""
+        place = Place(str(self.path))
+        try:
+            self._check(resume, place)
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError("another mdlang evolve is running in this folder", place) from None
+        except OSError as error:
+            raise InputError(f"cannot use it as a run folder: {error.strerror}", place) from None
+        with lock:
+            self._check(resume, place)
+            yield
+
+    def _check(self, resume: bool, place: Place) -> None:
+        has_run = (self.path / CHECKPOINT).exists()
+        if resume and not has_run:
+            raise InputError("there is no run to resume here", place, "leave out --resume")
+        if not resume and has_run:
+            mend = "pass --resume to go on with it, or name another folder with --out"
+            raise InputError("a run is here already", place, mend)
+        ours = ("best.mdl", "front", "progress.csv", "report.html", "run.json")
+        if not resume and (taken := [name for name in ours if (self.path / name).exists()]):
+            mend = "name another folder with --out"
+            raise InputError(f"a run would overwrite the {taken[0]} that is here", place, mend)
+
+    def read(self) -> Checkpoint:
+        path = self.path / CHECKPOINT
+        try:
+            envelope = msgspec.json.decode(read_text(path, _MOST_BYTES), type=_Envelope)
+            if envelope.format > FORMAT:
+                message = f"this run has format {envelope.format}; this mdlang reads up to {FORMAT}"
+                raise InputError(message, Place(str(path)), "upgrade mdlang")
+            if hashlib.sha256(envelope.checkpoint).hexdigest() == envelope.sha256:
+                return msgspec.json.decode(envelope.checkpoint, type=Checkpoint)
+        except (msgspec.DecodeError, RecursionError):
+            pass
+        mend = 'begin a new run from its best network, with start = ["best.mdl"] under [search]'
+        raise InputError("the checkpoint is damaged", Place(str(path)), mend)
+
+    def write_checkpoint(self, checkpoint: Checkpoint) -> None:
+        body = msgspec.json.encode(checkpoint)
+        envelope = _Envelope(FORMAT, hashlib.sha256(body).hexdigest(), Raw(body))
+        write_whole(self.path / CHECKPOINT, msgspec.json.encode(envelope))
+
+    def write_summary(self, facts: dict[str, object]) -> None:
+        summary = msgspec.json.encode({"format": FORMAT, **facts})
+        self.write("run.json", msgspec.json.format(summary).decode() + "\n")
+
+    def write_log(self, log: Sequence[Improvement]) -> None:
+        rows = [
+            f"{e.seconds:.2f},{e.candidates},{e.model_bits},{e.data_bits},{e.model_bits + e.data_bits}\n"
+            for e in log
+        ]
+        self.write(
+            "progress.csv", "seconds,candidates,model_bits,data_bits,total_bits\n" + "".join(rows)
+        )
+
+    def write_front(self, texts: dict[int, str]) -> None:
+        """A file for each size in model bits; those of sizes that were beaten go."""
+        names = {f"{bits:05}.mdl": text for bits, text in texts.items()}
+        for name, text in names.items():
+            self.write(f"front/{name}", text)
+        for path in (self.path / "front").glob("[0-9][0-9][0-9][0-9][0-9].mdl"):
+            if path.name not in names:
+                path.unlink()
+                self._written.pop(path, None)
+
+    def write(self, name: str, text: str) -> None:
+        path = self.path / name
+        if self._written.get(path) != text:
+            write_whole(path, text, make_folder=True)
+            self._written[path] = text
+
+
+def versions() -> dict[str, str]:
+    packages = {name: version(name) for name in ("mdlang", "numba", "llvmlite", "python-flint")}
+    return {**packages, "python": platform.python_version(), "machine": platform.machine()}
+
+
+def default_folder(task: Path, resume: bool) -> Path:
+    """runs/NAME, runs/NAME-2...: the first that is free or, to resume, the last that is not."""
+    last = folder = Path("runs", task.stem)
+    number = 1
+    while folder.exists():
+        number += 1
+        last, folder = folder, Path("runs", f"{task.stem}-{number}")
+    return last if resume else folder

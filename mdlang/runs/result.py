@@ -1,0 +1,58 @@
+"""What a run reports, on the way and at the end."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mdlang.network import Network
+
+if TYPE_CHECKING:
+    from mdlang.verifier import Verdict
+
+
+@dataclass(frozen=True)
+class Scored:
+    network: Network
+    model_bits: int
+    data_bits: float
+
+    @property
+    def total_bits(self) -> float:
+        return self.model_bits + self.data_bits
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`searching` is false while the workers start and compile."""
+
+    searching: bool
+    seconds: float
+    candidates: int
+    best: Scored | None
+
+
+@dataclass(frozen=True)
+class Result(Scored):
+    """The best network, confirmed in exact arithmetic.
+
+    The same task and `seed` with `candidates` as the budget give the same result. `stopped` is
+    "target", "candidates", "time", "generations", "settled" or "interrupted". `cpu_seconds` is what
+    the workers spent on those candidates. `verdict` is None where the task is not known.
+    """
+
+    seed: int
+    candidates: int
+    seconds: float
+    cpu_seconds: float
+    stopped: str
+    front: tuple[Scored, ...]
+    folder: Path | None
+    verdict: "Verdict | None" = None
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, after the run was saved. `result` is None if no network had been found."""
+
+    def __init__(self, result: Result | None) -> None:
+        super().__init__()
+        self.result = result

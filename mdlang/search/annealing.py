@@ -1,0 +1,147 @@
+"""The `annealed` strategy: one island heats its network, cools it, and keeps what is better."""
+
+import math
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang.search import tuning
+from mdlang.search.bench import Bench, Rows, genes_of
+from mdlang.search.genes import Genes
+from mdlang.search.native.anneal import anneal
+from mdlang.search.native.records import MENU_SLOTS, SLACK_SLOTS
+from mdlang.search.state import Epoch, Found, Island
+
+_STRETCH = 2_500  # candidates between looks at the clock
+_TINY_CHANCE = 1e-60
+
+
+class _Phase(NamedTuple):
+    candidates: int
+    hottest: float
+    coldest: float
+    least_chance: float
+    blocks: int
+    rate: float = 1.0
+
+
+class AnnealedWalk:
+    def __init__(self, bench: Bench, epoch: Epoch, chance: random.Random) -> None:
+        self._bench, self._epoch, self._chance = bench, epoch, chance
+        self._island = epoch.island
+        self._best_row = bench.row(())
+        shares = np.array([tuning.MENU[name] for name in tuning.MENU], float)
+        if bench.plan.settings.frozen:
+            shares *= [name.endswith("_weight") or name == "rescale_unit" for name in tuning.MENU]
+        slots = (np.arange(MENU_SLOTS) + 0.5) / MENU_SLOTS
+        bench.shop["menu"] = np.searchsorted(shares.cumsum() / shares.sum(), slots)
+        bench.shop["slack"] = [-math.log((n + 0.5) / SLACK_SLOTS) for n in range(SLACK_SLOTS)]
+        t = tuning
+        bench.shop["knob"][:9] = (
+            t.REPEAT,
+            1,
+            t.NEUTRAL,
+            t.MARGIN_SHARE,
+            t.K4,
+            t.K5,
+            t.K6,
+            t.K7,
+            t.K8,
+        )
+
+    def run(self, candidates: int) -> Iterator[int]:
+        tried = 0
+        while tried < candidates:
+            row = self._bench.row(self._origin())
+            reached = None
+            for phase in self._phases():
+                reached = None
+                for count, found in self._cool(row, phase, candidates - tried):
+                    tried += count
+                    reached = found if found and found.beats(reached) else reached
+                    yield tried
+            self._settle(reached)
+
+    def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
+        """An island whose network leans on rounding starts afresh."""
+        current = self._island.current
+        is_false = current and any(abs(current.total_bits - f.total_bits) < 1e-6 for f in refused)
+        return Island() if is_false else self._island, b""
+
+    def _origin(self) -> Genes:
+        if self._island.current:
+            return self._island.current.genes
+        plan = self._bench.plan
+        if plan.starts:
+            return plan.starts[int(self._chance.random() * len(plan.starts))]
+        plain = int(self._bench.shop["activation"][0])
+        return plan.fixed_units, 0, *[plain] * plan.fixed_units
+
+    def _spread(self, factor: float) -> float:
+        return float(factor ** (2 * self._chance.random() - 1))
+
+    def _excess(self) -> float:
+        blocks, current = self._bench.blocks, self._island.current
+        if current:
+            return current.total_bits - blocks.floor
+        classes = max(2, len(self._bench.plan.tree.alphabet.classes))
+        return 100 + float(blocks.seen[-1]) * math.log2(classes) - blocks.floor
+
+    def _phases(self) -> Iterator[_Phase]:
+        everything = self._bench.blocks.count
+        if self._island.current is None:
+            yield _Phase(0, 1.0, 1.0, _TINY_CHANCE, everything)
+        hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
+        hot *= (self._excess() / 500) ** tuning.HEAT_EXPONENT
+        warm, cold_candidates = hot * tuning.WARM, int(tuning.CYCLE * tuning.COLD_SHARE)
+        least_chance = tuning.LEAST_CHANCE * self._spread(tuning.LEAST_CHANCE_SPREAD)
+        blocks = max(1, min(everything, int(tuning.HOT_BLOCKS * self._spread(2))))
+        yield _Phase(tuning.CYCLE - cold_candidates, hot, warm, least_chance, blocks, tuning.RATE)
+        yield _Phase(cold_candidates, warm, min(warm, tuning.COLD), _TINY_CHANCE, everything)
+
+    def _cool(self, row: Rows, phase: _Phase, most: int) -> Iterator[tuple[int, Found | None]]:
+        bench, blocks = self._bench, self._bench.blocks
+        seen = np.maximum(blocks.seen, 1)
+        part = float(seen[phase.blocks - 1] / seen[-1])
+        share = np.minimum(seen / seen[phase.blocks - 1], 1)
+        blocks.forecasts["slope"] = share**-tuning.SLOPE
+        margins = tuning.MARGIN_NOISE * np.sqrt(seen[phase.blocks - 1] * (1 - share) / share) + 1e-6
+        program = bench.shop["program"]
+        program["blocks"], program["least_chance"] = phase.blocks, phase.least_chance
+        bench.shop["knob"][1] = part * phase.rate
+        temperature = phase.hottest * part
+        cooling = (phase.coldest / phase.hottest) ** (1 / max(phase.candidates, 1))
+        total = min(phase.candidates, most)
+        for done in range(0, max(total, 1), _STRETCH):
+            count = min(_STRETCH, total - done)
+            model, data, temperature = anneal(
+                bench.shops,
+                row,
+                self._best_row,
+                bench.front_rows,
+                blocks.forecasts,
+                margins,
+                count,
+                temperature,
+                cooling,
+            )
+            yield count, Found(genes_of(self._best_row), model, data) if data < math.inf else None
+
+    def _settle(self, reached: Found | None) -> None:
+        island = self._island
+        current, record, stale = island.current, island.record, island.stale + 1
+        if reached:
+            if current is None or reached.total_bits < record - 0.5:
+                record, stale = reached.total_bits, 0
+            slack = -tuning.DRIFT * self._excess() * math.log(1 - self._chance.random())
+            if current is None or reached.total_bits < current.total_bits + slack:
+                current = reached
+        best = self._epoch.best
+        if stale < tuning.PATIENT_CYCLES:
+            self._island = Island(current=current, record=record, stale=stale)
+        elif best and self._chance.random() < tuning.ADOPT:
+            self._island = Island(current=best, record=best.total_bits)
+        else:
+            self._island = Island()

@@ -1,0 +1,116 @@
+"""Keeping the workers busy, taking outcomes in order, and knowing when to stop."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from mdlang.errors import InputError
+from mdlang.search import schedule, tuning
+from mdlang.search.plan import Plan
+from mdlang.search.state import Cut, Outcome, State
+from mdlang.search.workers import Pending, WorkerLostError, Workers
+
+Reason = Literal["target", "candidates", "time", "generations", "settled"]
+_TICK_SECONDS = 0.25
+_GRACE_SECONDS = 2.0  # for a worker to confirm and hand in what it has at the deadline
+_MOST_LOSSES = 3
+
+
+class Budget(Struct, frozen=True):
+    """Totals for the run as a whole, resumed or not."""
+
+    seconds: float | None = None
+    candidates: int | None = None
+    target: float | None = None
+
+
+class Search:
+    """Iterate over it to run it. `state` is whole at every moment, and can be saved."""
+
+    def __init__(self, plan: Plan, state: State, budget: Budget, workers: Workers) -> None:
+        self.plan, self.state, self.budget, self._workers = plan, state, budget, workers
+        self.reason: Reason | None = None
+        self._origin: float | None = None
+        self._pending: deque[Pending] = deque()
+
+    @property
+    def started(self) -> bool:
+        return self._origin is not None
+
+    @property
+    def seconds(self) -> float:
+        """Time spent searching; the clock starts once a worker has compiled."""
+        return (
+            self.state.latest.seconds if self._origin is None else time.monotonic() - self._origin
+        )
+
+    def __iter__(self) -> Iterator[None]:
+        """Pauses a few times a second, and after each outcome."""
+        losses = 0
+        self.reason = self._reason_to_stop()
+        while self.reason is None:
+            try:
+                self._step()
+                losses = 0
+            except TimeoutError:
+                if self.budget.seconds and self.seconds > self.budget.seconds + _GRACE_SECONDS:
+                    self.reason = "time" if self.state.latest.best else None
+            except WorkerLostError:
+                self._pending.clear()
+                if (losses := losses + 1) == _MOST_LOSSES:
+                    mend = "if memory is short, use fewer --workers; then --resume"
+                    raise InputError("workers keep dying", mend=mend) from None
+            yield
+
+    def _step(self) -> None:
+        if not self.started:
+            if not self._pending:
+                self._pending.append(self._workers.submit("warm_up"))
+            self._workers.wait(self._pending[0], _TICK_SECONDS)
+            self._pending.clear()
+            self._origin = time.monotonic() - self.seconds
+            return
+        self._submit_queue()
+        outcome: Outcome = self._workers.wait(self._pending[0], _TICK_SECONDS)
+        self._pending.popleft()
+        cut_short = outcome.candidates < self.state.queue[0].length
+        self.state = schedule.advance(self.plan, self.state, outcome, self.seconds)
+        self.reason = self._reason_to_stop() or ("time" if cut_short else None)
+
+    def _submit_queue(self) -> None:
+        budget = self.budget
+        deadline = budget.seconds and time.time() + budget.seconds - self.seconds
+        cut = Cut(budget.candidates, deadline, budget.target)
+        for epoch in self.state.queue[len(self._pending) :]:
+            if budget.candidates is None or epoch.offset < budget.candidates:
+                self._pending.append(self._workers.submit("run_epoch", epoch, cut))
+
+    def _reason_to_stop(self) -> Reason | None:
+        budget, latest = self.budget, self.state.latest
+        if budget.target is not None and latest.best and latest.best.total_bits <= budget.target:
+            return "target"
+        if budget.candidates is not None and latest.candidates >= budget.candidates:
+            return "candidates"
+        if not self.state.queue:
+            return "generations"
+        if budget.seconds is not None and not self.started and self.seconds >= budget.seconds:
+            return "time"
+        if budget.seconds is None and budget.candidates is None and self._has_settled():
+            return "settled"
+        return None
+
+    def _has_settled(self) -> bool:
+        """No whole bit was gained in as many candidates as it took to gain the last."""
+        standing = self.state.settled
+        if self.plan.settings.strategy == "paper":
+            return False
+        final = standing.best.total_bits if standing.best else 0
+        near = (e.candidates for e in standing.log if e.model_bits + e.data_bits < final + 1)
+        gained = next(near, 0)
+        patience = tuning.PATIENT_EPOCHS * self.state.queue[0].length
+        if self.budget.target is not None:
+            patience *= 10
+        return standing.candidates - gained >= max(gained, patience)

@@ -1,0 +1,59 @@
+"""The `paper` strategy: one island of the genetic algorithm, between two migrations."""
+
+import zlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from mdlang.search.bench import Bench, Rows, genes_of
+from mdlang.search.native.breed import breed
+from mdlang.search.state import Epoch, Found, Island
+
+
+class GeneticWalk:
+    """A member is a row of genes, with its total bits as a double in one more column."""
+
+    def __init__(self, bench: Bench, epoch: Epoch) -> None:
+        self._bench = bench
+        self._settings = bench.plan.settings
+        self._members = self._unpack(epoch.island.population)
+        immigrants = self._unpack(epoch.immigrants)
+        if len(self._members) and len(immigrants):
+            self._members[-len(immigrants) :] = immigrants
+
+    def run(self, candidates: int) -> Iterator[int]:
+        bench, settings = self._bench, self._settings
+        starts = np.array([bench.row(genes) for genes in bench.plan.starts], np.int64)
+        for done in range(0, candidates, settings.population):
+            count = min(settings.population, candidates - done)
+            offspring = np.zeros((count, bench.row_width + 1), np.int64)
+            breed(
+                bench.shops,
+                self._members,
+                offspring,
+                starts.reshape(-1, bench.row_width),
+                bench.front_rows,
+                settings.tournament,
+                float(settings.crossover),
+                float(settings.mutation),
+            )
+            self._members = offspring
+            yield done + count
+
+    def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
+        bits = self._members[:, -1].view(np.float64)
+        for found in refused:
+            for member in np.flatnonzero(bits == found.total_bits):
+                if genes_of(self._members[member]) == found.genes:
+                    bits[member] = np.inf
+        ranked = self._members[np.argsort(bits, kind="stable")]
+        leaving = round(self._settings.migration_ratio * len(ranked))
+        return Island(population=_pack(ranked)), _pack(ranked[:leaving])
+
+    def _unpack(self, packed: bytes) -> Rows:
+        numbers = np.frombuffer(zlib.decompress(packed) if packed else b"", "<i8")
+        return numbers.reshape(-1, self._bench.row_width + 1).astype(np.int64)
+
+
+def _pack(members: Rows) -> bytes:
+    return zlib.compress(members.astype("<i8").tobytes(), level=1)

@@ -1,0 +1,273 @@
+"""The mutations. Each leaves a well-formed genome, and says whether it changed it."""
+
+from mdlang.search.genes import BIAS, NEGATIVE
+from mdlang.search.native import weights
+from mdlang.search.native.chance import below, draw_unit
+from mdlang.search.native.genome import (
+    ONE,
+    add_unit,
+    connect,
+    copy,
+    disconnect,
+    drop_unit,
+    ends,
+    reweigh,
+)
+from mdlang.search.native.jit import native
+from mdlang.search.native.records import MENU_SLOTS, STALE, Genome, Workshop
+
+
+@native
+def _draw_plain_unit(shop: Workshop) -> int:
+    return draw_unit(shop) if below(shop, 2) else int(shop.activation[0])
+
+
+@native
+def _draw_target(shop: Workshop, genome: Genome) -> int:
+    """Any unit, but an input less often."""
+    least = shop.inputs if below(shop, 2) else 0
+    return least + below(shop, genome.units - least)
+
+
+@native
+def change_activation(shop: Workshop, genome: Genome) -> bool:
+    unit, gene = _draw_target(shop, genome), draw_unit(shop)
+    if gene == genome.unit[unit]:
+        return False
+    genome.unit[unit], genome.column[unit] = gene, STALE
+    return True
+
+
+@native
+def add_edge(shop: Workshop, genome: Genome) -> bool:
+    source, target = below(shop, genome.units), _draw_target(shop, genome)
+    return connect(shop, genome, source, target, below(shop, 3) >> 1, weights.short(shop))
+
+
+@native
+def add_bias(shop: Workshop, genome: Genome) -> bool:
+    return connect(shop, genome, BIAS, _draw_target(shop, genome), 0, weights.short(shop))
+
+
+@native
+def add_loop(shop: Workshop, genome: Genome) -> bool:
+    unit = below(shop, genome.units)
+    return connect(shop, genome, unit, unit, 1, ONE if below(shop, 3) else weights.short(shop))
+
+
+@native
+def add_wired_unit(shop: Workshop, genome: Genome) -> bool:
+    """A unit with one or two sources and a target, and half the time a memory."""
+    if genome.units == shop.most_units:
+        return False
+    target = _draw_target(shop, genome)
+    unit = add_unit(genome, _draw_plain_unit(shop))
+    connect(shop, genome, unit, target, below(shop, 5) >> 2, weights.short(shop))
+    for _ in range(1 + below(shop, 2)):
+        source = below(shop, unit + 1)
+        connect(shop, genome, BIAS if source == unit else source, unit, 0, weights.short(shop))
+    if below(shop, 2):
+        connect(shop, genome, unit, unit, 1, ONE)
+    return True
+
+
+@native
+def add_memory(shop: Workshop, genome: Genome) -> bool:
+    """Wire a unit that exists as `add_wired_unit` would a new one."""
+    unit = below(shop, genome.units)
+    if not connect(shop, genome, unit, unit, 1, ONE):
+        return False
+    source = below(shop, genome.units)
+    connect(shop, genome, BIAS if source == unit else source, unit, 0, weights.short(shop))
+    if below(shop, 2):
+        connect(shop, genome, unit, _draw_target(shop, genome), 0, weights.short(shop))
+    return True
+
+
+@native
+def bypass_unit(shop: Workshop, genome: Genome) -> bool:
+    """Remove a hidden unit; one of its sources feeds its targets instead."""
+    if genome.units == shop.fixed:
+        return False
+    unit, old = shop.fixed + below(shop, genome.units - shop.fixed), shop.other
+    copy(genome, old)
+    feed, feeds = 0, 0
+    for place in range(old.edges):
+        source, target, _ = ends(old.edge[place])
+        if target == unit and source != unit:
+            feeds += 1
+            feed = old.edge[place] if below(shop, feeds) == 0 else feed
+    for place in range(old.edges if feeds else 0):
+        edge = old.edge[place]
+        source, target, recurrent = ends(edge)
+        if source == unit:
+            weight = weights.times(edge, feed) if below(shop, 2) else edge
+            connect(shop, genome, ends(feed)[0], target, recurrent | ends(feed)[2], weight)
+    drop_unit(genome, unit)
+    return True
+
+
+@native
+def _rename(shop: Workshop, genome: Genome, first: int, second: int, swap: bool) -> None:
+    """Give `second` the edges of `first` and, in a swap, the other way too."""
+    old = shop.other
+    copy(genome, old)
+    genome.edges = 0
+    for place in range(old.edges):
+        source, target, recurrent = ends(old.edge[place])
+        source = second if source == first else first if swap and source == second else source
+        target = second if target == first else first if swap and target == second else target
+        connect(shop, genome, source, target, recurrent, old.edge[place])
+    for unit in range(genome.units):
+        genome.column[unit] = STALE
+
+
+@native
+def merge_units(shop: Workshop, genome: Genome) -> bool:
+    """Let another unit, perhaps an input or an output, do a hidden unit's work as well."""
+    if genome.units == shop.fixed:
+        return False
+    unit, heir = shop.fixed + below(shop, genome.units - shop.fixed), below(shop, genome.units)
+    if unit == heir:
+        return False
+    if genome.unit[heir] == 0 or below(shop, 2):
+        genome.unit[heir] = genome.unit[unit]
+    _rename(shop, genome, unit, heir, bool(0))
+    drop_unit(genome, unit)
+    return True
+
+
+@native
+def swap_units(shop: Workshop, genome: Genome) -> bool:
+    first, second = below(shop, genome.units), below(shop, genome.units)
+    if first == second:
+        return False
+    genome.unit[first], genome.unit[second] = genome.unit[second], genome.unit[first]
+    _rename(shop, genome, first, second, bool(1))
+    return True
+
+
+@native
+def lift_unit(shop: Workshop, genome: Genome) -> bool:
+    """The reverse of a merge: a new hidden unit takes over an input's or an output's work."""
+    unit = below(shop, shop.fixed)
+    if genome.units == shop.most_units or genome.edges == shop.most_edges:
+        return False
+    heir = add_unit(genome, genome.unit[unit])
+    genome.unit[unit] = shop.activation[0]
+    _rename(shop, genome, unit, heir, bool(0))
+    if unit < shop.inputs:
+        return connect(shop, genome, unit, heir, 0, weights.short(shop))
+    genome.unit[unit] = _draw_plain_unit(shop)
+    return connect(shop, genome, heir, unit, 0, ONE)
+
+
+@native
+def rescale_unit(shop: Workshop, genome: Genome) -> bool:
+    """Multiply what a unit receives, and mostly divide what it sends, by one factor."""
+    unit, factor = _draw_target(shop, genome), weights.from_prior(shop)
+    undo = weights.inverse(factor) if below(shop, 4) else ONE
+    changed = False
+    for place in range(genome.edges):
+        source, target, _ = ends(genome.edge[place])
+        if (source == unit) != (target == unit):
+            weight = weights.times(genome.edge[place], factor if target == unit else undo)
+            changed |= reweigh(genome, place, weight)
+    return changed
+
+
+@native
+def split_edge(shop: Workshop, genome: Genome, place: int) -> bool:
+    if genome.units == shop.most_units or genome.edges == shop.most_edges:
+        return False
+    edge = genome.edge[place]
+    source, target, recurrent = ends(edge)
+    disconnect(genome, place)
+    unit = add_unit(genome, draw_unit(shop))
+    before, after = (edge, ONE) if below(shop, 2) else (ONE, edge)
+    connect(shop, genome, source, unit, recurrent, before)
+    return connect(shop, genome, unit, target, 0, after)
+
+
+@native
+def move_source(shop: Workshop, genome: Genome, place: int) -> bool:
+    edge = genome.edge[place]
+    _, target, recurrent = ends(edge)
+    source = below(shop, genome.units + 1)
+    recurrent ^= below(shop, 4) == 0
+    disconnect(genome, place)
+    connect(shop, genome, BIAS if source == genome.units else source, target, recurrent, edge)
+    return True
+
+
+@native
+def move_target(shop: Workshop, genome: Genome, place: int) -> bool:
+    edge = genome.edge[place]
+    source, _, recurrent = ends(edge)
+    disconnect(genome, place)
+    connect(shop, genome, source, below(shop, genome.units), recurrent, edge)
+    return True
+
+
+@native
+def echo_edge(shop: Workshop, genome: Genome, place: int) -> bool:
+    """Another edge with one end and the size of this one."""
+    edge = genome.edge[place]
+    source, target, recurrent = ends(edge)
+    if below(shop, 2):
+        source = below(shop, genome.units + 1)
+        source = BIAS if source == genome.units else source
+    else:
+        target = _draw_target(shop, genome)
+    return connect(shop, genome, source, target, recurrent, edge ^ NEGATIVE * below(shop, 2))
+
+
+@native
+def mutate(shop: Workshop, genome: Genome) -> bool:
+    """Apply one mutation from the menu, whose numbers are places in `MUTATIONS`."""
+    kind = shop.menu[below(shop, MENU_SLOTS)]
+    shop.stat[4] = kind
+    if kind == 0:
+        return change_activation(shop, genome)
+    if kind == 1:
+        return add_edge(shop, genome)
+    if kind == 2:
+        return add_bias(shop, genome)
+    if kind == 3:
+        return add_loop(shop, genome)
+    if kind == 4:
+        return add_wired_unit(shop, genome)
+    if kind == 5:
+        return add_memory(shop, genome)
+    if kind == 6:
+        return bypass_unit(shop, genome)
+    if kind == 7:
+        return merge_units(shop, genome)
+    if kind == 8:
+        return swap_units(shop, genome)
+    if kind == 9:
+        return lift_unit(shop, genome)
+    if kind == 10:
+        return rescale_unit(shop, genome)
+    if genome.edges == 0:
+        return False
+    place = below(shop, genome.edges)
+    if kind == 11:
+        return split_edge(shop, genome, place)
+    if kind == 12:
+        return move_source(shop, genome, place)
+    if kind == 13:
+        return move_target(shop, genome, place)
+    if kind == 14:
+        return echo_edge(shop, genome, place)
+    if kind == 15:
+        disconnect(genome, place)
+        return True
+    edge = genome.edge[place]
+    if kind == 16:
+        return reweigh(genome, place, weights.nudged(shop, edge))
+    if kind == 17:
+        return reweigh(genome, place, weights.nearby(shop, edge))
+    if kind == 18:
+        return reweigh(genome, place, weights.any_size(shop, edge))
+    return reweigh(genome, place, weights.short(shop))
