@@ -24,6 +24,7 @@ Value = float | str | bool | None
 Hypothesis = str | Callable[[Sequence[str]], Iterable[Value]]
 Labeller = Callable[[Sequence[int]], Iterable[Value]]
 
+_OWN_FUNCTION = "from Python, mdlang.probe takes any function of the tokens"
 _STRATEGIES: dict[str, Callable[[arithmetic.Strategies], Value]] = {
     "cumulative": attrgetter("total"),
     "subtracting": attrgetter("subtracting"),
@@ -48,7 +49,8 @@ def label(
     labeller = _labeller(hypothesis, problem, alphabet)
     said: list[Value] = []
     for tokens in sequences:
-        values = list(labeller(tokens))
+        given = labeller(tokens)
+        values = list(given) if isinstance(given, Iterable) else [given]
         if len(values) != len(tokens):
             raise InputError(
                 f"the hypothesis gave {len(values)} values for the {len(tokens)} tokens of "
@@ -57,6 +59,9 @@ def label(
             )
         said += values
     kinds = set(map(type, said)) - {type(None)}
+    if odd := [kind for kind in kinds if not issubclass(kind, Real | str | np.bool_)]:
+        mend = "give a number, a string, a bool or None for each token"
+        raise InputError(f"the hypothesis gave a {odd[0].__name__}", mend=mend)
     numeric = {issubclass(kind, Real) and kind is not bool for kind in kinds}
     if len(numeric) > 1:
         raise InputError("the hypothesis gives both numbers and classes")
@@ -75,8 +80,9 @@ def built_in(problem: Problem) -> dict[str, Labeller]:
     if isinstance(task, arithmetic.Arithmetic):
         return {name: _of_strategies(read) for name, read in _STRATEGIES.items()}
     if not isinstance(task, Machine):
-        return {}
-    readers = dict(_state_readers(task))
+        raise InputError("without a task there is no built-in hypothesis", mend=_OWN_FUNCTION)
+    if not (readers := dict(_state_readers(task))):
+        raise InputError("this task has no state to look for", mend=_OWN_FUNCTION)
     found = {name: _of_state(task, read) for name, read in readers.items()}
     if isinstance(problem.task_settings, settings.Counting):
         return {"counter": _still_due(task, problem.task_settings.pattern), **found}
@@ -87,9 +93,6 @@ def _labeller(hypothesis: Hypothesis, problem: Problem, alphabet: Alphabet) -> L
     if not isinstance(hypothesis, str):
         return lambda tokens: hypothesis([alphabet.tokens[token] for token in tokens])
     known = built_in(problem)
-    if not known:
-        mend = "name a task, or from Python pass a function of the tokens"
-        raise InputError("a corpus alone offers no hypothesis", mend=mend)
     if found := known.get(hypothesis) or known.get(hypothesis.lower()):
         return found
     mend = did_you_mean(hypothesis, known)

@@ -32,7 +32,8 @@ def heat_map(trace: Trace) -> Figure:
     norm = SymLogNorm(1, vmin=-top, vmax=top) if top > 1 else Normalize(-1, 1)
     image = axes.imshow(values, cmap="RdBu_r", norm=norm, aspect="auto", interpolation="nearest")
     axes.set_facecolor("grey")
-    figure.colorbar(image, ax=axes, format="%g", aspect=max(10, count))
+    ticks = [-top, 0, top] if top < 2 else [-top, -1, 0, 1, top]
+    figure.colorbar(image, ax=axes, ticks=ticks, format="%.3g", aspect=max(10, count))
     _name_ticks(axes.xaxis, trace.tokens)
     _name_ticks(axes.yaxis, trace.units)
     if values.size <= _MOST_WRITTEN_CELLS and steps <= 40:

@@ -1,3 +1,150 @@
+"""The command that trains conventional RNNs and ranks networks among them."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from mdlang.cli.columns import figure, print_columns
+from mdlang.cli.common import AsJson, Force, TaskFile, console, print_json, require_new
+from mdlang.errors import InputError, Place
+from mdlang.files import write_whole
+from mdlang.tables import printable
+
+if TYPE_CHECKING:
+    from mdlang.baselines.comparison import Entry
+    from mdlang.baselines.recipes import Recipe
+
 app = typer.Typer()
+
+
+@app.command()
+def baseline(
+    task: TaskFile,
+    network_files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[NET.mdl]...", help="Networks to rank.")
+    ] = None,
+    cell: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND", help="elman, gru, lstm or gru-cho; repeat for several."),
+    ] = None,
+    cells: Annotated[
+        list[int] | None,
+        typer.Option(min=1, max=1024, help="A size; repeat for several. [default: 2 4 32 128]"),
+    ] = None,
+    seed: Annotated[
+        list[int] | None, typer.Option(min=0, max=2**32, help="Repeat for several. [default: 1]")
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="In place of the protocol's.")] = None,
+    guide: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HYPOTHESIS", help="Also train the cells to predict this."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save RNNs of up to 32 cells as .mdl files.")
+    ] = None,
+    denominator: Annotated[
+        int | None, typer.Option(min=1, help="Round their weights to this largest denominator.")
+    ] = None,
+    verdicts: Annotated[
+        bool, typer.Option("--verify", help="Add the verifier's verdict on each network.")
+    ] = False,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train Elman, GRU and LSTM networks, and rank networks among them on held-out data."""
+    from mdlang.baselines.extra import require_torch
+
+    require_torch()
+    from mdlang.baselines.comparison import MOST_CONVERTED_CELLS, Bench, rank
+    from mdlang.baselines.recipes import recipes_for
+    from mdlang.language import load, to_text
+    from mdlang.tasks.reader import resolve
+
+    networks = {str(path): load(path) for path in network_files or ()}
+    problem = resolve(task, next(iter(networks.values()), None))
+    if verdicts and problem.task is None:
+        raise InputError("--verify needs a known task", mend="name one under [task]")
+    bench = Bench(problem)
+    numeric = problem.corpus.alphabet.reading == "numeric"
+    recipes = recipes_for(numeric, cell or (), cells or (), seed or [1], epochs, guide or ())
+    bench.require_trainable(recipes)
+    small = [recipe for recipe in recipes if recipe.cells <= MOST_CONVERTED_CELLS]
+    files = {recipe: out / f"{recipe.name}.mdl" for recipe in small} if out else {}
+    for path in files.values():
+        require_new(path, force)
+    given = [bench.given(name, network) for name, network in networks.items()]
+    if out:
+        _make_folder(out)
+    for note in problem.notes:
+        print(f"note: {printable(note)}", file=sys.stderr)
+
+    entries = [*given, *bench.references()]
+    for number, recipe in enumerate(recipes, 1):
+        with _progress(f"[{number}/{len(recipes)}] {recipe.name}", recipe) as on_epoch:
+            entry, network = bench.trained(recipe, denominator, on_epoch)
+        entries.append(entry)
+        if network:
+            networks[entry.name] = network
+            if recipe in files:
+                write_whole(files[recipe], to_text(network, [recipe.account]))
+    entries.sort(key=lambda entry: entry.loss)
+    ranks = {entry.name: rank(entry, entries) for entry in given}
+    judged = {}
+    if verdicts:
+        from mdlang.verifier import verify
+
+        judged = {name: verify(network, problem) for name, network in networks.items()}
+
+    if as_json:
+        print_json({"entries": entries, "ranks": ranks, "verdicts": judged})
+        return
+    print_columns(_error_rows(entries) if entries[0].errors else _bit_rows(entries))
+    for name, place in ranks.items():
+        print(f"\n{printable(name)} ranks {place}/{len(recipes) + 1} against the trained RNNs")
+    for name, verdict in judged.items():
+        print(f"\n{printable(name)}: {verdict}")
+
+
+def _make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make this folder: {error.strerror}", Place(str(path))) from None
+
+
+@contextmanager
+def _progress(title: str, recipe: "Recipe") -> Iterator[Callable[[], None]]:
+    """A line for each RNN and, on a terminal, a bar of its epochs."""
+    from rich.progress import Progress
+
+    screen = console(stderr=True)
+    screen.print(f"training {title}")
+    with Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar:
+        epochs = bar.add_task("epochs", total=recipe.epochs)
+        yield lambda: bar.advance(epochs)
+
+
+def _bit_rows(entries: Sequence["Entry"]) -> Iterator[Sequence[str]]:
+    yield "", "held-out bits", "a step", "over optimum", "accuracy", "model bits", "data bits"
+    for entry in entries:
+        held = entry.held_out
+        yield (
+            entry.name,
+            figure(held.bits, ",.1f"),
+            figure(held.bits / held.steps, ".4f"),
+            figure(held.over_optimum, ".4f"),
+            figure(held.accuracy, ".2%"),
+            figure(entry.model_bits, ","),
+            figure(entry.data_bits, ",.1f"),
+        )
+
+
+def _error_rows(entries: Sequence["Entry"]) -> Iterator[Sequence[str]]:
+    yield "mean squared error", *entries[0].errors, "model bits"
+    for entry in entries:
+        errors = (figure(error, ",.1f") for error in entry.errors.values())
+        yield entry.name, *errors, figure(entry.model_bits, ",")

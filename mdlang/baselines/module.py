@@ -1,0 +1,149 @@
+"""Any network as a PyTorch module."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from mdlang.baselines.wiring import fractions, weight_of
+from mdlang.errors import InputError
+from mdlang.network import Activation, Network, Weight
+
+_ACTIVATE: dict[Activation, Callable[[Tensor], Tensor]] = {
+    "linear": lambda x: x,
+    "relu": torch.relu,
+    "sigmoid": torch.sigmoid,
+    "square": torch.square,
+    "floor": torch.floor,
+    "step": lambda x: x.sign().relu(),
+    "tanh": torch.tanh,
+    "mod2": lambda x: x % 2,
+    "mod3": lambda x: x % 3,
+    "abs": torch.abs,
+}
+
+
+class _Group(NamedTuple):
+    """Units of one kind that can be computed together. A step's row is its values, then the
+    values of the step before, then the inputs; `sources` are columns of it."""
+
+    activation: Activation
+    product: bool
+    units: Tensor
+    sources: Tensor
+    weights: Tensor
+    targets: Tensor
+    biases: Tensor
+
+
+class NetworkModule(nn.Module):
+    """`weights` has a float64 parameter for each edge, and `biases` one for each bias.
+
+    Input is `[steps, inputs]` or `[batch, steps, inputs]`, in the order of `network.inputs`.
+    """
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+        self._biased = {i: unit.bias for i, unit in enumerate(network.units) if unit.bias}
+        self.weights = _parameter([edge.weight for edge in network.edges])
+        self.biases = _parameter(list(self._biased.values()))
+        self._groups = _groups(network, list(self._biased))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """At each step, the chance of each output symbol (of 0 and 1 for one), or the numbers."""
+        units = self.network.output_units
+        outputs = self.values(inputs)[..., units.start : units.stop]
+        if self.network.reading == "numeric":
+            return outputs
+        if self.network.reading == "softmax":
+            return outputs.softmax(-1)
+        if self.network.reading == "binary":
+            one = outputs.clamp(0, 1)
+            return torch.cat([1 - one, one], -1)
+        masses = outputs.relu()
+        masses = masses + (masses.sum(-1, keepdim=True) == 0)
+        return masses / masses.sum(-1, keepdim=True)
+
+    def values(self, inputs: Tensor) -> Tensor:
+        """Every unit's value at each step."""
+        count, width = len(self.network.units), len(self.network.inputs)
+        if inputs.dim() < 2 or inputs.shape[-1] != width or not inputs.shape[-2]:
+            raise InputError(f"expected [..., steps, {width}] inputs, not {list(inputs.shape)}")
+        weights = nn.functional.pad(self.weights, (0, 1), value=1)  # the weight of `in`
+        biases = nn.functional.pad(self.biases, (0, 1))  # of a unit that has none
+        groups = [_Group(*g[:2], *(t.to(weights.device) for t in g[2:])) for g in self._groups]
+        steps = [blank := weights.new_zeros((*inputs.shape[:-2], count))]
+        for fed in inputs.to(weights).unbind(-2):
+            row = torch.cat([blank, steps[-1], fed], -1)
+            for group in groups:
+                terms = row[..., group.sources] * weights[group.weights]
+                totals = blank[..., : len(group.units)].scatter_reduce(
+                    -1,
+                    group.targets.expand_as(terms),
+                    terms,
+                    "prod" if group.product else "sum",
+                    include_self=False,
+                )
+                values = _ACTIVATE[group.activation](totals + biases[group.biases])
+                row = row.index_copy(-1, group.units, values)
+            steps.append(row[..., :count])
+        return torch.stack(steps[1:], -2)
+
+    def to_network(self, denominator: int | None = None) -> Network:
+        """The network with the weights as they now are, exact or with a bounded denominator."""
+
+        def now(written: Weight, value: Fraction) -> Weight | None:
+            allowed = denominator is None or written.denominator <= denominator
+            return written if allowed and value == float(written) else weight_of(value, denominator)
+
+        units, edges = list(self.network.units), []
+        for (index, bias), value in zip(self._biased.items(), fractions(self.biases), strict=True):
+            units[index] = replace(units[index], bias=now(bias, value))
+        zeroed = set()
+        for edge, value in zip(self.network.edges, fractions(self.weights), strict=True):
+            if weight := now(edge.weight, value):
+                edges.append(replace(edge, weight=weight))
+            elif units[edge.target].product:
+                zeroed.add(edge.target)
+        if any(units[index].role == "input" for index in zeroed):
+            raise InputError(
+                "a factor of an input unit became 0", mend="allow a larger denominator"
+            )
+        kept = [edge for edge in edges if edge.target not in zeroed]
+        return Network.build(units, kept, self.network.header)
+
+
+def _parameter(weights: Sequence[Weight]) -> nn.Parameter:
+    return nn.Parameter(torch.tensor([float(weight) for weight in weights], dtype=torch.float64))
+
+
+def _groups(network: Network, biased: Sequence[int]) -> list[_Group]:
+    count = len(network.units)
+    depths: dict[int, int] = {}
+    alike: dict[tuple[int, Activation, bool], list[int]] = defaultdict(list)
+    for index in network.order:
+        needs = [depths[edge.source] for edge in network.incoming[index] if not edge.recurrent]
+        depths[index] = 1 + max(needs, default=0)
+        unit = network.units[index]
+        alike[depths[index], unit.activation, unit.product].append(index)
+    edge_place = {edge: place for place, edge in enumerate(network.edges)}
+    bias_place = {unit: place for place, unit in enumerate(biased)}
+    groups = []
+    for (_, activation, product), units in sorted(alike.items()):
+        terms = []
+        for target, index in enumerate(units):
+            if index < len(network.inputs):
+                terms.append((2 * count + index, len(edge_place), target))
+            for edge in network.incoming[index]:
+                terms.append((edge.source + count * edge.recurrent, edge_place[edge], target))
+        sources, weights, targets = torch.tensor(terms, dtype=torch.int64).reshape(-1, 3).T
+        biases = torch.tensor([bias_place.get(index, len(biased)) for index in units])
+        groups.append(
+            _Group(activation, product, torch.tensor(units), sources, weights, targets, biases)
+        )
+    return groups
