@@ -36,6 +36,13 @@ def hull(first: Real, second: Real) -> arb:
     return ball(first).union(ball(second))
 
 
+def capped(value: Real) -> Real:
+    """A value as a unit holds it: a ball if it is too long a rational, and 0 as a rational."""
+    if isinstance(value, fmpq):
+        return arb(value) if value.height_bits() > RATIONAL_BITS else value
+    return ZERO if value.is_zero() else value
+
+
 def _rising(function: Callable[[arb], arb], x: Real, least: fmpq) -> arb:
     """A rising function into (least, 1), taken at the ends, which keeps wide balls tight."""
     x = ball(x)
@@ -140,11 +147,7 @@ class Evaluator:
                     total += weight * values[source]
             if bias is not None:
                 total += bias
-            value = activate(total)
-            if isinstance(value, fmpq):
-                values[index] = arb(value) if value.height_bits() > RATIONAL_BITS else value
-            else:
-                values[index] = ZERO if value.is_zero() else value
+            values[index] = capped(activate(total))
         return values[:count]
 
     def state(self, values: Sequence[Real]) -> tuple[Real, ...]:

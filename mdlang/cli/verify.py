@@ -1,3 +1,48 @@
+"""`mdlang verify`."""
+
+from typing import Annotated
+
 import typer
 
+from mdlang.cli.common import AsJson, NetworkFile, OptionalTaskFile, print_json
+
 app = typer.Typer()
+
+_EXIT_STATUS = {"checked": 0, "proved": 0, "refuted": 1, "unknown": 3}
+
+
+@app.command()
+def verify(
+    network: NetworkFile,
+    task: OptionalTaskFile = None,
+    bound: Annotated[
+        int | None,
+        typer.Option(metavar="STEPS", help="Check every input this long, a leading # included."),
+    ] = None,
+    tolerance: Annotated[
+        float,
+        typer.Option(
+            metavar="P", help="The most for all illegal symbols; each legal one must get more."
+        ),
+    ] = 0.005,
+    prove: Annotated[bool, typer.Option("--prove", help="Try for inputs of every length.")] = False,
+    seconds: Annotated[
+        float, typer.Option("--time", metavar="SECONDS", help="Give up after this long.")
+    ] = 60.0,
+    as_json: AsJson = False,
+) -> None:
+    """Check a network on every input up to a bound, or prove it for all.
+
+    Exit status: 0 checked or proved, 1 refuted, 3 unknown.
+    """
+    from mdlang import verifier
+    from mdlang.language import load
+
+    verdict = verifier.verify(
+        load(network), task, bound=bound, tolerance=tolerance, prove=prove, seconds=seconds
+    )
+    if as_json:
+        print_json(verdict)
+    else:
+        print(verdict)
+    raise typer.Exit(_EXIT_STATUS[verdict.verdict])

@@ -1,0 +1,6 @@
+"""Bounded checks, refutations and proofs, all about a network's exact meaning."""
+
+from mdlang.verifier.driver import verify
+from mdlang.verifier.verdict import Counterexample, Float64, Proof, Verdict, Worst
+
+__all__ = ["Counterexample", "Float64", "Proof", "Verdict", "Worst", "verify"]

@@ -1,0 +1,103 @@
+"""The claim to be verified: that a network is correct on a task, within a tolerance."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from flint import fmpq
+
+from mdlang.errors import InputError
+from mdlang.exact import PRECISIONS, ZERO, Evaluator, Real, ball, precision
+from mdlang.network import Network
+from mdlang.tasks.task import Step, Task
+from mdlang.verifier.deadline import Deadline
+from mdlang.verifier.verdict import Counterexample, printable
+
+
+class Judgement(NamedTuple):
+    """`right` is None where the enclosures are too wide to tell."""
+
+    right: bool | None
+    said: Sequence[Real]
+    illegal: Real = ZERO
+
+
+class Mistake(NamedTuple):
+    """A valid input on whose last step the network is certainly wrong."""
+
+    steps: Sequence[Step]
+    judgement: Judgement
+
+
+class Claim:
+    def __init__(self, network: Network, task: Task, tolerance: Fraction) -> None:
+        self.vectors = task.alphabet.vectors_for(network)
+        if network.reading == "softmax" and len(network.outputs) == 1:
+            raise InputError("a softmax over one output is always 1", mend="remove that line")
+        self.network = network.pruned()
+        self.task = task
+        self.tolerance = fmpq(tolerance.numerator, tolerance.denominator)
+        self.numeric = network.reading == "numeric"
+        self.evaluator = Evaluator(self.network)
+
+    def judge(self, values: Sequence[Real], expected: Mapping[int, Fraction]) -> Judgement:
+        """The definition of correct, for one step."""
+        if not expected:
+            return Judgement(True, ())
+        said = self.evaluator.read(values)
+        if self.numeric:
+            (due,) = expected
+            return Judgement(True if said[0] == due else False if said[0] != due else None, said)
+        illegal = sum((p for symbol, p in enumerate(said) if symbol not in expected), ZERO)
+        limit = self.tolerance
+        if illegal <= limit and all(said[symbol] > limit for symbol in expected):
+            return Judgement(True, said, illegal)
+        wrong = illegal > limit or any(said[symbol] <= limit for symbol in expected)
+        return Judgement(False if wrong else None, said, illegal)
+
+    def run(self, steps: Sequence[Step], deadline: Deadline) -> Iterator[list[Real]]:
+        """Every unit's value at each step of one input."""
+        state = self.evaluator.start
+        for step in steps:
+            deadline.check()
+            values = self.evaluator.step(state, self.vectors[step.token])
+            state = self.evaluator.state(values)
+            yield values
+
+    def replay(self, steps: Sequence[Step], deadline: Deadline) -> Mistake | bool:
+        """The first certain mistake on an input; or else whether all of it is certainly right."""
+        for bits in PRECISIONS:
+            with precision(bits):
+                for done, values in enumerate(self.run(steps, deadline), 1):
+                    judgement = self.judge(values, steps[done - 1].expected)
+                    if judgement.right is False:
+                        return Mistake(steps[:done], judgement)
+                    if judgement.right is None and bits != PRECISIONS[-1]:
+                        break
+                    if judgement.right is None:
+                        return False
+                else:
+                    return True
+        return False
+
+    def spelt(self, steps: Sequence[Step]) -> tuple[str, ...]:
+        return tuple(self.task.alphabet.tokens[step.token] for step in steps)
+
+    def counterexample(self, mistake: Mistake, shortest: bool) -> Counterexample:
+        expected, (_, said, illegal) = mistake.steps[-1].expected, mistake.judgement
+        got = [float(ball(value)) for value in said]
+        spelt = self.spelt(mistake.steps)
+        if self.numeric:
+            (due,) = expected
+            return Counterexample(spelt, due, got[0], "the output is not the value", shortest)
+        symbols = self.task.alphabet.classes
+        limit = f"the tolerance of {float(self.tolerance):g}"
+        if illegal > self.tolerance:
+            fault = f"illegal symbols get {float(illegal):.6g}, over {limit}"
+        else:
+            starved = min(expected, key=got.__getitem__)
+            fault = (
+                f"the legal {printable(symbols[starved])} gets {got[starved]:.6g}, not over {limit}"
+            )
+        true = {symbol: float(expected.get(n, 0)) for n, symbol in enumerate(symbols)}
+        return Counterexample(spelt, true, dict(zip(symbols, got, strict=True)), fault, shortest)

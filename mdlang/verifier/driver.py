@@ -1,0 +1,173 @@
+"""`verify`: which means is tried when, and what may be said at the end."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from mdlang.errors import InputError
+from mdlang.network import Network
+from mdlang.tasks.machine import Machine
+from mdlang.tasks.reader import TaskLike, resolve
+from mdlang.tasks.task import as_written
+from mdlang.verifier.claim import Claim, Mistake
+from mdlang.verifier.deadline import Deadline
+from mdlang.verifier.exploration import Exploration
+from mdlang.verifier.floats import FloatCheck
+from mdlang.verifier.proof.prover import MOST_REMEMBERED, QUICK_LENSES, SHARP_LENSES, Prover
+from mdlang.verifier.verdict import Float64, Proof, Verdict
+from mdlang.verifier.walks import hunt
+
+DEFAULT_BOUND = 1_000
+# Amounts of work, in steps of the network.
+_FIRST_LOOK = 1_500
+_DEFAULT_WORK = 40_000
+_EDGES_COMPILED_A_SECOND = 1_000
+_LONGEST_RUN = 2**19
+
+
+def verify(
+    network: Network,
+    task: TaskLike | None = None,
+    *,
+    bound: int | None = None,
+    tolerance: float = 0.005,
+    prove: bool = False,
+    seconds: float = 60.0,
+) -> Verdict:
+    """Check a network on every valid input of up to `bound` steps, or `prove` it for all.
+
+    Without a bound, the check goes as far as a fixed amount of work takes it. It returns within
+    about `seconds`, with the verdict `unknown` if that was not enough.
+    """
+    if not 0 <= tolerance < 1:
+        raise InputError("the tolerance must be at least 0 and below 1")
+    if bound is not None and bound < 1:
+        raise InputError("the bound must be at least 1 step")
+    if not seconds > 0:
+        raise InputError("the time limit must be above 0 seconds")
+    deadline = Deadline.after(seconds)
+    known = resolve(task, network).task
+    if known is None:
+        raise InputError(
+            "there is no task to verify against",
+            mend="give a task file with a [task] section, or put a task line in the network",
+        )
+    claim = Claim(network, known, as_written(float(tolerance)))
+    return Verification(claim, bound, prove).run(deadline)
+
+
+class Verification:
+    def __init__(self, claim: Claim, bound: int | None, prove: bool) -> None:
+        self._claim, self._bound, self._prove = claim, bound, prove
+        self._exploration = Exploration(claim)
+        self._proof: Proof | None = None
+        self._mistake: Mistake | None = None
+
+    def run(self, deadline: Deadline) -> Verdict:
+        exact = deadline.share(0.9)
+        if self._prove:
+            self._all_lengths(exact)
+        else:
+            self._up_to_bound(exact)
+        if self._mistake and not self._exploration.mistake:
+            self._exploration.advance(len(self._mistake.steps) - 1, exact.share(0.5), _DEFAULT_WORK)
+        return self._verdict(deadline)
+
+    @property
+    def _settled(self) -> bool:
+        return bool(
+            self._proof or self._mistake or self._exploration.mistake or self._exploration.closed
+        )
+
+    def _up_to_bound(self, deadline: Deadline) -> None:
+        exploration = self._exploration
+        # A step that is not scored costs little, and arithmetic has many.
+        work = _DEFAULT_WORK * (5 if self._claim.numeric else 1)
+        exploration.advance(self._bound or DEFAULT_BOUND, deadline, work)
+        if self._bound and exploration.covered < self._bound:
+            if not self._settled and (prover := self._prover()):
+                self._proof = prover.prove(QUICK_LENSES, deadline.share(0.3))
+            if not self._settled:
+                exploration.advance(self._bound, deadline)
+
+    def _all_lengths(self, deadline: Deadline) -> None:
+        for _ in self._ever_dearer_means(deadline):
+            if self._settled or not deadline.left:
+                return
+
+    def _ever_dearer_means(self, deadline: Deadline) -> Iterator[None]:
+        """Pauses after each, so that the first to settle the claim is the last."""
+        claim, explore = self._claim, self._exploration.advance
+        far = max(self._bound or 0, DEFAULT_BOUND)
+        explore(far, deadline.share(0.3), _FIRST_LOOK)
+        yield
+        self._mistake = hunt(claim, [40], deadline.share(0.3))
+        yield
+        if prover := self._prover():
+            self._proof = prover.prove(QUICK_LENSES, deadline.share(0.5))
+            yield
+            self._mistake = hunt(claim, [256, 1024], deadline.share(0.3))
+            yield
+            self._proof = prover.prove(SHARP_LENSES, deadline.share(0.6))
+            yield
+            suspects = sorted(n + 1 for n in prover.suspects if 1024 < n < _LONGEST_RUN)
+            self._mistake = hunt(claim, suspects, deadline.share(0.5))
+            yield
+        explore(far, deadline.share(0.3), None if self._bound else _DEFAULT_WORK)
+        yield
+        lengths = [4**power for power in range(3, 10)]
+        self._mistake = hunt(claim, lengths[3:] if prover else lengths[:2], deadline)
+        yield
+
+    def _prover(self) -> Prover | None:
+        claim = self._claim
+        # A softmax gives nothing the chance 0, and its bounds are logarithms of the tolerance.
+        readable = not claim.numeric and (claim.tolerance or claim.network.reading != "softmax")
+        small = len(claim.network.remembered) <= MOST_REMEMBERED
+        if isinstance(claim.task, Machine) and readable and small:
+            return Prover(claim, claim.task, self._exploration.worst)
+        return None
+
+    def _verdict(self, deadline: Deadline) -> Verdict:
+        claim, exploration = self._claim, self._exploration
+        mistake = exploration.mistake or self._mistake
+        proof = self._proof or exploration.proof()
+        assert not (proof and mistake), "a proved network was refuted"
+        covered = max(exploration.covered, self._bound or 0) if proof else exploration.covered
+        if exploration.closed:
+            covered = self._bound or DEFAULT_BOUND
+        word: Literal["checked", "proved", "refuted", "unknown"] = "unknown"
+        counterexample = reason = None
+        if mistake:
+            word = "refuted"
+            counterexample = claim.counterexample(mistake, covered + 1 >= len(mistake.steps))
+        elif self._prove and proof:
+            word = "proved"
+        elif self._prove:
+            reason = "neither a proof nor a counterexample was found"
+            if not isinstance(claim.task, Machine):
+                reason = "no counterexample was found, and this task has no method of proof"
+        elif covered >= (self._bound or 1):
+            word = "checked"
+        else:
+            reason = exploration.obstacle or "time ran out"
+        return Verdict(
+            word,
+            float(claim.tolerance),
+            covered,
+            len(exploration.boxes),
+            exploration.worst,
+            None if claim.numeric else exploration.gap,
+            counterexample,
+            proof if self._prove or self._proof else None,
+            self._float64(mistake, covered, deadline),
+            reason,
+        )
+
+    def _float64(self, mistake: Mistake | None, covered: int, deadline: Deadline) -> Float64 | None:
+        if deadline.left <= len(self._claim.network.edges) / _EDGES_COMPILED_A_SECOND:
+            return None
+        check = FloatCheck(self._claim)
+        if mistake:
+            return check.at_mistake(mistake)
+        work = _FIRST_LOOK if self._prove and not self._bound else 5 * _DEFAULT_WORK
+        return check.within(covered, work, deadline)

@@ -1,0 +1,186 @@
+"""The bounded check: breadth-first through the states of network and task together.
+
+Network states that fall in one cell of a grid are replaced by a box round them all, and a state
+inside a box that was reached no later is dropped. If a box is too wide to judge, the search starts
+again on a finer grid, and in the end with no grid and more precision. If it runs out of new states,
+the boxes are an invariant, and every length is covered.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import arb, fmpq
+
+from mdlang.exact import ONE, PRECISIONS, ZERO, Real, ball, hull, precision
+from mdlang.verifier.claim import Claim, Judgement, Mistake
+from mdlang.verifier.deadline import Deadline
+from mdlang.verifier.futures import Futures, Trail
+from mdlang.verifier.rounding import decimal, encloses
+from mdlang.verifier.verdict import Proof, Worst
+
+State: TypeAlias = tuple[Real, ...]
+Cell: TypeAlias = tuple[Hashable, ...]  # the task's key, then each unit's place on the grid
+
+# (grid lines to a unit, or None to merge only what is equal; bits of precision)
+_RESOLUTIONS = (
+    *((2**fineness, PRECISIONS[0]) for fineness in (6, 14, 30)),
+    *((None, bits) for bits in PRECISIONS),
+)
+_MOST_VALUES = 3_000_000  # held at once: this keeps memory under about 1 GB
+_GRID_REACH = 2.0**30
+
+
+class Exploration:
+    """Every input of up to `covered` steps is right. `advance` goes on from where it stopped."""
+
+    def __init__(self, claim: Claim) -> None:
+        self._claim = claim
+        self._futures = Futures(claim.task)
+        self.covered = 0
+        self.closed = False
+        self.mistake: Mistake | None = None
+        self.obstacle: str | None = None
+        self._resolutions = iter(_RESOLUTIONS)
+        self._restart()
+
+    def _restart(self) -> None:
+        self._grid, self._bits = next(self._resolutions)
+        self.boxes: dict[Cell, State] = {}
+        self.most_illegal: Real = ZERO
+        self.least_legal: Real = ONE
+        self.gap = 0.0
+        self._search = self._levels()
+
+    @property
+    def over(self) -> bool:
+        return self.closed or self.mistake is not None or self.obstacle is not None
+
+    @property
+    def worst(self) -> Worst | None:
+        if self._claim.numeric or not self.boxes:
+            return None
+        return Worst(decimal(self.most_illegal, up=True), decimal(self.least_legal, up=False))
+
+    def proof(self) -> Proof | None:
+        """Once no new state is left: the range of each unit in each state of the task."""
+        if not self.closed:
+            return None
+        network = self._claim.network
+        names = [network.units[unit].name for unit in network.remembered]
+        by_key: dict[Hashable, list[State]] = defaultdict(list)
+        for cell, box in self.boxes.items():
+            by_key[cell[0]].append(box)
+        lines = []
+        for key, boxes in by_key.items():
+            facts = ", ".join(map(_range_written, names, zip(*boxes, strict=True)))
+            lines.append(f"{self._futures.written(key)}: {facts or 'nothing is remembered'}")
+        return Proof(tuple(lines), self.worst)
+
+    def advance(self, bound: int, deadline: Deadline, work: int | None = None) -> None:
+        """Go on until `bound` steps are covered, time is up, or `work` more steps were taken."""
+        taken = 0
+        while not self.over and self.covered < bound and taken != work and deadline.left:
+            taken += 1
+            with precision(self._bits):
+                doubtful = next(self._search, None)
+            if doubtful and (self._grid, self._bits) == _RESOLUTIONS[-1]:
+                self.obstacle = f"{self._bits}-bit arithmetic cannot decide step {self.covered + 1}"
+            elif doubtful:
+                self._restart()
+
+    def _levels(self) -> Iterator[bool]:
+        """Pauses after each step, and gives True when a level ends with a step undecided."""
+        claim, evaluator = self._claim, self._claim.evaluator
+        most_states = _MOST_VALUES // (len(evaluator.start) + 3)
+        level: list[tuple[Hashable, State, Trail | None]]
+        level, depth = [(self._futures.start, evaluator.start, None)], 0
+        while level:
+            arrivals: dict[Cell, Trail] = {}
+            doubtful = False
+            for key, state, trail in level:
+                at = trail.step.state if trail else claim.task.start
+                for next_key, step in self._futures.steps(key, at):
+                    values = evaluator.step(state, claim.vectors[step.token])
+                    judgement = claim.judge(values, step.expected)
+                    if judgement.right is False:
+                        # It is wrong all over the box, and so on the input that stands for it.
+                        self.mistake = Mistake(Trail(trail, step).steps(claim.task), judgement)
+                        return
+                    if judgement.right:
+                        self._note(judgement, step.expected)
+                    else:
+                        doubtful = True
+                    if cell := self._admit(next_key, evaluator.state(values)):
+                        arrivals[cell] = Trail(trail, step)
+                    if len(self.boxes) > most_states:
+                        self.obstacle = f"{most_states:,} states filled the memory allowed"
+                        return
+                    yield False
+            if doubtful:
+                yield True
+                return
+            depth += 1
+            self.covered = max(self.covered, depth)
+            level = [(cell[0], self.boxes[cell], trail) for cell, trail in arrivals.items()]
+            if level:
+                yield False
+        self.closed = True
+
+    def _admit(self, key: Hashable, state: State) -> Cell | None:
+        """Take a state into its cell's box. Gives the cell if that is news."""
+        cell = (key, *[_place(value, self._grid) for value in state])
+        box = self.boxes.get(cell)
+        if box is not None and all(map(encloses, box, state)):
+            return None
+        self.boxes[cell] = state if box is None else tuple(map(_widened, box, state))
+        return cell
+
+    def _note(self, judgement: Judgement, expected: Mapping[int, Fraction]) -> None:
+        if self._claim.numeric:
+            return
+        if not judgement.illegal <= self.most_illegal:
+            self.most_illegal = _end(judgement.illegal, upper=True, limit=self.most_illegal)
+        for symbol, chance in expected.items():
+            said = judgement.said[symbol]
+            if not said >= self.least_legal:
+                self.least_legal = _end(said, upper=False, limit=self.least_legal)
+            self.gap = max(self.gap, abs(float(said) - chance))
+
+
+def _range_written(name: str, values: Sequence[Real]) -> str:
+    exact = sorted({value for value in values if isinstance(value, fmpq) and value.q < 1000})
+    if len(exact) <= 4 and all(any(value == known for known in exact) for value in values):
+        return f"{name} = " + " or ".join(map(str, exact))
+    if not all(abs(value) < _GRID_REACH for value in values):
+        return f"{name} has one of {len(values)} values or ranges"
+    low = min(decimal(value, up=False) for value in values)
+    return f"{low:g} <= {name} <= {max(decimal(value, up=True) for value in values):g}"
+
+
+def _end(value: Real, upper: bool, limit: Real) -> Real:
+    """The outer end of a value and the limit so far, as one exact number."""
+    if isinstance(value, fmpq) and (value > limit if upper else value < limit):
+        return value
+    both = ball(value) if value > limit or value < limit else hull(value, limit)
+    return both.upper() if upper else both.lower()
+
+
+def _widened(old: Real, new: Real) -> Real:
+    """A little more than the hull, so that a converging sequence ends up inside it."""
+    if encloses(old, new):
+        return old
+    both = hull(old, new)
+    return both + arb(0, both.rad() / 64)
+
+
+def _place(value: Real, grid: int | None) -> Hashable:
+    if isinstance(value, fmpq):
+        if grid is None or not value:
+            return value.p, value.q
+        return int((value * grid).floor())
+    middle = float(value)
+    if grid is None or not abs(middle) < _GRID_REACH:
+        return value.mid().man_exp() if value.is_finite() else None, "ball"
+    return int(middle * grid // 1)

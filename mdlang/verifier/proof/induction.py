@@ -1,0 +1,193 @@
+"""One attempt at a proof, through one lens.
+
+It succeeds on a whole pass in which z3 shows, for the start and for every region, that each open
+move leads into some region and leaves the outputs correct. That pass is the proof.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import fmpq
+
+from mdlang.exact import ZERO, Real
+from mdlang.tasks.machine import EMPTY, Affine, Move
+from mdlang.verifier.claim import Claim
+from mdlang.verifier.deadline import OutOfTimeError
+from mdlang.verifier.proof.query import Query, Term, every, some
+from mdlang.verifier.proof.region import Region
+from mdlang.verifier.proof.solver import Model, Solver, UndecidedError
+from mdlang.verifier.proof.space import Mode, Place, Point, Space, affine_form
+from mdlang.verifier.proof.symbolic import Knots, SymbolicOutputs, SymbolicStep, fresh_knots
+
+_MOST_PLACES = 600
+_MOST_SHARPENINGS = 40
+
+
+class SuspectError(Exception):
+    """The invariant admits a wrong output, with these values of the counters."""
+
+    def __init__(self, counters: Sequence[fmpq]) -> None:
+        super().__init__()
+        self.counters = counters
+
+
+class _Passage(NamedTuple):
+    """A move out of a place (None is the start), and the top of the stack after its pop."""
+
+    place: Place | None
+    move: Move
+    uncovered: int
+
+
+class _Goal(NamedTuple):
+    """What to look for after a passage: an output past a limit, or with neither, an escape."""
+
+    most_illegal: fmpq | None = None
+    least_legal: fmpq | None = None
+
+
+class Induction:
+    def __init__(
+        self,
+        claim: Claim,
+        space: Space,
+        solver: Solver,
+        samples: Mapping[Place, Sequence[Point[Real]]],
+    ) -> None:
+        self._claim, self._space, self._solver = claim, space, solver
+        self._machine = space.machine
+        self.regions: dict[Place, Region] = {}
+        for place, points in samples.items():
+            solver.deadline.check()
+            self.regions[place] = Region(space, place, points)
+        self._knots: defaultdict[_Passage, Knots] = defaultdict(fresh_knots)
+
+    def prove(self) -> None:
+        """Returns only on a proof; else raises SuspectError, UndecidedError or OutOfTimeError."""
+        wrong = _Goal(self._claim.tolerance, self._claim.tolerance)
+        changed = True
+        while changed:
+            changed = False
+            for passage in self._passages():
+                while point := self._find(passage, _Goal()):
+                    self._admit(point)
+                    changed = True
+                if point := self._find(passage, wrong):
+                    raise SuspectError(point.counters)
+
+    def tightest(self, limits: Sequence[fmpq], illegal: bool) -> fmpq:
+        """Of ever looser limits on the illegal or legal chances, the first that the proof bears."""
+        left = list(limits)
+        with suppress(UndecidedError, OutOfTimeError):
+            for passage in self._passages():
+                while left and self._find(
+                    passage, _Goal(left[0], None) if illegal else _Goal(None, left[0])
+                ):
+                    del left[0]
+            if left:
+                return left[0]
+        return self._claim.tolerance
+
+    def _passages(self) -> Iterator[_Passage]:
+        tops = [EMPTY, *sorted({m.push for m in self._machine.moves if m.push is not None})]
+        for place in [None, *self.regions]:
+            control, top, _ = place.mode if place else (self._machine.start.control, EMPTY, ())
+            # Loops come first, so that a region has settled before it is carried on.
+            for move in sorted(
+                self._machine.moves_from[control], key=lambda m: m.target != control
+            ):
+                if move.target is not None and move.top in (None, top):
+                    for uncovered in tops if move.pop and top != EMPTY else [top]:
+                        yield _Passage(place, move, uncovered)
+
+    def _admit(self, point: Point[fmpq]) -> None:
+        place = self._space.place(point)
+        if place not in self.regions and len(self.regions) < _MOST_PLACES:
+            self.regions[place] = Region(self._space, place, [point])
+        elif place not in self.regions or not self.regions[place].admit(point):
+            raise UndecidedError
+
+    def _find(self, passage: _Passage, goal: _Goal) -> Point[fmpq] | None:
+        """A state after a passage that meets a goal, or None if there is certainly none."""
+        for _ in range(_MOST_SHARPENINGS):
+            query = Query()
+            before = self._source(query, passage.place)
+            query.assume(self._is_open(query, passage.move, before))
+            inputs = self._claim.vectors[passage.move.token]
+            network = self._claim.network
+            step = SymbolicStep(query, network, before.units, inputs, self._knots[passage])
+            units = [step.values[unit] for unit in network.remembered]
+            after = self._after(query, passage, before, units)
+            counters, watched = ([*map(query.watch, terms)] for terms in after[1:])
+            if goal == _Goal():
+                formula = self._escapes(query, Point(after.mode, after.counters, watched))
+            else:
+                formula = self._is_wrong(query, goal, passage.move, after, step.values)
+            model = self._solver.find(query, formula)
+            if model is None:
+                return None
+            if not step.sharpen(model):
+                break
+        return Point(after.mode, _values(model, counters), _values(model, watched))
+
+    def _source(self, query: Query, place: Place | None) -> Point[Term]:
+        if place is not None:
+            return self.regions[place].any_point(query)
+        mode = Mode(self._machine.start.control, EMPTY, ())
+        return Point(mode, [ZERO] * len(self._space.counters), self._claim.evaluator.start)
+
+    def _affine(self, query: Query, affine: Affine, at: Point[Term]) -> Term:
+        return self._space.term(query, affine_form(affine), at.counters, ())
+
+    def _is_open(self, query: Query, move: Move, at: Point[Term]) -> str:
+        if move.top not in (None, at.mode.top):
+            return "false"
+        guards = [*((form, "=") for form in move.zero), *((form, ">") for form in move.positive)]
+        return every([query.compare(self._affine(query, f, at), how, ZERO) for f, how in guards])
+
+    def _after(
+        self, query: Query, passage: _Passage, before: Point[Term], units: Sequence[Term]
+    ) -> Point[Term]:
+        space, move = self._space, passage.move
+        assert move.target is not None
+        own = len(self._machine.counters)
+        counters = [self._affine(query, form, before) for form in move.update or ()]
+        counters = counters or list(before.counters[:own])
+        for tally, value in zip(space.tallies, before.counters[own:], strict=False):
+            counters.append(tally.after(query, value, move.token))
+        for code, value in zip(space.codes, before.counters[len(counters) :], strict=True):
+            under = code.uncover(query, value, before.mode.top)
+            if move.pop:
+                code.uncover(query, under, passage.uncovered)
+            kept = under if move.pop else value
+            counters.append(kept if move.push is None else code.pushed(query, kept, move.push))
+        history = (*before.mode.history, move.token)[-space.lens.history :]
+        top = passage.uncovered if move.push is None else move.push
+        return Point(Mode(move.target, top, history if space.lens.history else ()), counters, units)
+
+    def _escapes(self, query: Query, point: Point[Term]) -> str:
+        homes = [region for place, region in self.regions.items() if place.mode == point.mode]
+        return f"(not {some([region.holds(query, point) for region in homes])})"
+
+    def _is_wrong(
+        self, query: Query, goal: _Goal, move: Move, after: Point[Term], values: Sequence[Term]
+    ) -> str:
+        ways: list[list[str]] = [[] for _ in self._machine.alphabet.classes]
+        if move.answer is not None:
+            ways[move.answer].append("true")
+        else:
+            for following in self._machine.moves_from[after.mode.control]:
+                ways[following.token].append(self._is_open(query, following, after))
+        network = self._claim.network
+        raw = [values[unit] for unit in network.output_units]
+        outputs = SymbolicOutputs(query, raw, network.reading, [some(way) for way in ways])
+        faults = [] if goal.most_illegal is None else [outputs.illegal_over(goal.most_illegal)]
+        if (least := goal.least_legal) is not None:
+            faults.append(outputs.legal_under(least, or_at=least == self._claim.tolerance))
+        return some(faults)
+
+
+def _values(model: Model, names: Sequence[str]) -> list[fmpq]:
+    return [model[name] for name in names]

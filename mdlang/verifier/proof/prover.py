@@ -1,0 +1,157 @@
+"""Proofs for a machine's every input: samples of real runs, then one lens after another."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple, cast
+
+from flint import fmpq
+
+from mdlang.exact import PRECISIONS, ZERO, Real, precision
+from mdlang.tasks.machine import EMPTY, Configuration, Machine
+from mdlang.tasks.task import Step
+from mdlang.verifier.claim import Claim
+from mdlang.verifier.deadline import Deadline, OutOfTimeError
+from mdlang.verifier.proof.ghosts import stack_codes
+from mdlang.verifier.proof.induction import Induction, SuspectError
+from mdlang.verifier.proof.query import Query, Term
+from mdlang.verifier.proof.solver import UndecidedError, running_solver
+from mdlang.verifier.proof.space import Lens, Mode, Place, Point, Space
+from mdlang.verifier.rounding import decimal
+from mdlang.verifier.verdict import Proof, Worst
+from mdlang.verifier.walks import Walk
+
+QUICK_LENSES = (
+    Lens(),
+    Lens(history=1, exact_below=1),
+    Lens(history=2, exact_below=2, silence=True),
+)
+SHARP_LENSES = (
+    Lens(history=1, silence=True, tallies=True),
+    Lens(history=1, exact_below=2, quadratic=True),
+    Lens(history=1, exact_below=1, parity=True),
+    Lens(history=2, exact_below=3, silence=True, pairs=True),
+    Lens(history=1, exact_below=2, parity=True, tallies=True),
+    Lens(history=3, exact_below=5, silence=True, pairs=True),
+    Lens(history=3, exact_below=4, silence=True, quadratic=True, parity=True),
+    Lens(history=5, exact_below=9, silence=True, pairs=True),
+)
+MOST_REMEMBERED = 32
+
+_SHORT_INPUTS = 150
+_RUN_LENGTHS = (1, 2, 3, 4, 6, 9, 13, 18, 25)
+_WALKS = 36
+
+
+class _Sample(NamedTuple):
+    steps: Sequence[Step]
+    states: Sequence[Sequence[Real]]
+
+
+class Prover:
+    """`suspects` gathers the values of counters at which the solver saw a wrong output."""
+
+    def __init__(self, claim: Claim, machine: Machine, seen: Worst | None) -> None:
+        self._claim, self._machine, self._seen = claim, machine, seen
+        self._samples: list[_Sample] = []
+        self.suspects: set[int] = set()
+
+    def prove(self, lenses: Sequence[Lens], deadline: Deadline) -> Proof | None:
+        """Try each lens in turn; none but the last may use up the time."""
+        for lens in lenses:
+            try:
+                with precision(PRECISIONS[0]):
+                    return self._attempt(
+                        lens, deadline if lens == lenses[-1] else deadline.share(0.7)
+                    )
+            except SuspectError as suspect:
+                self.suspects |= {int(value.floor()) for value in suspect.counters}
+            except (UndecidedError, OutOfTimeError):
+                continue
+        return None
+
+    def _attempt(self, lens: Lens, deadline: Deadline) -> Proof:
+        deadline.check()
+        self._samples = self._samples or list(self._sample(deadline))
+        by_stack = {
+            cast(Configuration, step.state).stack: state
+            for sample in reversed(self._samples)
+            for step, state in zip(sample.steps[::-1], sample.states[::-1], strict=True)
+        }
+        codes = stack_codes(self._machine, by_stack)
+        space = Space(self._claim.network, self._machine, codes, lens)
+        with running_solver(deadline) as solver:
+            induction = Induction(self._claim, space, solver, self._filed(space, deadline))
+            induction.prove()
+            worst = self._certify(induction)
+        tokens = self._machine.alphabet.tokens
+        facts = [region.written() for region in induction.regions.values()]
+        return Proof((*(code.explained(tokens) for code in codes[1:]), *facts), worst)
+
+    def _sample(self, deadline: Deadline) -> Iterator[_Sample]:
+        """The shortest inputs, and walks with runs of many lengths."""
+        machine, sizes = self._machine, len(_RUN_LENGTHS)
+        inputs = [[step] for step in machine.steps(machine.start)]
+        for steps in inputs:
+            if len(inputs) > _SHORT_INPUTS + len(machine.alphabet.tokens) ** 2:
+                break
+            deadline.check()
+            inputs += [[*steps, step] for step in machine.steps(steps[-1].state)]
+            if len(steps) > 14:
+                break
+        for seed in range(_WALKS):
+            lengths = tuple(
+                _RUN_LENGTHS[(seed // 4 + run * (1 + seed)) % sizes] for run in range(4)
+            )
+            inputs.append(Walk(seed, lengths, 1 + seed % 7 // 5).steps(machine, deadline))
+        prefixes = {tuple(step.token for step in steps[:-1]) for steps in inputs}
+        for tokens, steps in {tuple(s.token for s in steps): steps for steps in inputs}.items():
+            if tokens not in prefixes:
+                runs = self._claim.run(steps, deadline)
+                yield _Sample(steps, [self._claim.evaluator.state(values) for values in runs])
+
+    def _filed(self, space: Space, deadline: Deadline) -> dict[Place, list[Point[Real]]]:
+        """The samples' states by place, each once, those of shorter inputs first."""
+        points: dict[tuple[int, ...], Point[Real]] = {}
+        folding = Query()
+        for steps, states in self._samples:
+            tokens: tuple[int, ...] = ()
+            counts: list[Term] = [ZERO] * len(space.tallies)
+            for step, state in zip(steps, states, strict=True):
+                deadline.check()
+                tokens += (step.token,)
+                pairs = zip(space.tallies, counts, strict=True)
+                counts = [tally.after(folding, count, step.token) for tally, count in pairs]
+                if tokens not in points:
+                    control, own, stack = cast(Configuration, step.state)
+                    history = tokens[max(0, len(tokens) - space.lens.history) :]
+                    ghosts = [*cast(list[fmpq], counts), *(code.of(stack) for code in space.codes)]
+                    mode = Mode(control, stack[-1] if stack else EMPTY, history)
+                    points[tokens] = Point(mode, [*map(fmpq, own), *ghosts], state)
+        filed = defaultdict(list)
+        for tokens in sorted(points, key=len):
+            deadline.check()
+            filed[space.place(points[tokens])].append(points[tokens])
+        return filed
+
+    def _certify(self, induction: Induction) -> Worst:
+        """Limits that the invariant bears, as near as may be to the worst chances seen."""
+        tolerance = self._claim.tolerance
+        most_illegal = least_legal = tolerance
+        if self._seen and self._claim.network.reading != "softmax":
+            illegal, legal = self._seen.most_illegal, self._seen.least_legal
+            above = [_rounded(illegal * factor, up=True) for factor in (1, 1.01, 1.1, 1.5, 3, 10)]
+            above += [fmpq(1, 10**power) for power in (9, 6, 4, 3)]
+            below = [
+                _rounded(legal * factor, up=False) for factor in (1, 0.999, 0.99, 0.9, 0.5, 0.1)
+            ]
+            limits = {limit for limit in above if above[0] <= limit < tolerance}
+            most_illegal = induction.tightest(sorted(limits), illegal=True)
+            limits = {limit for limit in below if limit > tolerance}
+            least_legal = induction.tightest(sorted(limits, reverse=True), illegal=False)
+        return Worst(decimal(most_illegal, up=True), decimal(least_legal, up=False))
+
+
+def _rounded(chance: float, up: bool) -> fmpq:
+    short = decimal(fmpq(*Decimal(repr(chance)).as_integer_ratio()), up, digits=3 if up else 6)
+    return fmpq(*Decimal(repr(short)).as_integer_ratio())

@@ -1,0 +1,128 @@
+"""z3, as a child process, so that a deadline or Ctrl-C ends it whatever it is doing."""
+
+import re
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from functools import cache
+from importlib import metadata
+from typing import TypeAlias
+
+from flint import fmpq
+
+from mdlang.verifier.deadline import Deadline, OutOfTimeError
+from mdlang.verifier.proof.query import Query
+
+Model: TypeAlias = dict[str, fmpq]
+_Expression: TypeAlias = "str | list[_Expression]"
+
+_MEMORY_MB = 1000
+_END = "end of reply"
+_GENERAL = "(then simplify propagate-values solve-eqs smt)"
+# (tactic, milliseconds, whether integers are taken as reals)
+_LINEAR_TRIES = ((_GENERAL, 3000, False),)
+_NONLINEAR_TRIES = ((_GENERAL, 150, False), ("qfnra-nlsat", 1000, True), (_GENERAL, 1000, False))
+
+
+class UndecidedError(Exception):
+    """The solver gave neither a proof nor a model."""
+
+
+@cache
+def _program() -> str:
+    files = metadata.files("z3-solver") or ()
+    return str(next(file for file in files if file.name in ("z3", "z3.exe")).locate())
+
+
+@contextmanager
+def running_solver(deadline: Deadline) -> Iterator["Solver"]:
+    command = [_program(), "-in", f"-memory:{_MEMORY_MB}"]
+    process = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
+    alarm = threading.Timer(min(deadline.left, threading.TIMEOUT_MAX), process.kill)
+    try:
+        alarm.start()
+        yield Solver(process, deadline)
+    finally:
+        alarm.cancel()
+        process.kill()
+        with suppress(OSError):
+            process.communicate()
+
+
+class Solver:
+    def __init__(self, process: "subprocess.Popen[str]", deadline: Deadline) -> None:
+        self._process = process
+        self.deadline = deadline
+        self._impossible: set[str] = set()
+
+    def find(self, query: Query, goal: str) -> Model | None:
+        """Values of the watched terms that meet a goal. None only if z3 shows that none do."""
+        self.deadline.check()
+        script = query.script(goal)
+        if script in self._impossible:
+            return None
+        for tactic, limit, relaxed in _NONLINEAR_TRIES if query.nonlinear else _LINEAR_TRIES:
+            text = query.script(goal, relaxed) if relaxed else script
+            answer = self._ask(f"(push)\n{text}\n(check-sat-using (try-for {tactic} {limit}))")
+            model = self._values([*query.watched, *query.integers]) if answer == "sat" else None
+            self._send("(pop)")
+            if answer == "unsat":
+                self._impossible.add(script)
+                return None
+            if model is not None and all(model[name].q == 1 for name in query.integers):
+                return model
+        raise UndecidedError
+
+    def _values(self, names: Sequence[str]) -> Model:
+        if not names:
+            return {}
+        request = f"(get-value ({' '.join(names)}))"
+        reply = self._ask(request)
+        if "root-obj" in reply:  # an irrational model only steers guesses: decimals will do
+            reply = self._ask(
+                f"(set-option :pp.decimal true){request}(set-option :pp.decimal false)"
+            )
+        return {name: _number(pair[1]) for name, pair in zip(names, _parse(reply), strict=True)}
+
+    def _send(self, commands: str) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # its end shows when the reply is read
+            self._process.stdin.write(commands + "\n")
+            self._process.stdin.flush()
+
+    def _ask(self, commands: str) -> str:
+        assert self._process.stdout
+        self._send(f'{commands}\n(echo "{_END}")')
+        lines = []
+        while (line := self._process.stdout.readline()).strip() != _END:
+            if not line:  # killed at the deadline, or out of memory
+                raise OutOfTimeError
+            lines.append(line)
+        return "".join(lines).strip()
+
+
+def _parse(text: str) -> list[_Expression]:
+    open_lists: list[list[_Expression]] = [[]]
+    for token in re.findall(r"[()]|[^\s()]+", text):
+        if token == "(":
+            open_lists.append([])
+        else:
+            item = open_lists.pop() if token == ")" else token
+            open_lists[-1].append(item)
+    return list(open_lists[0][0])
+
+
+def _number(expression: _Expression) -> fmpq:
+    match expression:
+        case ["-", value]:
+            return -_number(value)
+        case ["/", above, below]:
+            return _number(above) / _number(below)
+        case str():
+            with suppress(ValueError):
+                return fmpq(*Fraction(expression.rstrip("?")).as_integer_ratio())
+    raise UndecidedError

@@ -1,0 +1,145 @@
+"""What the verifier found, and its account in plain text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+_RUNS_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A valid input, after whose last step the network is wrong in exact arithmetic.
+
+    `expected` and `got` give each symbol's chance, or are numbers where the output is numeric.
+    """
+
+    input: tuple[str, ...]
+    expected: dict[str, float] | float
+    got: dict[str, float] | float
+    fault: str
+    shortest: bool
+
+
+@dataclass(frozen=True)
+class Worst:
+    """Rigorous bounds on the chance of all illegal symbols together, and of any legal one."""
+
+    most_illegal: float
+    least_legal: float
+
+    def __str__(self) -> str:
+        return (
+            f"illegal symbols get at most {self.most_illegal:g} together, "
+            f"and each legal symbol at least {self.least_legal:g}"
+        )
+
+
+@dataclass(frozen=True)
+class Proof:
+    """Facts that hold of the network's state on every valid input, and what follows from them."""
+
+    invariant: tuple[str, ...]
+    worst: Worst | None
+
+
+@dataclass(frozen=True)
+class Float64:
+    """Every input of up to `steps` steps was run in float64, and some of up to `longest`.
+
+    `parts_on` is an input on which one of float64 and exact arithmetic is right, the other wrong.
+    """
+
+    steps: int
+    longest: int
+    parts_on: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The network is right on every valid input of up to `bound` steps, whatever the verdict.
+
+    `worst` and `gap`, the largest distance from a true chance, are over the `states` explored.
+    `reason` says why a verdict is unknown.
+    """
+
+    verdict: Literal["checked", "proved", "refuted", "unknown"]
+    tolerance: float
+    bound: int
+    states: int
+    worst: Worst | None = None
+    gap: float | None = None
+    counterexample: Counterexample | None = None
+    proof: Proof | None = None
+    float64: Float64 | None = None
+    reason: str | None = None
+
+    def __str__(self) -> str:
+        head, *details = self._lines()
+        return "\n  ".join([f"{self.verdict}: {head}", *details])
+
+    def _lines(self) -> Iterator[str]:
+        covered = f"right on every input of up to {self.bound:,} steps"
+        if self.counterexample:
+            yield from _refutation(self.counterexample)
+        elif self.verdict == "proved":
+            yield "right on every input of every length, in exact arithmetic"
+        elif self.verdict == "checked":
+            yield f"{covered}, in exact arithmetic"
+        else:
+            yield self.reason or ""
+            yield covered if self.bound else "no length was covered"
+        if self.proof:
+            yield "invariant:"
+            yield from (f"  {fact}" for fact in self.proof.invariant)
+            if self.proof.worst:
+                yield f"certified: {self.proof.worst}"
+        if self.worst and not self.counterexample:
+            if not self.proof:
+                yield f"in {self.states:,} states: {self.worst}"
+            yield f"largest gap seen to a true chance: {self.gap:.3g}"
+        yield self._float64()
+
+    def _float64(self) -> str:
+        ran = self.float64
+        if ran is None:
+            return "float64: not run, for lack of time"
+        if ran.parts_on:
+            does = "right" if self.counterexample else "wrong"
+            return f"float64: parts from the exact meaning, and is {does} on {spell(ran.parts_on)}"
+        if self.counterexample:
+            return "float64: wrong there too"
+        some = f", and some of up to {ran.longest:,}" if ran.longest > ran.steps else ""
+        return f"float64: right on every input of up to {ran.steps:,} steps{some}"
+
+
+def _refutation(found: Counterexample) -> Iterator[str]:
+    yield f"at step {len(found.input):,}, {found.fault}"
+    yield f"{'a shortest input' if found.shortest else 'shortest input found'}: {spell(found.input)}"
+    for label, said in (("expected", found.expected), ("got", found.got)):
+        if isinstance(said, dict):
+            yield f"{label}: " + ", ".join(f"{printable(s)} {p:.6g}" for s, p in said.items())
+        else:
+            yield f"{label}: {said:.12g}"
+
+
+def printable(symbol: str) -> str:
+    return symbol if symbol.isprintable() and " " not in symbol else ascii(symbol)
+
+
+def control_written(control: str) -> str:
+    """A counting machine's controls are named for the block last read, as in a^k."""
+    name = control if control.isprintable() else ascii(control)
+    return f"after {name}" if "^" in name or name == "#" else f"in {name}"
+
+
+def spell(steps: Sequence[str]) -> str:
+    """An input with its runs folded, as in `# a^200 b b`."""
+    words = []
+    for symbol, run in groupby(map(printable, steps)):
+        times = len(list(run))
+        words += [f"{symbol}^{times}"] if times > 3 else [symbol] * times
+    if len(words) > _RUNS_SHOWN:
+        words[_RUNS_SHOWN // 2 : -_RUNS_SHOWN // 2] = ["..."]
+    return " ".join(words)

@@ -1,0 +1,99 @@
+"""Long valid inputs, made without knowing the task: a row of runs of one token, or of a mix."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from mdlang.tasks.task import Step, Task
+from mdlang.verifier.claim import Claim, Mistake
+from mdlang.verifier.deadline import Deadline, OutOfTimeError
+
+_FORCED_STEPS = 50  # in a row, for each step of the longest run: a task may force them for ever
+
+
+class Walk(NamedTuple):
+    """A run for each of `lengths`, with the steps that the task forces taken in between.
+
+    A run draws on `mixes` tokens. The seed fixes which, whatever the lengths are.
+    """
+
+    seed: int
+    lengths: tuple[int, ...]
+    mixes: int = 1
+
+    def steps(self, task: Task, deadline: Deadline, most: int | None = None) -> list[Step]:
+        taken = []
+        for step in islice(self._steps(task), most):
+            deadline.check()
+            taken.append(step)
+        return taken
+
+    def _steps(self, task: Task) -> Iterator[Step]:
+        options = task.steps(task.start)
+        tokens: list[int] = []
+        for run, length in enumerate((*self.lengths, 0)):
+            for _ in range(_FORCED_STEPS * max(*self.lengths, 20)):
+                if len(options) != 1:
+                    break
+                yield options[0]
+                options = task.steps(options[0].state)
+            chance = random.Random(f"{self.seed} {run}")
+            fresh = [step.token for step in options if self.mixes > 1 or step.token not in tokens]
+            if not run and self.mixes == 1:
+                # So that a few seeds start with every token in turn.
+                fresh = fresh[self.seed % max(1, len(fresh)) :][:1]
+            tokens = chance.sample(fresh, min(self.mixes, len(fresh)))
+            for _ in range(length):
+                if not (wanted := [step for step in options if step.token in tokens]):
+                    break
+                yield (step := chance.choice(wanted))
+                options = task.steps(step.state)
+
+    def scaled(self, longest: int) -> "Walk":
+        """The same shape, with no run over `longest`."""
+        return self._replace(lengths=tuple(min(length, longest) for length in self.lengths))
+
+
+def walks_of(length: int) -> list[Walk]:
+    """Shapes in which all runs have this length, or only some."""
+    shapes = ((length,) * 3, (length, 1, 1, length), (1, length, 2, 2))
+    plain = [Walk(seed, shape) for shape in shapes for seed in range(4)]
+    return [*plain, Walk(0, (length,) * 2, mixes=2), Walk(1, (length,) * 2, mixes=3)]
+
+
+def distinct_inputs(
+    task: Task, walks: Iterable[Walk], deadline: Deadline, most: int | None = None
+) -> Iterator[tuple[Walk, list[Step]]]:
+    """Each walk and its steps, skipping shapes that give the same input as an earlier one."""
+    seen = set()
+    for walk in walks:
+        outline = tuple(step.token for step in walk.scaled(7).steps(task, deadline))
+        if (outline, max(walk.lengths)) not in seen:
+            seen.add((outline, max(walk.lengths)))
+            yield walk, walk.steps(task, deadline, most)
+
+
+def hunt(claim: Claim, lengths: Sequence[int], deadline: Deadline) -> Mistake | None:
+    """A mistake on some walk with runs of these lengths, as short as its shape allows."""
+    walks = (walk for length in lengths for walk in walks_of(length))
+    with suppress(OutOfTimeError):
+        for walk, steps in distinct_inputs(claim.task, walks, deadline):
+            if isinstance(mistake := claim.replay(steps, deadline), Mistake):
+                return _shortened(claim, walk, mistake, deadline)
+    return None
+
+
+def _shortened(claim: Claim, walk: Walk, mistake: Mistake, deadline: Deadline) -> Mistake:
+    """Bisect the length of the runs."""
+    right, wrong = 0, max(walk.lengths)
+    with suppress(OutOfTimeError):
+        while wrong - right > 1:
+            middle = (right + wrong) // 2
+            steps = walk.scaled(middle).steps(claim.task, deadline, len(mistake.steps))
+            if isinstance(found := claim.replay(steps, deadline), Mistake):
+                mistake, wrong = found, middle
+            else:
+                right = middle
+    return mistake
