@@ -58,7 +58,7 @@ class StackCode:
         if top == EMPTY:
             query.assume(query.compare(value, "=", ZERO))
             return ZERO
-        under = query.variable(integer=self.whole)
+        under = query.variable(whole=self.whole)
         for relation, end in zip((">=", "<="), self._range(), strict=True):
             if end is not None:
                 query.assume(query.compare(under, relation, end))

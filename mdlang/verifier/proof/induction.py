@@ -15,11 +15,12 @@ from mdlang.exact import ZERO, Real
 from mdlang.tasks.machine import EMPTY, Affine, Move
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import OutOfTimeError
-from mdlang.verifier.proof.query import Query, Term, every, some
+from mdlang.verifier.proof.outputs import SymbolicOutputs
+from mdlang.verifier.proof.query import Query, Term, every, negated, some
 from mdlang.verifier.proof.region import Region
-from mdlang.verifier.proof.solver import Model, Solver, UndecidedError
+from mdlang.verifier.proof.solver import Solver, UndecidedError
 from mdlang.verifier.proof.space import Mode, Place, Point, Space, affine_form
-from mdlang.verifier.proof.symbolic import Knots, SymbolicOutputs, SymbolicStep, fresh_knots
+from mdlang.verifier.proof.symbolic import Knots, SymbolicStep, fresh_knots
 
 _MOST_PLACES = 600
 _MOST_SHARPENINGS = 40
@@ -120,9 +121,9 @@ class Induction:
             step = SymbolicStep(query, network, before.units, inputs, self._knots[passage])
             units = [step.values[unit] for unit in network.remembered]
             after = self._after(query, passage, before, units)
-            counters, watched = ([*map(query.watch, terms)] for terms in after[1:])
+            counters, state = ([*map(query.rational, terms)] for terms in after[1:])
             if goal == _Goal():
-                formula = self._escapes(query, Point(after.mode, after.counters, watched))
+                formula = self._escapes(query, Point(after.mode, counters, state))
             else:
                 formula = self._is_wrong(query, goal, passage.move, after, step.values)
             model = self._solver.find(query, formula)
@@ -130,7 +131,7 @@ class Induction:
                 return None
             if not step.sharpen(model):
                 break
-        return Point(after.mode, _values(model, counters), _values(model, watched))
+        return Point(after.mode, [c.at(model) for c in counters], [u.at(model) for u in state])
 
     def _source(self, query: Query, place: Place | None) -> Point[Term]:
         if place is not None:
@@ -169,7 +170,7 @@ class Induction:
 
     def _escapes(self, query: Query, point: Point[Term]) -> str:
         homes = [region for place, region in self.regions.items() if place.mode == point.mode]
-        return f"(not {some([region.holds(query, point) for region in homes])})"
+        return negated(some([region.holds(query, point) for region in homes]))
 
     def _is_wrong(
         self, query: Query, goal: _Goal, move: Move, after: Point[Term], values: Sequence[Term]
@@ -187,7 +188,3 @@ class Induction:
         if (least := goal.least_legal) is not None:
             faults.append(outputs.legal_under(least, or_at=least == self._claim.tolerance))
         return some(faults)
-
-
-def _values(model: Model, names: Sequence[str]) -> list[fmpq]:
-    return [model[name] for name in names]

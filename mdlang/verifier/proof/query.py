@@ -1,6 +1,13 @@
-"""Formulas in SMT-LIB text, with constants folded as they are built."""
+"""Formulas in SMT-LIB text, over terms kept as linear sums of variables.
 
-from collections.abc import Iterable
+A comparison of whole-numbered variables is written in whole numbers. z3 decides those at once,
+where the same comparison in reals, as k < n and n < k + 1, can keep it branching for ever.
+"""
+
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import lcm
 from typing import TypeAlias
 
 from flint import arb, fmpq
@@ -8,121 +15,177 @@ from flint import arb, fmpq
 from mdlang.exact import ONE, ZERO, Real
 from mdlang.verifier.rounding import enclosure
 
-# A known number, or the text of a real-valued term.
-Term: TypeAlias = Real | str
+_RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 
-def literal(value: fmpq | int) -> str:
-    size = abs(fmpq(value))
+@dataclass(frozen=True)
+class Sum:
+    """A constant plus variables times their factors. Whole-numbered variables are named n..."""
+
+    factors: Mapping[str, fmpq]
+    constant: fmpq = ZERO
+
+    @property
+    def whole(self) -> bool:
+        """Whether all its variables are whole numbers."""
+        return all(name[0] == "n" for name in self.factors)
+
+    @property
+    def denominator(self) -> int:
+        return lcm(int(self.constant.q), *(int(factor.q) for factor in self.factors.values()))
+
+    def text(self, scale: int | None = None) -> str:
+        """In reals, or, times a multiple of its denominator, in whole numbers."""
+        write = literal if scale is None else lambda value: _whole_literal(value * scale)
+        parts = [f"(* {write(factor)} {name})" for name, factor in sorted(self.factors.items())]
+        return f"(+ {' '.join(parts)} {write(self.constant)})"
+
+    def at(self, model: Mapping[str, fmpq]) -> fmpq:
+        return sum((factor * model[name] for name, factor in self.factors.items()), self.constant)
+
+
+Term: TypeAlias = Real | Sum
+
+
+def literal(value: fmpq) -> str:
+    size = abs(value)
     text = f"{size.p}.0" if size.q == 1 else f"(/ {size.p}.0 {size.q}.0)"
     return f"(- {text})" if value < 0 else text
 
 
+def _whole_literal(value: fmpq) -> str:
+    assert value.q == 1
+    return f"(- {-value})" if value < 0 else str(value)
+
+
 def every(formulas: Iterable[str]) -> str:
-    return f"(and true {' '.join(formulas)})"
+    return _joined("and", formulas, "true", "false")
 
 
 def some(formulas: Iterable[str]) -> str:
-    return f"(or false {' '.join(formulas)})"
+    return _joined("or", formulas, "false", "true")
+
+
+def _joined(word: str, formulas: Iterable[str], neutral: str, decisive: str) -> str:
+    parts = [formula for formula in formulas if formula != neutral]
+    if decisive in parts:
+        return decisive
+    return f"({word} {' '.join(parts)})" if len(parts) > 1 else parts[0] if parts else neutral
+
+
+def negated(formula: str) -> str:
+    return {"true": "false", "false": "true"}.get(formula, f"(not {formula})")
 
 
 class Query:
-    """Variables and what is assumed of them. The solver reports the values of `watched`."""
+    """Variables, and what is assumed of them."""
 
     def __init__(self) -> None:
-        self.integers: list[str] = []
-        self.watched: list[str] = []
+        self.variables: list[str] = []
         self.nonlinear = False
-        self._lines: list[str] = []
-        self._names: dict[str, str] = {}
+        self.assumptions: list[str] = []
+        self._defined: dict[str, Sum] = {}
+
+    @property
+    def integers(self) -> list[str]:
+        return [name for name in self.variables if name[0] == "n"]
 
     def script(self, goal: str, relaxed: bool = False) -> str:
         """The whole query. To take integers as reals, as `relaxed` does, can only add models."""
-        declare = (
-            "(declare-const {0} Real)"
-            if relaxed
-            else "(declare-const {0}i Int)(define-fun {0} () Real (to_real {0}i))"
-        )
-        return "\n".join([*map(declare.format, self.integers), *self._lines, f"(assert {goal})"])
+        integers = () if relaxed else self.integers
+        lines = [
+            f"(declare-const {v} {'Int' if v in integers else 'Real'})" for v in self.variables
+        ]
+        return "\n".join([*lines, f"(assert {every([*self.assumptions, goal])})"])
 
-    def variable(self, integer: bool = False) -> str:
-        if integer:
-            self.integers.append(f"n{len(self.integers)}")
-            return self.integers[-1]
-        name = f"x{len(self._lines)}"
-        self._lines.append(f"(declare-const {name} Real)")
-        return name
+    def variable(self, whole: bool = False) -> Sum:
+        self.variables.append(f"{'n' if whole else 'x'}{len(self.variables)}")
+        return Sum({self.variables[-1]: ONE})
 
     def assume(self, formula: str) -> None:
-        self._lines.append(f"(assert {formula})")
+        self.assumptions.append(formula)
 
-    def text(self, term: Term) -> str:
+    def rational(self, term: Term) -> Sum:
         """A ball becomes a variable that may be anywhere in it."""
         if not isinstance(term, arb):
-            return term if isinstance(term, str) else literal(term)
-        name = self.variable()
+            return term if isinstance(term, Sum) else Sum({}, term)
+        inside = self.variable()
         low, high = enclosure(term)
         if low is not None:
-            self.assume(f"({'>' if term > low else '>='} {name} {literal(low)})")
+            self.assume(self.compare(inside, ">" if term > low else ">=", low))
         if high is not None:
-            self.assume(f"({'<' if term < high else '<='} {name} {literal(high)})")
-        return name
+            self.assume(self.compare(inside, "<" if term < high else "<=", high))
+        return inside
 
-    def named(self, term: Term) -> str:
-        """A short name for a term, the same one for the same text."""
-        text = self.text(term)
-        if text.isalnum():
-            return text
-        if text not in self._names:
-            self._names[text] = f"x{len(self._lines)}"
-            self._lines.append(f"(define-fun {self._names[text]} () Real {text})")
-        return self._names[text]
-
-    def watch(self, term: Term) -> str:
-        self.watched.append(self.named(term))
-        return self.watched[-1]
-
-    def compare(self, left: Term, relation: str, right: Term) -> str:
-        return f"({relation} {self.text(left)} {self.text(right)})"
-
-    def sum(self, terms: Iterable[Term]) -> Term:
-        unknown = []
-        constant: Real = ZERO
-        for term in terms:
-            if isinstance(term, str):
-                unknown.append(term)
-            else:
-                constant += term
-        if not unknown:
-            return constant
-        if not constant == 0:  # noqa: SIM201 (a ball may be neither equal nor unequal)
-            unknown.append(self.text(constant))
-        return unknown[0] if len(unknown) == 1 else f"(+ {' '.join(unknown)})"
-
-    def product(self, *terms: Term) -> Term:
-        constant: Real = ONE
-        unknown = []
-        for term in terms:
-            if isinstance(term, str):
-                unknown.append(term)
-            else:
-                constant *= term
-        if not unknown or constant == 0:
-            return ZERO if unknown else constant
-        self.nonlinear |= len(unknown) + isinstance(constant, arb) > 1
-        if not constant == 1:  # noqa: SIM201
-            unknown.append(self.text(constant))
-        return unknown[0] if len(unknown) == 1 else f"(* {' '.join(unknown)})"
+    def compare(self, left: Term, relation: str, right: Term = ZERO) -> str:
+        gap = self.rational(self.linear([(ONE, left), (-ONE, right)]))
+        if not gap.factors:
+            return "true" if _RELATIONS[relation](gap.constant, 0) else "false"
+        if gap.whole:
+            return f"({relation} {gap.text(gap.denominator)} 0)"
+        return f"({relation} {gap.text()} 0.0)"
 
     def linear(self, parts: Iterable[tuple[fmpq, Term]]) -> Term:
-        return self.sum([self.product(factor, term) for factor, term in parts])
+        constant: Real = ZERO
+        factors: dict[str, fmpq] = {}
+        for scale, term in parts:
+            if isinstance(term, Sum):
+                for name, factor in term.factors.items():
+                    factors[name] = factors.get(name, ZERO) + scale * factor
+                term = term.constant
+            constant += scale * term
+        factors = {name: factor for name, factor in factors.items() if factor}
+        if not factors:
+            return constant
+        rest = self.rational(constant)
+        return Sum({**factors, **rest.factors}, rest.constant)
 
-    def floor(self, term: Term) -> str:
-        x = self.named(term)
-        if (key := f"floor {x}") not in self._names:
-            whole = self._names[key] = self.variable(integer=True)
-            self.assume(f"(and (<= {whole} {x}) (< {x} (+ {whole} 1.0)))")
-        return self._names[key]
+    def sum(self, terms: Iterable[Term]) -> Term:
+        return self.linear([(ONE, term) for term in terms])
+
+    def product(self, first: Term, second: Term) -> Term:
+        if isinstance(first, fmpq):
+            return self.linear([(first, second)]) if first else ZERO
+        if isinstance(second, fmpq):
+            return self.product(second, first)
+        if isinstance(first, arb) and isinstance(second, arb):
+            return first * second
+        self.nonlinear = True
+        left, right = self.rational(first), self.rational(second)
+        if left.whole and right.whole:
+            sides = f"{left.text(left.denominator)} {right.text(right.denominator)}"
+            return self._define(f"(* {sides})", left.denominator * right.denominator)
+        return self._define(f"(* {left.text()} {right.text()})")
+
+    def choice(self, condition: str, chosen: Term, otherwise: Term) -> Term:
+        if condition in ("true", "false"):
+            return chosen if condition == "true" else otherwise
+        yes, no = self.rational(chosen), self.rational(otherwise)
+        scale = lcm(yes.denominator, no.denominator) if yes.whole and no.whole else None
+        return self._define(f"(ite {condition} {yes.text(scale)} {no.text(scale)})", scale)
+
+    def _define(self, text: str, scale: int | None = None) -> Term:
+        """A variable for a real term, or for a whole one that is `scale` times the value."""
+        if text not in self._defined:
+            self._defined[text] = self.variable(whole=scale is not None)
+            self.assume(f"(= {self.variables[-1]} {text})")
+        return self.linear([(fmpq(1, scale or 1), self._defined[text])])
+
+    def floor(self, term: Term) -> Term:
+        x = self.rational(term)
+        if not x.factors:
+            return fmpq(x.constant.floor())
+        if (key := f"floor {x.text()}") not in self._defined:
+            whole = self._defined[key] = self.variable(whole=True)
+            self.assume(self.compare(whole, "<=", x))
+            self.assume(self.compare(x, "<", self.sum([whole, ONE])))
+        return self._defined[key]
 
     def modulo(self, term: Term, base: int) -> Term:
         turns = self.floor(self.product(fmpq(1, base), term))

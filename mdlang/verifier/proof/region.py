@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from mdlang.exact import ONE, ZERO, Real
-from mdlang.verifier.proof.query import Query, Term, every
+from mdlang.verifier.proof.query import Query, Sum, Term, every
 from mdlang.verifier.proof.space import Form, Place, Point, Space, evaluate, single
 from mdlang.verifier.rounding import decimal, nearby, simplest_between
 
@@ -170,7 +170,7 @@ class Region:
             value = None if form is None else space.term(query, form, counters, units)
             integral = space.whole[column - 1]
             # A variable keeps the knowledge that k/2 is whole; `holds` ties it to k.
-            if value is None or (isinstance(value, str) and any(f.q != 1 for _, f in form or ())):
+            if value is None or (isinstance(value, Sum) and any(f.q != 1 for _, f in form or ())):
                 value = query.variable(integral)
             counters[column - 1] = value
         for column in space.units:

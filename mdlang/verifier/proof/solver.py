@@ -22,7 +22,7 @@ _MEMORY_MB = 1000
 _END = "end of reply"
 _GENERAL = "(then simplify propagate-values solve-eqs smt)"
 # (tactic, milliseconds, whether integers are taken as reals)
-_LINEAR_TRIES = ((_GENERAL, 3000, False),)
+_LINEAR_TRIES = ((_GENERAL, 400, False), (_GENERAL, 400, True), ("smt", 3000, False))
 _NONLINEAR_TRIES = ((_GENERAL, 150, False), ("qfnra-nlsat", 1000, True), (_GENERAL, 1000, False))
 
 
@@ -60,15 +60,15 @@ class Solver:
         self._impossible: set[str] = set()
 
     def find(self, query: Query, goal: str) -> Model | None:
-        """Values of the watched terms that meet a goal. None only if z3 shows that none do."""
+        """Values of the variables that meet a goal. None only if z3 shows that none do."""
         self.deadline.check()
         script = query.script(goal)
-        if script in self._impossible:
+        if script.endswith("(assert false)") or script in self._impossible:
             return None
         for tactic, limit, relaxed in _NONLINEAR_TRIES if query.nonlinear else _LINEAR_TRIES:
             text = query.script(goal, relaxed) if relaxed else script
             answer = self._ask(f"(push)\n{text}\n(check-sat-using (try-for {tactic} {limit}))")
-            model = self._values([*query.watched, *query.integers]) if answer == "sat" else None
+            model = self._values(query.variables) if answer == "sat" else None
             self._send("(pop)")
             if answer == "unsat":
                 self._impossible.add(script)
