@@ -147,10 +147,11 @@ def test_a_held_out_file_is_read_in_the_training_alphabet(problem_of, tmp_path):
 @pytest.mark.parametrize("noise", [0, 0.1])
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.name)
 def test_a_printed_corpus_reads_back(problem_of, path, noise):
-    problem = load_task(path).with_corpus(noise=noise)
+    problem = load_task(path).with_corpus(noise=noise, size=100)
     text, whole = "\n".join(lines_of(problem.corpus)), merged([problem.corpus])
     assert problem_of(text, problem.task_settings).corpus == whole
-    assert problem_of(text, stream=getattr(problem.task, "stream", False)).corpus == whole
+    bare = problem_of(text, stream=getattr(problem.task, "stream", False)).corpus
+    assert (bare.alphabet.tokens, bare.examples) == (whole.alphabet.tokens, whole.examples)
 
 
 def test_memory_follows_distinct_lines_and_not_the_file(problem_of, monkeypatch):

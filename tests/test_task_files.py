@@ -54,6 +54,8 @@ def test_letter_case_of_keys_and_names_does_not_matter():
         ('[task]\nname = "countng"', 2, "did you mean counting"),
         ('[task]\nname = "counting"', 2, "needs the key 'pattern'"),
         ('[task]\nname = "counting"\npattern = "a^^n"', 3, "cannot read the pattern"),
+        ('[task]\nname = "counting"\npattern = "a^n \\u001b^n"', 3, "U.001B"),
+        ('[task]\nname = "dyck"\npairs = ["( "]', 3, "two characters"),
         ('[task]\nname = "between"\nm = 4\nn = 2', 3, "is above"),
         ('\nname = "dyck"', 2, r"belongs under \[task\]"),
         ('task.name = "dyck"\ntask.nets = 1', 2, "did you mean nest"),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mdlang.cli.columns import print_columns
 from mdlang.cli.common import (
     AsJson,
     Force,
@@ -89,14 +90,15 @@ def sample(
 
     sized = "held_out_size" if held_out else "size"
     problem = load_task(task).with_corpus(**{sized: size, "seed": seed})
-    corpus = problem.held_out if held_out else problem.corpus
-    if corpus is None:
+    if held_out and problem.held_out is None:
         raise InputError("there is no held-out corpus", mend="name a [task], or [corpus] held_out")
     _tell("note", problem.notes)
+    parts = [problem.held_out] if held_out and problem.held_out else problem.batches()
+    lines = (line for part in parts for line in lines_of(part))
     if as_json:
-        print_json({"lines": list(lines_of(corpus)), "steps": corpus.steps})
+        print_json({"lines": list(lines)})
     else:
-        sys.stdout.writelines(f"{line}\n" for line in lines_of(corpus))
+        sys.stdout.writelines(f"{line}\n" for line in lines)
 
 
 @app.command()
@@ -174,12 +176,10 @@ def _show_predictions(result: "Predictions", as_json: bool) -> None:
         print_json(result)
         return
     names = result.outputs if len(result.outputs) == 1 else [f"P({s})" for s in result.outputs]
-    rows = [["step", "input", *map(printable, names)]]
+    rows = [["step", "input", *names]]
     for step, (symbol, said) in enumerate(zip(result.input, result.predictions, strict=True), 1):
-        rows.append([str(step), printable(symbol), *(f"{number:.6g}" for number in said)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        rows.append([str(step), symbol, *(f"{number:.6g}" for number in said)])
+    print_columns(rows)
 
 
 def _show_drawn(strings: Iterable["Drawn"], as_json: bool) -> None:

@@ -11,6 +11,8 @@ from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.network import BOUNDARY, Network, Reading, symbol_order
 
+_INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}"
+
 
 @dataclass(frozen=True)
 class Alphabet:
@@ -38,6 +40,7 @@ class Alphabet:
     def of_language(symbols: Iterable[str]) -> "Alphabet":
         """Each symbol, and the boundary, is both read and predicted."""
         every = {BOUNDARY, *symbols}
+        require_visible(every)
         return Alphabet.one_hot(every, every)
 
     @staticmethod
@@ -86,6 +89,13 @@ class Alphabet:
             return self.vectors
         order = [self.inputs.index(symbol) for symbol in inputs]
         return tuple(tuple(vector[place] for place in order) for vector in self.vectors)
+
+
+def require_visible(symbols: Iterable[str]) -> None:
+    for letter in sorted(set("".join(symbols))):
+        if letter in _INVISIBLE or unicodedata.category(letter) == "Cc":
+            message = f"the invisible character U+{ord(letter):04X} cannot be in a symbol"
+            raise InputError(message, mend="remove it, and save the file as UTF-8")
 
 
 def _numbered(symbols: Iterable[str]) -> dict[str, int]:

@@ -1,7 +1,6 @@
 """Reading a corpus file in bounded memory, and writing lines that read back the same."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -11,14 +10,13 @@ from mdlang import limits
 from mdlang.errors import InputError, Place
 from mdlang.network import BOUNDARY
 from mdlang.tasks import arithmetic, inputs
-from mdlang.tasks.corpus import Alphabet, Corpus, Example
+from mdlang.tasks.corpus import Alphabet, Corpus, Example, require_visible
 from mdlang.tasks.layout import Layout, bit_rows, counted, work_out
 from mdlang.tasks.lines import Batch, batches_of
 from mdlang.tasks.settings import CorpusSettings
 
 UNSCORED = "_"
 _MOST_DIGITS = 12
-_INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}"
 _FORMATS = {
     "strings": "strings",
     "pairs": "input and target pairs",
@@ -69,21 +67,24 @@ class CorpusFile:
     def _gather_symbols(self) -> Alphabet:
         read: set[str] = set()
         predicted: set[str] = set()
+        is_pairs = self.layout.format == "pairs"
         for batch in batches_of(self.path):
+            spaced = self.layout.split == "tokens"
+            pieces = " ".join(batch.lines).split() if spaced else "".join(batch.lines)
+            if not is_pairs and (read | {BOUNDARY}).issuperset(pieces):
+                continue
             for line in filter(None, batch.distinct()):
                 try:
                     body = self.uncounted(line)[0]
-                    is_pair = self.layout.format == "pairs"
-                    sides = self._pair(body) if is_pair else (self._string(body), ())
+                    sides = self._pair(body) if is_pairs else (self._string(body), ())
                     for seen, symbols in zip((read, predicted), sides, strict=True):
                         if not seen.issuperset(symbols):
-                            _require_visible(symbols)
+                            require_visible(symbols)
                             seen.update(symbols)
                             limits.require_within(len(seen), limits.SYMBOLS, "symbols")
                 except InputError as error:
                     raise error.at(batch.place(line)) from None
         predicted.discard(UNSCORED)
-        is_pairs = self.layout.format == "pairs"
         alphabet = Alphabet.one_hot(read, predicted) if is_pairs else Alphabet.of_language(read)
         if len(alphabet.outputs) < 2:
             message = "there is nothing to predict: every target is the same symbol"
@@ -215,13 +216,6 @@ def _fits(layout: Layout, alphabet: Alphabet) -> bool:
     if (layout.format == "arithmetic") != (alphabet.reading == "numeric"):
         return False
     return {"strings": alphabet.predicts, "bits": alphabet.channels}.get(layout.format, True)
-
-
-def _require_visible(symbols: Sequence[str]) -> None:
-    for letter in sorted(set("".join(symbols))):
-        if letter in _INVISIBLE or unicodedata.category(letter) == "Cc":
-            message = f"this line has the invisible character U+{ord(letter):04X}"
-            raise InputError(message, mend="remove it, and save the file as UTF-8")
 
 
 def _expression(body: str) -> Example:

@@ -11,9 +11,10 @@ from mdlang.tasks.machine import EMPTY, Affine, Machine, Move
 
 def dyck(pairs: Sequence[str], nest: Fraction) -> Machine:
     symbols = "".join(pairs)
-    if any(len(pair) != 2 for pair in pairs) or len({BOUNDARY, *symbols}) != len(symbols) + 1:
+    are_distinct = len({BOUNDARY, " ", *symbols}) == len(symbols) + 2
+    if any(len(pair) != 2 for pair in pairs) or not are_distinct:
         raise InputError(
-            "each pair is two characters, all different and none of them #",
+            "each pair is two characters, all different and none of them # or a space",
             mend='for example pairs = ["()", "[]"]',
         )
     alphabet = Alphabet.of_language(symbols)

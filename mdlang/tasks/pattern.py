@@ -1,5 +1,6 @@
 """Reading the pattern of a counting task."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -32,6 +33,7 @@ def _parser() -> Lark:
 
 def parse_pattern(pattern: str) -> list[Block]:
     limits.require_within(len(pattern), _MOST_CHARACTERS, "characters in a pattern")
+    pattern = unicodedata.normalize("NFC", pattern)
     try:
         tree = _parser().parse(pattern)
     except UnexpectedInput as error:
