@@ -18,7 +18,7 @@ from mdlang.verifier.walks import hunt
 
 DEFAULT_BOUND = 1_000
 # Amounts of work, in steps of the network.
-_FIRST_LOOK = 1_500
+_FIRST_LOOK = 600
 _DEFAULT_WORK = 40_000
 _EDGES_COMPILED_A_SECOND = 1_000
 _LONGEST_RUN = 2**19
@@ -100,14 +100,14 @@ class Verification:
         far = max(self._bound or 0, DEFAULT_BOUND)
         explore(far, deadline.share(0.3), _FIRST_LOOK)
         yield
-        self._mistake = hunt(claim, [40], deadline.share(0.3))
+        self._mistake = hunt(claim, [30], deadline.share(0.3))
         yield
         if prover := self._prover():
-            self._proof = prover.prove(QUICK_LENSES, deadline.share(0.5))
+            self._proof = prover.prove(QUICK_LENSES, deadline.share(0.7))
             yield
-            self._mistake = hunt(claim, [256, 1024], deadline.share(0.3))
+            self._mistake = hunt(claim, [256, 1024], deadline.share(0.25))
             yield
-            self._proof = prover.prove(SHARP_LENSES, deadline.share(0.6))
+            self._proof = prover.prove(SHARP_LENSES, deadline.share(0.75))
             yield
             suspects = sorted(n + 1 for n in prover.suspects if 1024 < n < _LONGEST_RUN)
             self._mistake = hunt(claim, suspects, deadline.share(0.5))

@@ -153,7 +153,7 @@ def _range_written(name: str, values: Sequence[Real]) -> str:
     exact = sorted({value for value in values if isinstance(value, fmpq) and value.q < 1000})
     if len(exact) <= 4 and all(any(value == known for known in exact) for value in values):
         return f"{name} = " + " or ".join(map(str, exact))
-    if not all(abs(value) < _GRID_REACH for value in values):
+    if not all(abs(ball(value)) < _GRID_REACH for value in values):
         return f"{name} has one of {len(values)} values or ranges"
     low = min(decimal(value, up=False) for value in values)
     return f"{low:g} <= {name} <= {max(decimal(value, up=True) for value in values):g}"

@@ -5,6 +5,7 @@ through a few linear forms, so configurations that agree on those forms behave a
 """
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from operator import mul
 from typing import cast
 
@@ -15,7 +16,24 @@ from mdlang.tasks.task import Step, Task
 from mdlang.verifier.verdict import control_written
 
 Form = tuple[int, ...]
-_CACHED_STATES = 100_000
+_CACHED_STATES = 20_000
+_CACHED_SIZE = 64
+
+
+def size_of(state: Hashable) -> int:
+    """How many entries a task's state holds, on a stack or the like."""
+    parts = state if isinstance(state, tuple) else ()
+    return sum([len(part) for part in parts if isinstance(part, tuple)])
+
+
+def steps_from(task: Task, state: Hashable) -> Sequence[Step]:
+    """`task.steps`, remembered: checks and walks pass the same small states again and again."""
+    return _remembered(task, state) if size_of(state) < _CACHED_SIZE else task.steps(state)
+
+
+@lru_cache(maxsize=_CACHED_STATES)
+def _remembered(task: Task, state: Hashable) -> Sequence[Step]:
+    return task.steps(state)
 
 
 class Futures:
@@ -43,7 +61,7 @@ class Futures:
     def steps(self, key: Hashable, state: Hashable) -> Sequence[tuple[Hashable, Step]]:
         """The steps from some state that has this key, each with the key that it leads to."""
         if (known := self._steps.get(key)) is None:
-            known = [(self._key(step.state), step) for step in self._task.steps(state)]
+            known = [(self._key(step.state), step) for step in steps_from(self._task, state)]
             if len(self._steps) < _CACHED_STATES:
                 self._steps[key] = known
         return known

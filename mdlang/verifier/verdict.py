@@ -116,7 +116,8 @@ class Verdict:
 
 def _refutation(found: Counterexample) -> Iterator[str]:
     yield f"at step {len(found.input):,}, {found.fault}"
-    yield f"{'a shortest input' if found.shortest else 'shortest input found'}: {spell(found.input)}"
+    label = "a shortest input" if found.shortest else "shortest input found"
+    yield f"{label}: {spell(found.input)}"
     for label, said in (("expected", found.expected), ("got", found.got)):
         if isinstance(said, dict):
             yield f"{label}: " + ", ".join(f"{printable(s)} {p:.6g}" for s, p in said.items())

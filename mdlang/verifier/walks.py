@@ -9,7 +9,9 @@ from typing import NamedTuple
 from mdlang.tasks.task import Step, Task
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
+from mdlang.verifier.futures import size_of, steps_from
 
+_MOST_HELD = 10_000_000  # entries in all the states of a walk, which each have their own stack
 _FORCED_STEPS = 50  # in a row, for each step of the longest run: a task may force them for ever
 
 
@@ -24,21 +26,23 @@ class Walk(NamedTuple):
     mixes: int = 1
 
     def steps(self, task: Task, deadline: Deadline, most: int | None = None) -> list[Step]:
-        taken = []
+        taken, held = [], 0
         for step in islice(self._steps(task), most):
             deadline.check()
             taken.append(step)
+            if (held := held + size_of(step.state)) > _MOST_HELD:
+                break
         return taken
 
     def _steps(self, task: Task) -> Iterator[Step]:
-        options = task.steps(task.start)
+        options = steps_from(task, task.start)
         tokens: list[int] = []
         for run, length in enumerate((*self.lengths, 0)):
             for _ in range(_FORCED_STEPS * max(*self.lengths, 20)):
                 if len(options) != 1:
                     break
                 yield options[0]
-                options = task.steps(options[0].state)
+                options = steps_from(task, options[0].state)
             chance = random.Random(f"{self.seed} {run}")
             fresh = [step.token for step in options if self.mixes > 1 or step.token not in tokens]
             if not run and self.mixes == 1:
@@ -49,7 +53,7 @@ class Walk(NamedTuple):
                 if not (wanted := [step for step in options if step.token in tokens]):
                     break
                 yield (step := chance.choice(wanted))
-                options = task.steps(step.state)
+                options = steps_from(task, step.state)
 
     def scaled(self, longest: int) -> "Walk":
         """The same shape, with no run over `longest`."""
@@ -69,7 +73,7 @@ def distinct_inputs(
     """Each walk and its steps, skipping shapes that give the same input as an earlier one."""
     seen = set()
     for walk in walks:
-        outline = tuple(step.token for step in walk.scaled(7).steps(task, deadline))
+        outline = tuple(step.token for step in walk.scaled(5).steps(task, deadline))
         if (outline, max(walk.lengths)) not in seen:
             seen.add((outline, max(walk.lengths)))
             yield walk, walk.steps(task, deadline, most)

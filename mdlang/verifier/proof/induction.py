@@ -24,6 +24,7 @@ from mdlang.verifier.proof.symbolic import Knots, SymbolicStep, fresh_knots
 
 _MOST_PLACES = 600
 _MOST_SHARPENINGS = 40
+_MOST_WEAKENINGS = 400
 
 
 class SuspectError(Exception):
@@ -63,18 +64,19 @@ class Induction:
         for place, points in samples.items():
             solver.deadline.check()
             self.regions[place] = Region(space, place, points)
-        self._knots: defaultdict[_Passage, Knots] = defaultdict(fresh_knots)
+        self._knots: defaultdict[tuple[_Passage, bool], Knots] = defaultdict(fresh_knots)
 
     def prove(self) -> None:
         """Returns only on a proof; else raises SuspectError, UndecidedError or OutOfTimeError."""
         wrong = _Goal(self._claim.tolerance, self._claim.tolerance)
-        changed = True
-        while changed:
-            changed = False
+        weakenings, before = 0, -1
+        while weakenings > before:
+            before = weakenings
             for passage in self._passages():
                 while point := self._find(passage, _Goal()):
                     self._admit(point)
-                    changed = True
+                    if (weakenings := weakenings + 1) > _MOST_WEAKENINGS:
+                        raise UndecidedError
                 if point := self._find(passage, wrong):
                     raise SuspectError(point.counters)
 
@@ -112,26 +114,30 @@ class Induction:
 
     def _find(self, passage: _Passage, goal: _Goal) -> Point[fmpq] | None:
         """A state after a passage that meets a goal, or None if there is certainly none."""
-        for _ in range(_MOST_SHARPENINGS):
+        network, escape = self._claim.network, goal == _Goal()
+        wanted = network.remembered if escape else network.output_units
+        knots = self._knots[passage, escape]
+        sharpenings = 0
+        while True:
             query = Query()
             before = self._source(query, passage.place)
             query.assume(self._is_open(query, passage.move, before))
             inputs = self._claim.vectors[passage.move.token]
-            network = self._claim.network
-            step = SymbolicStep(query, network, before.units, inputs, self._knots[passage])
+            step = SymbolicStep(query, network, before.units, inputs, knots, wanted)
             units = [step.values[unit] for unit in network.remembered]
             after = self._after(query, passage, before, units)
             counters, state = ([*map(query.rational, terms)] for terms in after[1:])
-            if goal == _Goal():
+            if escape:
                 formula = self._escapes(query, Point(after.mode, counters, state))
             else:
                 formula = self._is_wrong(query, goal, passage.move, after, step.values)
             model = self._solver.find(query, formula)
             if model is None:
                 return None
-            if not step.sharpen(model):
-                break
-        return Point(after.mode, [c.at(model) for c in counters], [u.at(model) for u in state])
+            if sharpenings == _MOST_SHARPENINGS or not step.sharpen(model):
+                values = [[term.at(model) for term in terms] for terms in (counters, state)]
+                return Point(after.mode, *values)
+            sharpenings += 1
 
     def _source(self, query: Query, place: Place | None) -> Point[Term]:
         if place is not None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple, cast
 
@@ -12,10 +13,11 @@ from mdlang.tasks.machine import EMPTY, Configuration, Machine
 from mdlang.tasks.task import Step
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
+from mdlang.verifier.futures import steps_from
 from mdlang.verifier.proof.ghosts import stack_codes
 from mdlang.verifier.proof.induction import Induction, SuspectError
 from mdlang.verifier.proof.query import Query, Term
-from mdlang.verifier.proof.solver import UndecidedError, running_solver
+from mdlang.verifier.proof.solver import Solver, UndecidedError, running_solver
 from mdlang.verifier.proof.space import Lens, Mode, Place, Point, Space
 from mdlang.verifier.rounding import decimal
 from mdlang.verifier.verdict import Proof, Worst
@@ -27,8 +29,8 @@ QUICK_LENSES = (
     Lens(history=2, exact_below=2, silence=True),
 )
 SHARP_LENSES = (
+    Lens(history=1, quadratic=True),
     Lens(history=1, silence=True, tallies=True),
-    Lens(history=1, exact_below=2, quadratic=True),
     Lens(history=1, exact_below=1, parity=True),
     Lens(history=2, exact_below=3, silence=True, pairs=True),
     Lens(history=1, exact_below=2, parity=True, tallies=True),
@@ -38,9 +40,9 @@ SHARP_LENSES = (
 )
 MOST_REMEMBERED = 32
 
-_SHORT_INPUTS = 150
+_SHORT_INPUTS = 80
 _RUN_LENGTHS = (1, 2, 3, 4, 6, 9, 13, 18, 25)
-_WALKS = 36
+_WALKS = 28
 
 
 class _Sample(NamedTuple):
@@ -57,21 +59,19 @@ class Prover:
         self.suspects: set[int] = set()
 
     def prove(self, lenses: Sequence[Lens], deadline: Deadline) -> Proof | None:
-        """Try each lens in turn; none but the last may use up the time."""
-        for lens in lenses:
-            try:
-                with precision(PRECISIONS[0]):
-                    return self._attempt(
-                        lens, deadline if lens == lenses[-1] else deadline.share(0.7)
-                    )
-            except SuspectError as suspect:
-                self.suspects |= {int(value.floor()) for value in suspect.counters}
-            except (UndecidedError, OutOfTimeError):
-                continue
+        """Try each lens in turn."""
+        with suppress(OutOfTimeError), precision(PRECISIONS[0]), running_solver(deadline) as solver:
+            for lens in lenses:
+                try:
+                    return self._attempt(lens, solver)
+                except SuspectError as suspect:
+                    self.suspects |= {int(value.floor()) for value in suspect.counters}
+                except UndecidedError:
+                    continue
         return None
 
-    def _attempt(self, lens: Lens, deadline: Deadline) -> Proof:
-        deadline.check()
+    def _attempt(self, lens: Lens, solver: Solver) -> Proof:
+        deadline = solver.deadline
         self._samples = self._samples or list(self._sample(deadline))
         by_stack = {
             cast(Configuration, step.state).stack: state
@@ -80,10 +80,9 @@ class Prover:
         }
         codes = stack_codes(self._machine, by_stack)
         space = Space(self._claim.network, self._machine, codes, lens)
-        with running_solver(deadline) as solver:
-            induction = Induction(self._claim, space, solver, self._filed(space, deadline))
-            induction.prove()
-            worst = self._certify(induction)
+        induction = Induction(self._claim, space, solver, self._filed(space, deadline))
+        induction.prove()
+        worst = self._certify(induction)
         tokens = self._machine.alphabet.tokens
         facts = [region.written() for region in induction.regions.values()]
         return Proof((*(code.explained(tokens) for code in codes[1:]), *facts), worst)
@@ -91,12 +90,12 @@ class Prover:
     def _sample(self, deadline: Deadline) -> Iterator[_Sample]:
         """The shortest inputs, and walks with runs of many lengths."""
         machine, sizes = self._machine, len(_RUN_LENGTHS)
-        inputs = [[step] for step in machine.steps(machine.start)]
+        inputs = [[step] for step in steps_from(machine, machine.start)]
         for steps in inputs:
             if len(inputs) > _SHORT_INPUTS + len(machine.alphabet.tokens) ** 2:
                 break
             deadline.check()
-            inputs += [[*steps, step] for step in machine.steps(steps[-1].state)]
+            inputs += [[*steps, step] for step in steps_from(machine, steps[-1].state)]
             if len(steps) > 14:
                 break
         for seed in range(_WALKS):

@@ -17,7 +17,8 @@ from mdlang.verifier.proof.space import Form, Place, Point, Space, evaluate, sin
 from mdlang.verifier.rounding import decimal, nearby, simplest_between
 
 # How far past a stray state a bound moves, the first time, the second... Then it is given up.
-_SLACKS = (*(fmpq(1, 2**power) for power in (13, 10, 8, 6, 4, 2)), fmpq(1), fmpq(4))
+_SLACKS = (*(fmpq(1, 2**power) for power in (10, 7, 5, 3, 1)), fmpq(2))
+_SAMPLE_ERROR = fmpq(1, 2**44)
 _LONGEST_SAMPLE_BITS = 300
 _LONGEST_FACTOR_BITS = 48
 _SMALL_COUNT = 5
@@ -43,7 +44,9 @@ class _Bound:
         elif exact and not self.moves and value.height_bits() < 12:
             self.limit = value
         else:
-            self.limit = simplest_between(value, value + slacks[self.moves] * max(ONE, abs(value)))
+            size = max(ONE, abs(value))
+            low = value if exact else value - _SAMPLE_ERROR * size
+            self.limit = simplest_between(low, value + slacks[self.moves] * size)
         self.strict = not self.whole and (self.limit != value or not exact)
         self.moves += 1
 

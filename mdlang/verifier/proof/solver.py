@@ -20,7 +20,7 @@ _Expression: TypeAlias = "str | list[_Expression]"
 
 _MEMORY_MB = 1000
 _END = "end of reply"
-_GENERAL = "(then simplify propagate-values solve-eqs smt)"
+_GENERAL = "(then simplify solve-eqs smt)"
 # (tactic, milliseconds, whether integers are taken as reals)
 _LINEAR_TRIES = ((_GENERAL, 400, False), (_GENERAL, 400, True), ("smt", 3000, False))
 _NONLINEAR_TRIES = ((_GENERAL, 150, False), ("qfnra-nlsat", 1000, True), (_GENERAL, 1000, False))
@@ -100,6 +100,9 @@ class Solver:
         lines = []
         while (line := self._process.stdout.readline()).strip() != _END:
             if not line:  # killed at the deadline, or out of memory
+                raise OutOfTimeError
+            if line.startswith("(error"):  # nothing that it says after this can be trusted
+                self._process.kill()
                 raise OutOfTimeError
             lines.append(line)
         return "".join(lines).strip()

@@ -5,7 +5,7 @@ where a model strays from the curve.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from itertools import pairwise
 from typing import TypeAlias
@@ -32,7 +32,7 @@ def fresh_knots() -> Knots:
 
 
 class SymbolicStep:
-    """`values` has a term for each unit, given terms for the state and numbers for the inputs."""
+    """`values` has a term for each `wanted` unit, given terms for the state and the inputs."""
 
     def __init__(
         self,
@@ -41,13 +41,18 @@ class SymbolicStep:
         state: Sequence[Term],
         inputs: Sequence[int],
         knots: Knots,
+        wanted: Iterable[int],
     ) -> None:
         self._query = query
         self._knots = knots
         self._curves: dict[str, tuple[Sum, Sum]] = {}
         before = dict(zip(network.remembered, state, strict=True))
         self.values: list[Term] = [ZERO] * len(network.units)
-        for index in network.order:
+        needed = set(wanted)
+        for index in reversed(network.order):
+            if index in needed:
+                needed |= {edge.source for edge in network.incoming[index] if not edge.recurrent}
+        for index in filter(needed.__contains__, network.order):
             unit = network.units[index]
             terms: list[Term] = [fmpq(inputs[index])] if unit.role == "input" else []
             for edge in network.incoming[index]:
@@ -105,7 +110,7 @@ class SymbolicStep:
         for number, (folded, height) in enumerate(self._curves.values()):
             x = max(folded.at(model), _LAST_KNOT)
             true = ACTIVATE["sigmoid"](x)
-            if not abs(true - height.at(model)) < true * _CLOSE_ENOUGH:
+            if not abs(ball(true) - height.at(model)) < true * _CLOSE_ENOUGH:
                 scaled = x * _KNOTS_TO_A_UNIT
                 near = {fmpq(end, _KNOTS_TO_A_UNIT) for end in (scaled.floor(), scaled.ceil())}
                 added |= not near <= self._knots[number]

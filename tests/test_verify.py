@@ -1,0 +1,233 @@
+import json
+import os
+import signal
+import sys
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from records import cases, needs_records
+from typer.testing import CliRunner
+
+from mdlang.cli import app
+from mdlang.errors import InputError
+from mdlang.language import from_json, load, parse
+from mdlang.verifier import verify
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tools"))
+import soundness  # noqa: E402
+
+ADDER = ROOT / "examples" / "addition.mdl"
+AN_BN = (ROOT / "tools" / "right_networks" / "an_bn.mdl").read_text()
+# Right to n = 200: the count is clipped there.
+CLIPPED = AN_BN.replace("step(count)", "step(count - 1000*over)") + "unit over = relu(count - 200)"
+ONE_BIT = "task identity\ninput x\n"
+
+
+def published(name, task):
+    header = parse(f"task {task}\ninput x\noutput y").header
+    return replace(from_json(cases()[name]), header=header)
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, ["verify", *map(str, arguments)])
+
+
+def test_the_adder_is_proved_with_its_worst_chance():
+    verdict = verify(load(ADDER), prove=True)
+    assert verdict.verdict == "proved"
+    assert 0.9994 <= verdict.proof.worst.least_legal <= 0.99948106
+
+
+@pytest.mark.parametrize("prove", [False, True])
+def test_the_adder_is_refuted_at_a_tighter_tolerance(prove):
+    found = verify(load(ADDER), tolerance=0.0005, prove=prove).counterexample
+    assert found.shortest
+    assert 0.0005 < min(found.got.values()) < 0.00052
+
+
+def test_the_adder_is_checked_to_64_digits_in_a_few_states():
+    verdict = verify(load(ADDER), bound=64)
+    assert (verdict.verdict, verdict.bound, verdict.float64.parts_on) == ("checked", 64, None)
+    assert verdict.states < 10
+
+
+def test_equal_futures_merge_up_to_n_1000():
+    verdict = verify(parse(AN_BN), bound=2001)
+    assert (verdict.verdict, verdict.bound, verdict.float64.steps) == ("checked", 2001, 2001)
+    assert verdict.states < 5000
+    assert verdict.proof is None
+
+
+@needs_records
+@pytest.mark.parametrize(
+    ("name", "task"),
+    [
+        ("tacl_an_bn", 'counting(pattern = "a^n b^n")'),
+        ("tacl_an_bn_cn", 'counting(pattern = "a^n b^n c^n")'),
+        ("tacl_dyck_2", "dyck"),
+        ("addition_floor", "addition"),
+    ],
+)
+def test_published_networks_are_proved(name, task):
+    assert verify(published(name, task), prove=True).verdict == "proved"
+
+
+@needs_records
+def test_the_published_dyck_1_network_fails_at_depth_298():
+    found = verify(published("tacl_dyck_1", 'dyck(pairs = ["[]"])'), prove=True).counterexample
+    assert found.input == ("#", *"[" * 298)
+    assert found.shortest
+    assert found.got["["] == pytest.approx(1 / 201)
+
+
+@pytest.mark.parametrize("name", soundness.right_networks())
+def test_right_networks_are_proved(name):
+    assert verify(soundness.right_networks()[name], prove=True).verdict == "proved"
+
+
+def test_a_proof_speaks_in_the_networks_names():
+    account = str(verify(parse(AN_BN), prove=True))
+    assert "after a^k: count = k" in account
+    assert "after b^k: count = n - k" in account
+
+
+def test_wrong_only_past_200():
+    assert verify(parse(CLIPPED), bound=100).verdict == "checked"
+    found = verify(parse(CLIPPED), prove=True).counterexample
+    assert found.input == ("#", *"a" * 201)
+    assert (found.expected["b"], found.got["b"]) == (0.3, 0)
+
+
+def test_a_fault_beyond_all_samples_is_never_proved():
+    network = parse(CLIPPED.replace("- 200", "- 1000000000"))
+    verdict = verify(network, prove=True, seconds=2)
+    assert verdict.verdict == "unknown"
+    assert verdict.proof is None
+
+
+def test_a_fault_at_one_count_is_found_from_the_solvers_model():
+    text = AN_BN.replace("step(count)", "step(count - 9000*spike)")
+    text += "unit spike = relu(1 - away)\nunit away = abs(count - 1500)"
+    assert verify(parse(text), prove=True).counterexample.input == ("#", *"a" * 1500)
+
+
+def test_a_users_automaton_is_proved():
+    network = parse("""
+        input start "#"
+        input zero "0"
+        input one "1"
+        unit ones = prev(ones) + one
+        unit odd = mod2(ones)
+        output end "#" = 1 - odd
+        output next_zero "0" = 1
+        output next_one "1" = 1
+    """)
+    assert verify(network, ROOT / "examples" / "parity.toml", prove=True).verdict == "proved"
+
+
+def test_softmax_outputs_are_proved():
+    text = """
+        task counting(pattern = "a^n b^n")
+        outputs softmax
+        input start "#"
+        input a
+        input b
+        unit count = a - b + prev(count)
+        unit more = step(count)
+        output end "#" = 20*b - 20*more
+        output next_a "a" = 20*start + 20*a
+        output next_b "b" = 19*more
+    """
+    assert verify(parse(text), prove=True).verdict == "proved"
+
+
+def test_the_tolerance_itself_is_allowed_to_illegal_symbols():
+    assert verify(parse(ONE_BIT + "output y = x + 1/200"), prove=True).verdict == "proved"
+    assert verify(parse(ONE_BIT + "output y = x + 1/199"), prove=True).verdict == "refuted"
+
+
+def test_what_balls_cannot_decide_is_unknown():
+    text = "unit p = sigmoid(1)\nunit q = sigmoid(-1)\nunit z = step(p + q - 1)\noutput y = x + z"
+    verdict = verify(parse(ONE_BIT + text), bound=3)
+    assert (verdict.verdict, verdict.bound) == ("unknown", 0)
+
+
+def test_float64_parting_is_told_apart_from_the_verdict():
+    text = "unit t = 1/10\nunit z = step(3*t - 3/10)\noutput y = x + z"
+    verdict = verify(parse(ONE_BIT + text), prove=True)
+    assert (verdict.verdict, verdict.float64.parts_on) == ("proved", ("0",))
+    assert "float64: parts" in str(verdict)
+
+
+def test_arithmetic_is_checked_on_every_expression():
+    text = (ROOT / "examples" / "arithmetic.mdl").read_text()
+    assert verify(parse(text), bound=9).verdict == "checked"
+    found = verify(parse(text.replace("2*taken", "taken")), bound=9).counterexample
+    assert found.input[2] == "-"
+    assert len(found.input) == 5
+    assert found.got != found.expected
+
+
+def test_running_out_of_time_claims_only_what_was_covered():
+    verdict = verify(load(ROOT / "examples" / "arithmetic.mdl"), bound=200, seconds=0.2)
+    assert (verdict.verdict, verdict.reason) == ("unknown", "time ran out")
+    assert verdict.bound < 200
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_gets_through_and_leaves_no_solver():
+    me, done = psutil.Process(), threading.Event()
+
+    def solvers():
+        return [child for child in me.children() if child.name() == "z3"]
+
+    def interrupt():
+        while not done.wait(0.005):
+            if solvers():
+                done.wait(0.02)
+                return os.kill(os.getpid(), signal.SIGINT)
+        return None
+
+    threading.Thread(target=interrupt).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            verify(soundness.right_networks()["an_bn_leak"], prove=True)
+    finally:
+        done.set()
+    assert not solvers()
+
+
+@pytest.mark.parametrize(
+    "options", [{"bound": 0}, {"tolerance": 1}, {"tolerance": float("nan")}, {"seconds": 0}]
+)
+def test_bad_options_are_refused(options):
+    with pytest.raises(InputError):
+        verify(load(ADDER), **options)
+
+
+def test_a_task_is_needed():
+    with pytest.raises(InputError, match="no task"):
+        verify(parse("input x\noutput y = x"))
+
+
+def test_json_and_exit_status():
+    proved = command(ADDER, "--prove", "--json")
+    assert (proved.exit_code, json.loads(proved.stdout)["verdict"]) == (0, "proved")
+    refuted = command(ADDER, "--tolerance", 0.0005, "--json")
+    assert refuted.exit_code == 1
+    assert {"input", "expected", "got"} <= json.loads(refuted.stdout)["counterexample"].keys()
+    assert command(ROOT / "examples" / "arithmetic.mdl", "--prove", "--time", 0.1).exit_code == 3
+
+
+def test_no_verdict_on_a_mutant_is_contradicted():
+    verdicts = set()
+    for seed in range(200):
+        network = soundness.mutant(seed)
+        verdict = verify(network, soundness.problem_of(network), prove=True, seconds=1)
+        assert soundness.contradiction(network, verdict, seed) is None, seed
+        verdicts.add(verdict.verdict)
+    assert {"proved", "refuted"} <= verdicts

@@ -1,0 +1,77 @@
+"""The prover's formulas never exclude what really happens."""
+
+from itertools import product
+
+import pytest
+from flint import fmpq
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import networks
+
+from mdlang.exact import ACTIVATE, Evaluator, precision
+from mdlang.verifier.deadline import Deadline, OutOfTimeError
+from mdlang.verifier.proof.ghosts import StackCode
+from mdlang.verifier.proof.query import Query, every
+from mdlang.verifier.proof.solver import running_solver
+from mdlang.verifier.proof.symbolic import SymbolicStep, fresh_knots
+from mdlang.verifier.rounding import decimal, enclosure, simplest_between
+
+numbers = st.builds(fmpq, st.integers(-12, 12), st.integers(1, 4))
+
+
+@pytest.fixture(scope="module")
+def solver():
+    with running_solver(Deadline.after(600)) as running:
+        yield running
+
+
+def pinned(query, value):
+    variable = query.variable(whole=value.q == 1)
+    query.assume(query.compare(variable, "=", value))
+    return variable
+
+
+@settings(max_examples=150)
+@given(networks(), st.data())
+def test_a_symbolic_step_admits_the_true_one(solver, network, data):
+    state = [data.draw(numbers) for _ in network.remembered]
+    query, knots, units = Query(), fresh_knots(), range(len(network.units))
+    knots[0] |= {-abs(data.draw(numbers)) for _ in range(3)}
+    with precision(128):
+        true = Evaluator(network).step(state, (0, 1, 0))
+        step = SymbolicStep(
+            query, network, [pinned(query, v) for v in state], (0, 1, 0), knots, units
+        )
+        same = every([query.compare(x, "=", y) for x, y in zip(step.values, true, strict=True)])
+    assert solver.find(query, same) is not None
+
+
+@pytest.mark.parametrize("base", [fmpq(3), fmpq(1), fmpq(1, 4), fmpq(-1, 2), fmpq(-2)])
+def test_every_stack_fits_what_is_assumed_of_its_code(solver, base):
+    code = StackCode("stack", base, {0: fmpq(2), 1: fmpq(-1)})
+    for stack in product((0, 1), repeat=3):
+        query = Query()
+        under = code.uncover(query, pinned(query, code.of(stack)), stack[-1])
+        assert solver.find(query, query.compare(under, "=", code.of(stack[:-1]))) is not None
+
+
+def test_a_solver_that_is_killed_proves_nothing():
+    query = Query()
+    x, y, z = (query.variable(whole=True) for _ in range(3))
+    cubes = query.sum([query.product(v, query.product(v, v)) for v in (x, y, z)])
+    with pytest.raises(OutOfTimeError), running_solver(Deadline.after(0.3)) as solver:
+        solver.find(query, query.compare(cubes, "=", fmpq(33)))
+
+
+@given(numbers, st.integers(-300, 300))
+def test_rounding_goes_outward(number, power):
+    value = number * fmpq(3) ** power
+    low, high = enclosure(value)
+    assert (low is None or low <= value) and (high is None or value <= high)
+    chance = ACTIVATE["sigmoid"](number)
+    assert decimal(chance, up=False) <= float(chance) <= decimal(chance, up=True)
+
+
+def test_simplest_fraction():
+    assert simplest_between(fmpq(33, 100), fmpq(34, 100)) == fmpq(1, 3)
+    assert simplest_between(fmpq(-26, 10), fmpq(-24, 10)) == fmpq(-5, 2)

@@ -1,0 +1,147 @@
+"""Verify seeded mutants of right networks, and hold each verdict to plain exact simulation.
+
+    python tools/soundness.py [--mutants 2000] [--first 0] [--time 5]
+
+It exits with 1 if a proof is contradicted or a counterexample does not replay.
+"""
+
+import argparse
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from flint import fmpq
+
+from mdlang.exact import ZERO, Evaluator, precision
+from mdlang.language import load, to_text
+from mdlang.network import ACTIVATIONS, Edge, ForwardCycleError, Network, Weight
+from mdlang.tasks.problem import Problem
+from mdlang.tasks.reader import resolve
+from mdlang.tasks.task import Step, Task
+from mdlang.verifier import Verdict, verify
+
+TOLERANCE = fmpq(1, 200)
+# (mean length of a run of one token, steps)
+SIMULATIONS = ((1, 150), (3, 150), (10, 150), (40, 300), (600, 1500))
+
+
+@cache
+def right_networks() -> dict[str, Network]:
+    tools = Path(__file__).parent
+    files = sorted((tools / "right_networks").glob("*.mdl"))
+    adder = {"addition_sigmoid": load(tools.parent / "examples" / "addition.mdl")}
+    return {file.stem: load(file) for file in files} | adder
+
+
+def problem_of(network: Network) -> Problem:
+    """One object for each task, so that all its mutants share what is remembered of it."""
+    return _problem(next(n for n in right_networks().values() if n.header == network.header))
+
+
+@cache
+def _problem(parent: Network) -> Problem:
+    return resolve(None, parent)
+
+
+def mutant(seed: int) -> Network:
+    """A right network, changed once or twice."""
+    chance = random.Random(seed)
+    parents = list(right_networks().values())
+    network = parent = parents[seed % len(parents)]
+    while network == parent:
+        for _ in range(chance.choice((1, 1, 2))):
+            with suppress(ForwardCycleError):
+                network = _mutated(network, chance)
+    return network
+
+
+def _mutated(network: Network, chance: random.Random) -> Network:
+    units, edges = list(network.units), {edge.key: edge for edge in network.edges}
+    unit, source = chance.randrange(len(units)), chance.randrange(len(units))
+    old = chance.choice(network.edges)
+    # Small changes make the mutants that are wrong only on long inputs.
+    denominator = chance.choice((1, 1, 2, 3, 7, 30, 400))
+    weight = Weight(chance.choice((1, -1)), chance.randint(1, 3), denominator)
+    match chance.randrange(6):
+        case 0:
+            units[unit] = replace(units[unit], activation=chance.choice(ACTIVATIONS))
+        case 1:
+            units[unit] = replace(units[unit], bias=weight)
+        case 2:
+            del edges[old.key]
+        case 3 if total := old.weight.value + weight.value:
+            edges[old.key] = replace(old, weight=Weight.of(total))
+        case _:
+            new = Edge(source, unit, chance.random() < 0.5, weight)
+            edges[new.key] = new
+    return Network.build(units, edges.values(), network.header)
+
+
+def wrong_steps(network: Network, task: Task, steps: Sequence[Step]) -> Iterator[int]:
+    """The steps, from 1, that are certainly wrong. This shares no code with the verifier."""
+    evaluator, vectors = Evaluator(network), task.alphabet.vectors_for(network)
+    state = evaluator.start
+    for number, step in enumerate(steps, 1):
+        values = evaluator.step(state, vectors[step.token])
+        state, said = evaluator.state(values), evaluator.read(values)
+        illegal = sum((p for symbol, p in enumerate(said) if symbol not in step.expected), ZERO)
+        if illegal > TOLERANCE or any(said[symbol] <= TOLERANCE for symbol in step.expected):
+            yield number
+
+
+def random_input(task: Task, mean_run: int, most: int, chance: random.Random) -> list[Step]:
+    steps: list[Step] = []
+    while len(steps) < most and (options := task.steps(steps[-1].state if steps else task.start)):
+        again = [step for step in options if steps and step.token == steps[-1].token]
+        steps.append(chance.choice(again if again and chance.random() > 1 / mean_run else options))
+    return steps
+
+
+def contradiction(network: Network, verdict: Verdict, seed: int) -> str | None:
+    task = problem_of(network).task
+    assert task is not None
+    if verdict.counterexample:
+        spelt = verdict.counterexample.input
+        steps = list(task.follow([task.alphabet.tokens.index(token) for token in spelt]))
+        for bits in (128, 8192):
+            with precision(bits):
+                if list(wrong_steps(network, task, steps)) == [len(spelt)]:
+                    return None
+        return "the counterexample does not replay"
+    chance = random.Random(seed)
+    for mean_run, most in SIMULATIONS if verdict.verdict == "proved" else ():
+        with precision(256):
+            steps = random_input(task, mean_run, most, chance)
+            if wrong := next(wrong_steps(network, task, steps), None):
+                return f"proved, but wrong at step {wrong} of {[step.token for step in steps]}"
+    return None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mutants", type=int, default=2000)
+    parser.add_argument("--first", type=int, default=0, help="the seed of the first mutant")
+    parser.add_argument("--time", type=float, default=5, help="seconds for each mutant")
+    options = parser.parse_args()
+    verdicts: Counter[str] = Counter()
+    unknown, faults = [], 0
+    for seed in range(options.first, options.first + options.mutants):
+        network = mutant(seed)
+        verdict = verify(network, problem_of(network), prove=True, seconds=options.time)
+        verdicts[verdict.verdict] += 1
+        if verdict.verdict == "unknown":
+            unknown.append(seed)
+        if fault := contradiction(network, verdict, seed):
+            faults += 1
+            print(f"seed {seed}: {fault}\n{to_text(network)}", flush=True)
+    print(f"{dict(verdicts)}; contradicted: {faults}")
+    print(f"unknown: {len(unknown) / options.mutants:.1%}, seeds {unknown}")
+    raise SystemExit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()
