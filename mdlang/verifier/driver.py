@@ -61,6 +61,7 @@ class Verification:
         self._exploration = Exploration(claim)
         self._proof: Proof | None = None
         self._mistake: Mistake | None = None
+        self._did_default_work = False
 
     def run(self, deadline: Deadline) -> Verdict:
         exact = deadline.share(0.9)
@@ -83,6 +84,9 @@ class Verification:
         # A step that is not scored costs little, and arithmetic has many.
         work = _DEFAULT_WORK * (5 if self._claim.numeric else 1)
         exploration.advance(self._bound or DEFAULT_BOUND, deadline, work)
+        self._did_default_work = bool(
+            exploration.covered and deadline.left and not exploration.obstacle
+        )
         if self._bound and exploration.covered < self._bound:
             if not self._settled and (prover := self._prover()):
                 self._proof = prover.prove(QUICK_LENSES, deadline.share(0.3))
@@ -146,7 +150,7 @@ class Verification:
             reason = "neither a proof nor a counterexample was found"
             if not isinstance(claim.task, Machine):
                 reason = "no counterexample was found, and this task has no method of proof"
-        elif covered >= (self._bound or 1):
+        elif covered >= self._bound if self._bound else self._did_default_work:
             word = "checked"
         else:
             reason = exploration.obstacle or "time ran out"

@@ -6,6 +6,7 @@ again on a finer grid, and in the end with no grid and more precision. If it run
 the boxes are an invariant, and every length is covered.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -43,14 +44,15 @@ class Exploration:
         self.mistake: Mistake | None = None
         self.obstacle: str | None = None
         self._resolutions = iter(_RESOLUTIONS)
+        self._furthest: tuple[Real, Real] | None = None
+        self.gap = 0.0
         self._restart()
 
     def _restart(self) -> None:
         self._grid, self._bits = next(self._resolutions)
         self.boxes: dict[Cell, State] = {}
-        self.most_illegal: Real = ZERO
-        self.least_legal: Real = ONE
-        self.gap = 0.0
+        self._most_illegal: Real = ZERO
+        self._least_legal: Real = ONE
         self._search = self._levels()
 
     @property
@@ -59,9 +61,11 @@ class Exploration:
 
     @property
     def worst(self) -> Worst | None:
-        if self._claim.numeric or not self.boxes:
+        """Over every input covered; after a restart, from the pass that got furthest."""
+        if self._claim.numeric or self._furthest is None:
             return None
-        return Worst(decimal(self.most_illegal, up=True), decimal(self.least_legal, up=False))
+        illegal, legal = self._furthest
+        return Worst(decimal(illegal, up=True), decimal(legal, up=False))
 
     def proof(self) -> Proof | None:
         """Once no new state is left: the range of each unit in each state of the task."""
@@ -104,9 +108,7 @@ class Exploration:
                 for next_key, step in self._futures.steps(key, at):
                     values = evaluator.step(state, claim.vectors[step.token])
                     judgement = claim.judge(values, step.expected)
-                    if judgement.right is False:
-                        # It is wrong all over the box, and so on the input that stands for it.
-                        self.mistake = Mistake(Trail(trail, step).steps(claim.task), judgement)
+                    if judgement.right is False and self._replays(Trail(trail, step)):
                         return
                     if judgement.right:
                         self._note(judgement, step.expected)
@@ -122,11 +124,19 @@ class Exploration:
                 yield True
                 return
             depth += 1
-            self.covered = max(self.covered, depth)
+            if depth >= self.covered or not arrivals:
+                self.covered = max(self.covered, depth)
+                self._furthest = self._most_illegal, self._least_legal
             level = [(cell[0], self.boxes[cell], trail) for cell, trail in arrivals.items()]
             if level:
                 yield False
         self.closed = True
+
+    def _replays(self, trail: Trail) -> bool:
+        """A step that is wrong all over a box is wrong on the input that stands for the box."""
+        found = self._claim.replay(trail.steps(self._claim.task), Deadline(math.inf))
+        self.mistake = found if isinstance(found, Mistake) else None
+        return self.mistake is not None
 
     def _admit(self, key: Hashable, state: State) -> Cell | None:
         """Take a state into its cell's box. Gives the cell if that is news."""
@@ -140,12 +150,12 @@ class Exploration:
     def _note(self, judgement: Judgement, expected: Mapping[int, Fraction]) -> None:
         if self._claim.numeric:
             return
-        if not judgement.illegal <= self.most_illegal:
-            self.most_illegal = _end(judgement.illegal, upper=True, limit=self.most_illegal)
+        if not judgement.illegal <= self._most_illegal:
+            self._most_illegal = _end(judgement.illegal, upper=True, limit=self._most_illegal)
         for symbol, chance in expected.items():
             said = judgement.said[symbol]
-            if not said >= self.least_legal:
-                self.least_legal = _end(said, upper=False, limit=self.least_legal)
+            if not said >= self._least_legal:
+                self._least_legal = _end(said, upper=False, limit=self._least_legal)
             self.gap = max(self.gap, abs(float(said) - chance))
 
 

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from mdlang.exact import ACTIVATE, HALF, ONE, ZERO, Real, capped, rational
+from mdlang.exact import ACTIVATE, HALF, ONE, ZERO, Real, ball, capped, rational
 from mdlang.network import Activation, Network
 from mdlang.verifier.proof.query import Query, Sum, Term, every, literal
 from mdlang.verifier.proof.solver import Model
