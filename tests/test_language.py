@@ -183,6 +183,7 @@ def test_every_record_imports_and_exports_as_it_is():
         ('"recurrent": true', '"recurrent": false', "forward cycle"),
         ('"to": 3', '"to": 4', "does not exist"),
         ('"to": 3', '"to": 3, "to": 2', "given twice"),
+        ('"square"', '"sqare"', "did you mean square"),
         ('"id": 3', '"id": 4', "ids must be"),
         ("[1, 7, 1]", "[1, 7, 0]", ">= 1"),
         ("[1, 7, 1]", f"[1, 7, {'9' * 401}]", "too many digits"),
@@ -199,6 +200,13 @@ def test_every_record_imports_and_exports_as_it_is():
 def test_bad_json_is_refused(old, new, message):
     with pytest.raises(InputError, match=message):
         parse_json(json.dumps(to_json(load(ADDITION))).replace(old, new), "net.json")
+
+
+def test_json_words_may_be_in_any_letter_case():
+    text = json.dumps(to_json(parse("input x\noutput y = relu(prod(x))")))
+    assert parse_json(text.replace("relu", "ReLU").replace("product", "PRODUCT")) == parse_json(
+        text
+    )
 
 
 def test_a_case_is_picked_from_a_list_by_name():

@@ -4,19 +4,18 @@ import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Literal, NamedTuple, TypeVar, cast
+from typing import Literal, NamedTuple, cast
 
 from lark import Token, Tree
 
 from mdlang.codes import check_code, code_line
-from mdlang.errors import InputError, did_you_mean
+from mdlang.errors import InputError
 from mdlang.language.equations import placed
 from mdlang.language.lines import Line
 from mdlang.language.syntax import brief, error_at, parts_of
-from mdlang.language.words import check_letters, quoted, unquoted
+from mdlang.language.words import Choice, check_letters, one_of, quoted, unquoted
 from mdlang.network import ACTIVATIONS, Activation, Code, Header, Setting, Table, TaskLine
 
-Choice = TypeVar("Choice", bound=str)
 KEYWORDS = ("format", "task", "code", "outputs")
 FORMAT = "1"
 _CODES: tuple[Literal["paper", "tacl"], ...] = ("paper", "tacl")
@@ -38,10 +37,10 @@ class Directive(NamedTuple):
         return InputError(message, self.line.place(found + 1 or None), mend)
 
     def choose(self, word: str, choices: Collection[Choice], what: str) -> Choice:
-        if word.lower() not in choices:
-            message = f"unknown {what} {brief(word)}" if word else f"the {what} is missing"
-            raise self.error(message, word, did_you_mean(word, choices))
-        return cast(Choice, word.lower())
+        try:
+            return one_of(word, choices, what)
+        except InputError as error:
+            raise self.error(error.message, word, error.mend) from None
 
     def texts(self, key: str) -> tuple[str, ...]:
         value = dict(self.settings.entries).get(key)

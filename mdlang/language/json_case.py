@@ -16,9 +16,9 @@ from mdlang.language.header import KEYWORDS, header_lines, read_directive, read_
 from mdlang.language.lines import MOST_PIECES, check_sizes, split_lines
 from mdlang.language.reader import is_remark, unknown_line
 from mdlang.language.syntax import brief
-from mdlang.language.words import check_name, check_symbols, quoted
+from mdlang.language.words import check_name, check_symbols, one_of, quoted
 from mdlang.names import plain_units
-from mdlang.network import Activation, Code, Edge, Header, Network, Unit, Weight
+from mdlang.network import ACTIVATIONS, Code, Edge, Header, Network, Unit, Weight
 
 _Positive = Annotated[int, msgspec.Meta(ge=1)]
 _Triple = tuple[Literal[1, -1], _Positive, _Positive]
@@ -26,8 +26,8 @@ _Triple = tuple[Literal[1, -1], _Positive, _Positive]
 
 class _Unit(msgspec.Struct, forbid_unknown_fields=True):
     id: int
-    activation: Activation
-    combine: Literal["sum", "product"]
+    activation: str
+    combine: str
     bias: _Triple | None
 
 
@@ -47,7 +47,7 @@ class _Case(msgspec.Struct):
     edges: list[_Edge]
     names: list[str] | None = None
     header: list[str] = []
-    allowed_activations: list[Activation] | None = None
+    allowed_activations: list[str] | None = None
 
 
 def to_json(network: Network) -> dict[str, Any]:
@@ -99,7 +99,8 @@ def from_json(case: dict[str, Any]) -> Network:
     header = _header(checked.header)
     if header.code is None and checked.allowed_activations is not None:
         products = any(unit.product for unit in units)
-        code = Code("tacl", tuple(checked.allowed_activations), products)
+        allowed = [one_of(word, ACTIVATIONS, "activation") for word in checked.allowed_activations]
+        code = Code("tacl", tuple(allowed), products)
         check_code(code)
         header = replace(header, code=code)
     return Network.build(units, edges, header)
@@ -123,8 +124,8 @@ def _units(case: _Case) -> list[Unit]:
         replace(
             unit,
             name=name,
-            activation=given.activation,
-            product=given.combine == "product",
+            activation=one_of(given.activation, ACTIVATIONS, "activation"),
+            product=one_of(given.combine, ("sum", "product"), "combine") == "product",
             bias=_weight(given.bias) if given.bias else None,
         )
         for unit, name, given in zip(bare, names, listed, strict=True)

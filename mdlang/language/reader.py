@@ -1,5 +1,6 @@
 """Text to a network."""
 
+import operator
 import os
 from collections.abc import Iterable
 from heapq import nlargest
@@ -100,7 +101,7 @@ def _linked(equations: list[tuple[Line, Equation]], header: Header, file: str) -
 
 def _alike(word: str, names: Iterable[str]) -> list[str]:
     """A short list, since weighing every name of a large network as a mend would take long."""
-    return nlargest(200, names, key=lambda name: len(os.path.commonprefix([word, name])))
+    return nlargest(200, names, key=lambda name: sum(map(operator.eq, word, name)))
 
 
 def _numbered(equations: list[tuple[Line, Equation]]) -> dict[str, int]:

@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
+from typing import TypeVar, cast
 
 from mdlang import limits
 from mdlang.codes import check_digits
-from mdlang.errors import InputError
+from mdlang.errors import InputError, did_you_mean
 from mdlang.language.lines import NAME_LETTERS
 from mdlang.language.syntax import brief, look_alike_mend
 from mdlang.names import RESERVED
 from mdlang.network import Weight
+
+Choice = TypeVar("Choice", bound=str)
 
 
 def check_letters(name: str) -> None:
@@ -20,14 +23,23 @@ def check_letters(name: str) -> None:
         return
     odd = next((letter for letter in name if not f"a{letter}".isidentifier()), None)
     if odd is None:
-        raise InputError(f"a name starts with a letter or _, and {quoted(name)} does not")
-    raise InputError(f"{brief(odd)} cannot be part of a name", mend=look_alike_mend(odd))
+        raise InputError(f"a name starts with a letter or _, and {brief(quoted(name))} does not")
+    message = f"{quoted(odd)} cannot be part of a name, as in {brief(name)}"
+    raise InputError(message, mend=look_alike_mend(odd))
 
 
 def check_name(name: str) -> None:
     check_letters(name)
     if name.lower() in RESERVED:
         raise InputError(f"{name} is a reserved word", mend=f"choose another name, such as {name}_")
+
+
+def one_of(word: str, choices: Collection[Choice], what: str) -> Choice:
+    """The choice that a word is, in any letter case."""
+    if word.lower() not in choices:
+        message = f"unknown {what} {brief(word)}" if word else f"the {what} is missing"
+        raise InputError(message, mend=did_you_mean(word, choices))
+    return cast(Choice, word.lower())
 
 
 def check_text(text: str) -> None:
