@@ -1,7 +1,8 @@
 """The claim to be verified: that a network is correct on a task, within a tolerance."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import tee
 from typing import NamedTuple
 
 from flint import fmpq
@@ -55,30 +56,30 @@ class Claim:
         wrong = illegal > limit or any(said[symbol] <= limit for symbol in expected)
         return Judgement(False if wrong else None, said, illegal)
 
-    def run(self, steps: Sequence[Step], deadline: Deadline) -> Iterator[list[Real]]:
-        """Every unit's value at each step of one input."""
+    def run(self, steps: Iterable[Step], deadline: Deadline) -> Iterator[tuple[Step, list[Real]]]:
+        """Each step of one input, with every unit's value."""
         state = self.evaluator.start
         for step in steps:
             deadline.check()
             values = self.evaluator.step(state, self.vectors[step.token])
             state = self.evaluator.state(values)
-            yield values
+            yield step, values
 
-    def replay(self, steps: Sequence[Step], deadline: Deadline) -> Mistake | bool:
-        """The first certain mistake on an input; or else whether all of it is certainly right."""
-        for bits in PRECISIONS:
+    def replay(self, steps: Iterable[Step], deadline: Deadline) -> Mistake | None:
+        """The first certain mistake on an input. Precision rises while a step is undecided."""
+        for bits, again in zip(PRECISIONS, tee(steps, len(PRECISIONS)), strict=True):
+            taken = []
             with precision(bits):
-                for done, values in enumerate(self.run(steps, deadline), 1):
-                    judgement = self.judge(values, steps[done - 1].expected)
+                for step, values in self.run(again, deadline):
+                    taken.append(step)
+                    judgement = self.judge(values, step.expected)
                     if judgement.right is False:
-                        return Mistake(steps[:done], judgement)
+                        return Mistake(taken, judgement)
                     if judgement.right is None and bits != PRECISIONS[-1]:
                         break
-                    if judgement.right is None:
-                        return False
                 else:
-                    return True
-        return False
+                    break
+        return None
 
     def spelt(self, steps: Sequence[Step]) -> tuple[str, ...]:
         return tuple(self.task.alphabet.tokens[step.token] for step in steps)

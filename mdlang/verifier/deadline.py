@@ -24,6 +24,9 @@ class Deadline:
         """An earlier deadline, which leaves the rest of the time to what follows."""
         return Deadline.after(self.left * part)
 
+    def at_most(self, seconds: float) -> "Deadline":
+        return Deadline.after(min(self.left, seconds))
+
     def check(self) -> None:
         if time.monotonic() >= self.end:
             raise OutOfTimeError

@@ -17,9 +17,11 @@ from mdlang.verifier.verdict import Float64, Proof, Verdict
 from mdlang.verifier.walks import hunt
 
 DEFAULT_BOUND = 1_000
+_NUMERIC_BOUND = 9  # every arithmetic expression of up to three numerals
 # Amounts of work, in steps of the network.
 _FIRST_LOOK = 600
-_DEFAULT_WORK = 40_000
+_DEFAULT_WORK = 20_000
+_FLOAT_SECONDS = 10
 _EDGES_COMPILED_A_SECOND = 1_000
 _LONGEST_RUN = 2**19
 
@@ -81,9 +83,10 @@ class Verification:
 
     def _up_to_bound(self, deadline: Deadline) -> None:
         exploration = self._exploration
-        # A step that is not scored costs little, and arithmetic has many.
-        work = _DEFAULT_WORK * (5 if self._claim.numeric else 1)
-        exploration.advance(self._bound or DEFAULT_BOUND, deadline, work)
+        if self._claim.numeric:
+            exploration.advance(self._bound or _NUMERIC_BOUND, deadline)
+        else:
+            exploration.advance(self._bound or DEFAULT_BOUND, deadline, _DEFAULT_WORK)
         self._did_default_work = bool(
             exploration.covered and deadline.left and not exploration.obstacle
         )
@@ -109,17 +112,26 @@ class Verification:
         if prover := self._prover():
             self._proof = prover.prove(QUICK_LENSES, deadline.share(0.7))
             yield
-            self._mistake = hunt(claim, [256, 1024], deadline.share(0.25))
+            yield from self._hunt([256], prover, deadline)
+            self._proof = prover.prove(SHARP_LENSES[:3], deadline.share(0.6))
             yield
-            self._proof = prover.prove(SHARP_LENSES, deadline.share(0.75))
+            yield from self._hunt([1024], prover, deadline)
+            self._proof = prover.prove(SHARP_LENSES[3:], deadline.share(0.6))
             yield
-            suspects = sorted(n + 1 for n in prover.suspects if 1024 < n < _LONGEST_RUN)
-            self._mistake = hunt(claim, suspects, deadline.share(0.5))
-            yield
+            yield from self._hunt([], prover, deadline)
         explore(far, deadline.share(0.3), None if self._bound else _DEFAULT_WORK)
         yield
-        lengths = [4**power for power in range(3, 10)]
-        self._mistake = hunt(claim, lengths[3:] if prover else lengths[:2], deadline)
+        lengths = [4**power for power in range(6, 10)] if prover else [64, 256, 1024]
+        self._mistake = hunt(claim, lengths, deadline)
+        yield
+
+    def _hunt(self, lengths: list[int], prover: Prover, deadline: Deadline) -> Iterator[None]:
+        """Try these lengths, then the least that the solver has pointed to beyond the samples."""
+        self._mistake = hunt(self._claim, lengths, deadline.share(0.25))
+        yield
+        suspects = sorted(n + 1 for n in prover.suspects if 256 <= n < _LONGEST_RUN)
+        prover.suspects.clear()
+        self._mistake = hunt(self._claim, suspects[:2], deadline.share(0.7))
         yield
 
     def _prover(self) -> Prover | None:
@@ -174,4 +186,4 @@ class Verification:
         if mistake:
             return check.at_mistake(mistake)
         work = _FIRST_LOOK if self._prove and not self._bound else 5 * _DEFAULT_WORK
-        return check.within(covered, work, deadline)
+        return check.within(covered, work, deadline.at_most(_FLOAT_SECONDS))

@@ -134,8 +134,7 @@ class Exploration:
 
     def _replays(self, trail: Trail) -> bool:
         """A step that is wrong all over a box is wrong on the input that stands for the box."""
-        found = self._claim.replay(trail.steps(self._claim.task), Deadline(math.inf))
-        self.mistake = found if isinstance(found, Mistake) else None
+        self.mistake = self._claim.replay(trail.steps(self._claim.task), Deadline(math.inf))
         return self.mistake is not None
 
     def _admit(self, key: Hashable, state: State) -> Cell | None:

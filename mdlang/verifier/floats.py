@@ -13,7 +13,7 @@ from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.futures import Futures, Trail
 from mdlang.verifier.verdict import Float64
-from mdlang.verifier.walks import distinct_inputs, walks_of
+from mdlang.verifier.walks import distinct_walks
 
 _BATCH = 1024
 
@@ -34,7 +34,7 @@ class FloatCheck:
         """Look for a wrong step among inputs on which the exact network is known to be right."""
         wrong = None
         with suppress(OutOfTimeError):
-            wrong = self._breadth_first(bound, work, deadline.share(0.6))
+            wrong = self._breadth_first(bound, work, deadline.share(0.5))
         with suppress(OutOfTimeError):
             if wrong is None and self._covered < bound:
                 wrong = self._long_walks(bound, deadline)
@@ -72,8 +72,9 @@ class FloatCheck:
         return None
 
     def _long_walks(self, bound: int, deadline: Deadline) -> Sequence[Step] | None:
-        walks = (walk for parts in (3, 2, 4, 1) for walk in walks_of(max(1, bound // parts - 1)))
-        for _, steps in distinct_inputs(self._claim.task, walks, deadline, bound):
+        task, lengths = self._claim.task, [max(1, bound // parts) for parts in (3, 2, 4, 1)]
+        for walk in distinct_walks(task, lengths, deadline):
+            steps = list(walk.steps(task, deadline, bound))
             for done, said in enumerate(self._run(steps), 1):
                 if not self._right(said, steps[done - 1].expected):
                     return steps[:done]

@@ -11,6 +11,7 @@ from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.futures import size_of, steps_from
 
+_SHORTENING_SECONDS = 5
 _MOST_HELD = 10_000_000  # entries in all the states of a walk, which each have their own stack
 _FORCED_STEPS = 50  # in a row, for each step of the longest run: a task may force them for ever
 
@@ -25,14 +26,13 @@ class Walk(NamedTuple):
     lengths: tuple[int, ...]
     mixes: int = 1
 
-    def steps(self, task: Task, deadline: Deadline, most: int | None = None) -> list[Step]:
-        taken, held = [], 0
+    def steps(self, task: Task, deadline: Deadline, most: int | None = None) -> Iterator[Step]:
+        held = 0
         for step in islice(self._steps(task), most):
             deadline.check()
-            taken.append(step)
             if (held := held + size_of(step.state)) > _MOST_HELD:
-                break
-        return taken
+                return
+            yield step
 
     def _steps(self, task: Task) -> Iterator[Step]:
         options = steps_from(task, task.start)
@@ -60,43 +60,41 @@ class Walk(NamedTuple):
         return self._replace(lengths=tuple(min(length, longest) for length in self.lengths))
 
 
-def walks_of(length: int) -> list[Walk]:
+def _shapes(length: int) -> list[Walk]:
     """Shapes in which all runs have this length, or only some."""
     shapes = ((length,) * 3, (length, 1, 1, length), (1, length, 2, 2))
     plain = [Walk(seed, shape) for shape in shapes for seed in range(4)]
     return [*plain, Walk(0, (length,) * 2, mixes=2), Walk(1, (length,) * 2, mixes=3)]
 
 
-def distinct_inputs(
-    task: Task, walks: Iterable[Walk], deadline: Deadline, most: int | None = None
-) -> Iterator[tuple[Walk, list[Step]]]:
-    """Each walk and its steps, skipping shapes that give the same input as an earlier one."""
-    seen = set()
-    for walk in walks:
-        outline = tuple(step.token for step in walk.scaled(5).steps(task, deadline))
-        if (outline, max(walk.lengths)) not in seen:
-            seen.add((outline, max(walk.lengths)))
-            yield walk, walk.steps(task, deadline, most)
+def distinct_walks(task: Task, lengths: Iterable[int], deadline: Deadline) -> Iterator[Walk]:
+    """Walks for each length, without shapes that give this task the same input as another."""
+    for length in lengths:
+        outlines = set()
+        for walk in _shapes(length):
+            outline = tuple(step.token for step in walk.scaled(5).steps(task, deadline))
+            if outline not in outlines:
+                outlines.add(outline)
+                yield walk
 
 
 def hunt(claim: Claim, lengths: Sequence[int], deadline: Deadline) -> Mistake | None:
     """A mistake on some walk with runs of these lengths, as short as its shape allows."""
-    walks = (walk for length in lengths for walk in walks_of(length))
     with suppress(OutOfTimeError):
-        for walk, steps in distinct_inputs(claim.task, walks, deadline):
-            if isinstance(mistake := claim.replay(steps, deadline), Mistake):
-                return _shortened(claim, walk, mistake, deadline)
+        for walk in distinct_walks(claim.task, lengths, deadline):
+            if mistake := claim.replay(walk.steps(claim.task, deadline), deadline):
+                return _shortened(claim, walk, mistake, deadline.at_most(_SHORTENING_SECONDS))
     return None
 
 
 def _shortened(claim: Claim, walk: Walk, mistake: Mistake, deadline: Deadline) -> Mistake:
     """Bisect the length of the runs."""
-    right, wrong = 0, max(walk.lengths)
+    right, wrong = 0, min(max(walk.lengths), len(mistake.steps))
     with suppress(OutOfTimeError):
         while wrong - right > 1:
             middle = (right + wrong) // 2
             steps = walk.scaled(middle).steps(claim.task, deadline, len(mistake.steps))
-            if isinstance(found := claim.replay(steps, deadline), Mistake):
+            if found := claim.replay(steps, deadline):
                 mistake, wrong = found, middle
             else:
                 right = middle

@@ -43,6 +43,7 @@ MOST_REMEMBERED = 32
 _SHORT_INPUTS = 80
 _RUN_LENGTHS = (1, 2, 3, 4, 6, 9, 13, 18, 25)
 _WALKS = 28
+_LONGEST_SAMPLE = 400
 
 
 class _Sample(NamedTuple):
@@ -102,12 +103,13 @@ class Prover:
             lengths = tuple(
                 _RUN_LENGTHS[(seed // 4 + run * (1 + seed)) % sizes] for run in range(4)
             )
-            inputs.append(Walk(seed, lengths, 1 + seed % 7 // 5).steps(machine, deadline))
+            walk = Walk(seed, lengths, mixes=2 if seed % 7 > 4 else 1)
+            inputs.append(list(walk.steps(machine, deadline, _LONGEST_SAMPLE)))
         prefixes = {tuple(step.token for step in steps[:-1]) for steps in inputs}
         for tokens, steps in {tuple(s.token for s in steps): steps for steps in inputs}.items():
             if tokens not in prefixes:
                 runs = self._claim.run(steps, deadline)
-                yield _Sample(steps, [self._claim.evaluator.state(values) for values in runs])
+                yield _Sample(steps, [self._claim.evaluator.state(values) for _, values in runs])
 
     def _filed(self, space: Space, deadline: Deadline) -> dict[Place, list[Point[Real]]]:
         """The samples' states by place, each once, those of shorter inputs first."""
