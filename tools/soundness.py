@@ -8,10 +8,10 @@ It exits with 1 if a proof is contradicted or a counterexample does not replay.
 import argparse
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from flint import fmpq
@@ -93,9 +93,14 @@ def wrong_steps(network: Network, task: Task, steps: Sequence[Step]) -> Iterator
             yield number
 
 
+@lru_cache(maxsize=20_000)
+def _steps(task: Task, state: Hashable) -> Sequence[Step]:
+    return task.steps(state)
+
+
 def random_input(task: Task, mean_run: int, most: int, chance: random.Random) -> list[Step]:
     steps: list[Step] = []
-    while len(steps) < most and (options := task.steps(steps[-1].state if steps else task.start)):
+    while len(steps) < most and (options := _steps(task, steps[-1].state if steps else task.start)):
         again = [step for step in options if steps and step.token == steps[-1].token]
         steps.append(chance.choice(again if again and chance.random() > 1 / mean_run else options))
     return steps

@@ -12,7 +12,13 @@ from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.exploration import Exploration
 from mdlang.verifier.floats import FloatCheck
-from mdlang.verifier.proof.prover import MOST_REMEMBERED, QUICK_LENSES, SHARP_LENSES, Prover
+from mdlang.verifier.proof.prover import (
+    MOST_REMEMBERED,
+    QUICK_LENSES,
+    SHARP_LENSES,
+    SHARPEST_LENSES,
+    Prover,
+)
 from mdlang.verifier.verdict import Float64, Proof, Verdict
 from mdlang.verifier.walks import hunt
 
@@ -113,10 +119,10 @@ class Verification:
             self._proof = prover.prove(QUICK_LENSES, deadline.share(0.7))
             yield
             yield from self._hunt([256], prover, deadline)
-            self._proof = prover.prove(SHARP_LENSES[:3], deadline.share(0.6))
+            self._proof = prover.prove(SHARP_LENSES, deadline.share(0.6))
             yield
             yield from self._hunt([1024], prover, deadline)
-            self._proof = prover.prove(SHARP_LENSES[3:], deadline.share(0.6))
+            self._proof = prover.prove(SHARPEST_LENSES, deadline.share(0.6))
             yield
             yield from self._hunt([], prover, deadline)
         explore(far, deadline.share(0.3), None if self._bound else _DEFAULT_WORK)

@@ -175,8 +175,12 @@ class Induction:
         return Point(Mode(move.target, top, history if space.lens.history else ()), counters, units)
 
     def _escapes(self, query: Query, point: Point[Term]) -> str:
-        homes = [region for place, region in self.regions.items() if place.mode == point.mode]
-        return negated(some([region.holds(query, point) for region in homes]))
+        homes = []
+        for place, region in self.regions.items():
+            if place.mode == point.mode:
+                self._solver.deadline.check()
+                homes.append(region.holds(query, point))
+        return negated(some(homes))
 
     def _is_wrong(
         self, query: Query, goal: _Goal, move: Move, after: Point[Term], values: Sequence[Term]

@@ -31,7 +31,10 @@ QUICK_LENSES = (
 SHARP_LENSES = (
     Lens(history=1, quadratic=True),
     Lens(history=1, silence=True, tallies=True),
+    Lens(history=1, pairs=True),
     Lens(history=1, exact_below=1, parity=True),
+)
+SHARPEST_LENSES = (
     Lens(history=2, exact_below=3, silence=True, pairs=True),
     Lens(history=1, exact_below=2, parity=True, tallies=True),
     Lens(history=3, exact_below=5, silence=True, pairs=True),

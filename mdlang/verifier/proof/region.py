@@ -115,7 +115,7 @@ class Region:
                 slopes = np.linalg.lstsq(design * weights[:, None], target * weights, rcond=None)[0]
                 errors = np.abs(design @ slopes - target)
                 weights = 1 / np.sqrt(errors + 1e-9)
-            if errors.max() < 20 and np.abs(slopes).max() < 1e6:
+            if errors.max() < min(20, np.ptp(target) / 3) and np.abs(slopes).max() < 1e6:
                 near = [fmpq(*float(slope).as_integer_ratio()) for slope in slopes[1:]]
                 simple = [simplest_between(s - fmpq(1, 400), s + fmpq(1, 400)) for s in near]
                 yield form + tuple((c, -s) for c, s in zip(free, simple, strict=True) if s)

@@ -45,6 +45,8 @@ class SymbolicStep:
     ) -> None:
         self._query = query
         self._knots = knots
+        self._constants: dict[str, Real] = {}
+        self._named: dict[tuple[Activation, str], Sum] = {}
         self._curves: dict[str, tuple[Sum, Sum]] = {}
         before = dict(zip(network.remembered, state, strict=True))
         self.values: list[Term] = [ZERO] * len(network.units)
@@ -61,10 +63,26 @@ class SymbolicStep:
             if unit.product and terms:
                 terms = [reduce(query.product, terms)]
             total = query.sum([*terms, rational(unit.bias) if unit.bias else ZERO])
-            if isinstance(total, Sum):
-                self.values[index] = self._activate(unit.activation, total)
-            else:
-                self.values[index] = capped(ACTIVATE[unit.activation](total))
+            self.values[index] = self._value(unit.activation, total)
+
+    def _value(self, activation: Activation, x: Term) -> Term:
+        """An irrational constant gets one variable, so that it cancels where it is used twice."""
+        if activation == "linear":
+            return x
+        query = self._query
+        x = query.rational(x)
+        if not all(name in self._constants for name in x.factors):
+            return self._activate(activation, x)
+        known = sum((f * self._constants[name] for name, f in x.factors.items()), x.constant)
+        value = capped(ACTIVATE[activation](known))
+        if isinstance(value, fmpq):
+            return value
+        if activation in ("relu", "abs"):
+            return self._activate(activation, x)
+        if (key := (activation, x.text())) not in self._named:
+            self._named[key] = query.rational(value)
+            self._constants[query.variables[-1]] = value
+        return self._named[key]
 
     def _activate(self, activation: Activation, x: Sum) -> Term:
         query = self._query
