@@ -62,7 +62,7 @@ def label(
     if odd := [kind for kind in kinds if not issubclass(kind, Real | str | np.bool_)]:
         mend = "give a number, a string, a bool or None for each token"
         raise InputError(f"the hypothesis gave a {odd[0].__name__}", mend=mend)
-    numeric = {issubclass(kind, Real) and kind is not bool for kind in kinds}
+    numeric = {not issubclass(kind, str | bool | np.bool_) for kind in kinds}
     if len(numeric) > 1:
         raise InputError("the hypothesis gives both numbers and classes")
     if numeric != {False}:

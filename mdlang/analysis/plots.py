@@ -28,7 +28,7 @@ def heat_map(trace: Trace) -> Figure:
     )
     axes = figure.subplots()
     values = _drawable(trace).T
-    top = max(1.0, float(np.abs(values).filled(0).max()))
+    top = max(1.0, float(np.abs(values.data).max()))
     norm = SymLogNorm(1, vmin=-top, vmax=top) if top > 1 else Normalize(-1, 1)
     image = axes.imshow(values, cmap="RdBu_r", norm=norm, aspect="auto", interpolation="nearest")
     axes.set_facecolor("grey")

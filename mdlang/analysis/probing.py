@@ -120,7 +120,7 @@ def probe(
 
     def readable(of: Network) -> tuple[Floats, NDArray[np.bool_]]:
         values = CompiledNetwork(of, vectors, chosen).run(sequences)
-        blown = ~(np.abs(values) < _LARGEST_VALUE).all(0)
+        blown = ~(np.abs(values).max(0) < _LARGEST_VALUE)
         values[:, blown] = 0
         return values, blown
 

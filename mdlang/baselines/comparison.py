@@ -1,6 +1,7 @@
 """Trained RNNs, given networks and reference predictors, measured on the same held-out data."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -96,8 +97,10 @@ class Bench:
         return entries
 
     def given(self, name: str, network: Network) -> Entry:
-        code = self.problem.network_settings.over(network.header.code)
-        return self._measure(name, "network", predictions_of(network), model_bits(network, code))
+        bits = None
+        with suppress(InputError):  # one that the task's code cannot express can still be ranked
+            bits = model_bits(network, self.problem.network_settings.over(network.header.code))
+        return self._measure(name, "network", predictions_of(network), bits)
 
     def require_trainable(self, recipes: Iterable[Recipe]) -> None:
         require_torch()

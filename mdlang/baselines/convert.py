@@ -148,5 +148,5 @@ def _embedding_rows(embedding: "nn.Embedding | nn.Linear | None") -> list[Sum]:
 
 
 def _rows(matrix: "Tensor", bias: "Tensor | None") -> list[Sum]:
-    biases = [0] * len(matrix) if bias is None else fractions(bias)
+    biases = fractions(matrix.new_zeros(len(matrix)) if bias is None else bias)
     return [Sum(fractions(row), constant) for row, constant in zip(matrix, biases, strict=True)]

@@ -6,12 +6,15 @@ row n + 1. `drive[token]` is all that the input adds to the gates, and `weights[
 adds to them at the next step; `matrix` is its transpose.
 """
 
+from typing import TypeVar, cast
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from mdlang.baselines.recipes import CELLS
 
+Function = TypeVar("Function")
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
 ELMAN, GRU, LSTM, GRU_CHO = range(len(CELLS))
@@ -19,10 +22,11 @@ HALF, ONE, SATURATED = np.float32(0.5), np.float32(1), np.float32(9.9)
 _ODD = tuple(np.array([135135, 17325, 378, 1], np.float32))
 _EVEN = tuple(np.array([135135, 62370, 3150, 28], np.float32))
 
-# Nothing here allocates, so slices need no reference counts, which would cost more than the sums.
-_native = njit(
-    cache=True, fastmath={"reassoc", "contract"}, error_model="numpy", forceinline=True, _nrt=False
-)
+
+def _native(function: Function) -> Function:
+    # Nothing here allocates, so slices need no reference counts, which cost more than the sums.
+    options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+    return cast(Function, njit(function, cache=True, fastmath={"reassoc", "contract"}, **options))
 
 
 @_native

@@ -1,6 +1,7 @@
 """A conventional recurrent network: an optional embedding, one layer of cells and a read-out."""
 
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -39,8 +40,8 @@ class Recurrent(nn.Module):
         layer = self.layer
         fed = self.embedding(self.vectors) if self.embedding else self.vectors
         drive = nn.functional.linear(fed, layer.weight_ih_l0, layer.bias_ih_l0)
-        hidden = _Recurrence.apply(self.cell, forest, drive, layer.weight_hh_l0, layer.bias_hh_l0)
-        return cast(Tensor, hidden)
+        run: Callable[..., Tensor] = _Recurrence.apply
+        return run(self.cell, forest, drive, layer.weight_hh_l0, layer.bias_hh_l0)
 
 
 class _Recurrence(torch.autograd.Function):
@@ -64,7 +65,8 @@ class _Recurrence(torch.autograd.Function):
         d_hidden[1:] = gradients[0].numpy()
         d_drive, errors = torch.zeros(drive_shape), torch.empty(gates.shape)
         filled = d_hidden, d_inner, d_drive.numpy(), errors.numpy()
-        kernels.backward(CELLS.index(cell), *forest, matrix, hidden, inner, gates, *filled)
+        given = forest.tokens, forest.parents, matrix, hidden, inner, gates
+        kernels.backward(CELLS.index(cell), *given, *filled)
         d_matrix = errors.T @ torch.from_numpy(hidden[forest.parents])
         if cell == "gru-cho":
             third = slice(2 * hidden.shape[1], None)

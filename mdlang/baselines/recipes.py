@@ -16,8 +16,9 @@ CELLS: tuple[Cell, ...] = get_args(Cell)
 class Recipe:
     """How to build and train one network. The defaults are the MDL paper's protocol.
 
-    `batch` of None is the whole corpus. With `decay` the rate falls to 0 along a cosine.
-    `guides` name hypotheses that the cells must also predict.
+    `batch` of None is the whole corpus. With `cosine` the rate falls to 0. `clip` bounds the
+    gradient's norm. The read-out is multiplied by `gain`, so that cells can reach large targets
+    without saturating. `guides` name hypotheses that the cells must also predict.
     """
 
     cell: Cell
@@ -27,7 +28,11 @@ class Recipe:
     rate: float = 0.01
     batch: int | None = None
     embedding: int = 0
-    decay: bool = False
+    cosine: bool = False
+    beta2: float = 0.999
+    weight_decay: float = 0
+    clip: float | None = None
+    gain: float = 1
     guides: tuple[str, ...] = ()
 
     @property
@@ -43,9 +48,20 @@ class Recipe:
 
 
 _PAPER = [Recipe(cell, cells) for cell in ("elman", "gru", "lstm") for cells in (2, 4, 32, 128)]
-_ARITHMETIC = [
-    Recipe(cell, 15, epochs=100, batch=64, embedding=2, decay=True) for cell in ("gru-cho", "elman")
-]
+_ARITHMETIC_GRU = Recipe(
+    "gru-cho",
+    15,
+    epochs=40,
+    rate=0.03,
+    batch=64,
+    embedding=2,
+    cosine=True,
+    beta2=0.99,
+    weight_decay=0.01,
+    clip=1,
+    gain=5,
+)
+_ARITHMETIC = [_ARITHMETIC_GRU, replace(_ARITHMETIC_GRU, cell="elman")]
 
 
 def recipes_for(

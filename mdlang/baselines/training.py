@@ -45,18 +45,25 @@ def train(
         torch.manual_seed(recipe.seed)
         model = Recurrent(corpus.alphabet, recipe.cell, recipe.cells, recipe.embedding)
         heads = nn.ModuleList(nn.Linear(recipe.cells, len(g.classes or [None])) for g in guides)
-        adam = torch.optim.Adam([*model.parameters(), *heads.parameters()], recipe.rate, fused=True)
+        weights, betas = [*model.parameters(), *heads.parameters()], (0.9, recipe.beta2)
+        adam = torch.optim.AdamW(
+            weights, recipe.rate, betas, weight_decay=recipe.weight_decay, fused=True
+        )
         batches = _batches(corpus, recipe, guides)
         for epoch in range(recipe.epochs):
-            if recipe.decay:
+            if recipe.cosine:
                 fall = (1 + math.cos(math.pi * epoch / recipe.epochs)) / 2
                 adam.param_groups[0]["lr"] = recipe.rate * fall
             for batch in batches():
                 adam.zero_grad()
                 for piece in batch:
-                    torch.autograd.backward(_loss(model, heads, piece))
+                    torch.autograd.backward(_loss(model, heads, piece, recipe.gain))
+                if recipe.clip:
+                    nn.utils.clip_grad_norm_(weights, recipe.clip, foreach=True)
                 adam.step()
             on_epoch()
+    for parameter in model.readout.parameters():
+        parameter.data *= recipe.gain
     return model
 
 
@@ -85,13 +92,14 @@ def _tuned_for_small_steps() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def _loss(model: Recurrent, heads: nn.ModuleList, piece: _Piece) -> Tensor:
+def _loss(model: Recurrent, heads: nn.ModuleList, piece: _Piece, gain: float) -> Tensor:
     hidden = model(piece.forest)
     numeric = model.alphabet.reading == "numeric"
-    loss = _errors(model.readout(hidden[piece.rows]), piece.targets, numeric) @ piece.shares
+    loss = _errors(gain * model.readout(hidden[piece.rows]), piece.targets, numeric) @ piece.shares
     for head, labels in zip(heads, piece.guides, strict=True):
         known = ~labels.isnan()
-        errors = _errors(head(hidden[known]), labels[known], numeric=head.out_features == 1)
+        outputs = gain * head(hidden[known])
+        errors = _errors(outputs, labels[known], numeric=outputs.shape[1] == 1)
         loss = loss + errors.sum() / max(1, len(errors))
     return loss
 
@@ -124,9 +132,13 @@ def _batches(
         steps = np.arange(sizes.sum()) + (starts[chosen] - sizes.cumsum() + sizes).repeat(sizes)
         rows = np.flatnonzero(~np.isnan(targets[steps]))
         scored = steps[rows]
-        due = map(torch.from_numpy, (rows, targets[scored], times[scored] / times[scored].sum()))
-        guiding = [torch.from_numpy(values[steps]) for values in labels]
-        return _Piece(_chains(tokens[steps], sizes), *due, guides=guiding)
+        return _Piece(
+            _chains(tokens[steps], sizes),
+            torch.from_numpy(rows),
+            torch.from_numpy(targets[scored]),
+            torch.from_numpy(times[scored] / times[scored].sum()),
+            [torch.from_numpy(values[steps]) for values in labels],
+        )
 
     def shuffled() -> Iterator[Sequence[_Piece]]:
         order = chance.permutation(len(examples))

@@ -149,7 +149,9 @@ def _show_probes(results: list["Probe"]) -> None:
     print(
         f"sequences: {first.fit_sequences:,} to fit on, {first.test_sequences:,} others to test\n"
     )
-    rows = [("hypothesis", "measure", "score", first.control, "best unit", "its r alone")]
+    rows: list[tuple[str, ...]] = [
+        ("hypothesis", "measure", "score", first.control, "best unit", "its r alone")
+    ]
     for result in results:
         best = max(result.units, key=lambda unit: abs(unit.alone))
         scores = (f"{score:.3f}" for score in (result.score, result.control_score))
