@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from importlib import import_module
 from typing import Literal, TypeAlias, get_args
 
 from mdlang import limits
@@ -218,6 +219,17 @@ class Network:
     def remembered(self) -> tuple[int, ...]:
         """The units that `prev` reads: their values are the network's state."""
         return tuple(sorted({edge.source for edge in self.edges if edge.recurrent}))
+
+    # Text and drawings are made by layers above this one, so these go through the public API.
+    def __str__(self) -> str:
+        return str(import_module("mdlang").export(self, "mdl"))
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook shows the drawing, unless the network is too large for one."""
+        try:
+            return str(import_module("mdlang").draw(self, "svg").decode())
+        except InputError:
+            return None
 
     def pruned(self) -> "Network":
         """The same outputs and numbering, with units that reach no output left bare."""

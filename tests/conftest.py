@@ -1,3 +1,6 @@
+from contextlib import contextmanager
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -8,3 +11,20 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def runnable():
+    """Compile for another x86 processor, where this one can run its code."""
+
+    @contextmanager
+    def compile_for(cpu):
+        from llvmlite import binding
+
+        if not binding.get_host_cpu_features().get("avx2"):
+            pytest.skip("this processor cannot run AVX2 code")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("MDLANG_CPU", cpu)
+            yield
+
+    return compile_for

@@ -123,9 +123,7 @@ def test_guidance_makes_a_hypothesis_readable(torch):
     problem = load_task("an_bn.toml").with_corpus(size=300)
 
     def fit(*guides):
-        _, network = Bench(problem).trained(
-            Recipe("gru", 2, epochs=100, rate=0.05, guides=guides)
-        )
+        _, network = Bench(problem).trained(Recipe("gru", 2, epochs=100, rate=0.05, guides=guides))
         return probe(network, "n", problem, units="cells").score
 
     assert fit("n") > max(0.9, fit())

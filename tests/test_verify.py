@@ -116,7 +116,9 @@ def test_a_fault_at_one_count_is_found_from_the_solvers_model():
 
 
 def test_an_irrational_constant_cancels():
-    text = AN_BN.replace("relu(", "relu(leak - copy + ") + "unit leak = sigmoid(1)\nunit copy = leak"
+    text = (
+        AN_BN.replace("relu(", "relu(leak - copy + ") + "unit leak = sigmoid(1)\nunit copy = leak"
+    )
     assert verify(parse(text), prove=True).verdict == "proved"
 
 

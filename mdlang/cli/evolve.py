@@ -82,7 +82,16 @@ def _print(result: "Result", as_json: bool) -> None:
 
     best = Path(result.folder or "", "best.mdl")
     if as_json:
-        keys = "model_bits data_bits total_bits candidates seed seconds cpu_seconds stopped".split()
+        keys = [
+            "model_bits",
+            "data_bits",
+            "total_bits",
+            "candidates",
+            "seed",
+            "seconds",
+            "cpu_seconds",
+            "stopped",
+        ]
         verdict = result.verdict and result.verdict.verdict
         print_json({key: getattr(result, key) for key in keys} | {"best": best, "verdict": verdict})
         return

@@ -17,7 +17,7 @@ HEAD = np.dtype(
 ROUND = np.dtype([("targets", np.float64, LANES), ("times", np.float64, LANES)])
 # After a block the scorer writes the bits so far to `spent`, and estimates the total twice.
 # `spent + floor` is a true lower bound. `spent*slope + offset` is the caller's to set.
-FORECAST = np.dtype([(name, np.float64) for name in ("spent", "floor", "slope", "offset")])
+FORECAST = np.dtype([(name, np.float64) for name in ("spent", "floor", "slope", "offset", "pace")])
 
 
 class Blocks:

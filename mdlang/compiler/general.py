@@ -29,6 +29,7 @@ from mdlang.network import ACTIVATIONS, Activation, Reading
 _PROGRAM = ops.layout(ops.Program)
 _VECTOR_BYTES = 8 * LANES
 _MOST_OUTPUTS_SELECTED = 8
+_SAME_BITS = 1e-6
 
 
 def compile_scorer(outputs: int, reading: Reading, allowed: Sequence[Activation]) -> MachineCode:
@@ -84,6 +85,9 @@ class _Scorer:
             spent.store(bits.get())
             code.leave_unless(bits.get() + floor.load(FLOAT) <= budget)
             code.leave_unless(bits.get() * slope.load(FLOAT) + offset.load(FLOAT) <= budget)
+            with code.when(block.equals(self.field("stale_block").load(INT))):
+                change = bits.get() - self.field("stale_bits").load(FLOAT)
+                code.leave_unless(change * change > _SAME_BITS**2)
             self.field("blocks_passed").store(block + 1)
         self.field("bits").store(bits.get())
         self.field("floored").store(self.floored.get().total())

@@ -194,6 +194,11 @@ class Function:
         for number, label in labels.items():
             switch.add_case(INT(number), label)
 
+    @contextmanager
+    def when(self, condition: Value) -> Iterator[None]:
+        with self.builder.if_then(condition.raw):
+            yield
+
     def leave_unless(self, condition: Value) -> None:
         with self.builder.if_then(self.builder.not_(condition.raw)):
             self.builder.ret_void()

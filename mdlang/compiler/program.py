@@ -35,6 +35,8 @@ class Program:
     tail: int
     budget: float  # the scorer gives up once either estimate of `FORECAST` passes this
     least_chance: float  # a chance under this counts as this much
+    stale_block: int  # it also gives up after this block if the bits so far are `stale_bits`
+    stale_bits: float
     bits: float
     blocks_passed: int
     floored: float  # how many targets `least_chance` was used for

@@ -1,6 +1,6 @@
 """A run: a search, the folder that it keeps, and its result."""
 
-from mdlang.runs.evolve import evolve
 from mdlang.runs.result import Interrupted, Progress, Result
+from mdlang.runs.run import evolve
 
 __all__ = ["Interrupted", "Progress", "Result", "evolve"]

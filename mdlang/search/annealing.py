@@ -15,7 +15,6 @@ from mdlang.search.native.records import MENU_SLOTS, SLACK_SLOTS
 from mdlang.search.state import Epoch, Found, Island
 
 _STRETCH = 2_500  # candidates between looks at the clock
-_TINY_CHANCE = 1e-60
 
 
 class _Phase(NamedTuple):
@@ -25,6 +24,7 @@ class _Phase(NamedTuple):
     least_chance: float
     blocks: int
     rate: float = 1.0
+    tax: float = 0.0
 
 
 class AnnealedWalk:
@@ -92,14 +92,18 @@ class AnnealedWalk:
     def _phases(self) -> Iterator[_Phase]:
         everything = self._bench.blocks.count
         if self._island.current is None:
-            yield _Phase(0, 1.0, 1.0, _TINY_CHANCE, everything)
+            yield _Phase(0, 1.0, 1.0, 2**-tuning.COLD_BITS, everything)
         hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
         hot *= (self._excess() / 500) ** tuning.HEAT_EXPONENT
         warm, cold_candidates = hot * tuning.WARM, int(tuning.CYCLE * tuning.COLD_SHARE)
         least_chance = tuning.LEAST_CHANCE * self._spread(tuning.LEAST_CHANCE_SPREAD)
         blocks = max(1, min(everything, int(tuning.HOT_BLOCKS * self._spread(2))))
-        yield _Phase(tuning.CYCLE - cold_candidates, hot, warm, least_chance, blocks, tuning.RATE)
-        yield _Phase(cold_candidates, warm, min(warm, tuning.COLD), _TINY_CHANCE, everything)
+        yield _Phase(
+            tuning.CYCLE - cold_candidates, hot, warm, least_chance, blocks, tuning.RATE, tuning.K6
+        )
+        yield _Phase(
+            cold_candidates, warm, min(warm, tuning.COLD), 2**-tuning.COLD_BITS, everything
+        )
 
     def _cool(self, row: Rows, phase: _Phase, most: int) -> Iterator[tuple[int, Found | None]]:
         bench, blocks = self._bench, self._bench.blocks
@@ -111,6 +115,8 @@ class AnnealedWalk:
         program = bench.shop["program"]
         program["blocks"], program["least_chance"] = phase.blocks, phase.least_chance
         bench.shop["knob"][1] = part * phase.rate
+        bench.shop["knob"][6] = phase.tax
+        bench.shop["knob"][9] = self._excess()
         temperature = phase.hottest * part
         cooling = (phase.coldest / phase.hottest) ** (1 / max(phase.candidates, 1))
         total = min(phase.candidates, most)

@@ -52,6 +52,7 @@ class Bench:
         """Forget whatever an earlier epoch left that could change the next."""
         self.shop["stream"], self.shop["front_size"] = seed, 0
         self.shop["program"]["blocks"], self.shop["program"]["least_chance"] = self.blocks.count, 0
+        self.shop["program"]["stale_block"] = -1
         self.blocks.forecasts["slope"], self.blocks.forecasts["offset"] = 1, -math.inf
 
     def row(self, genes: Genes) -> Rows:

@@ -5,7 +5,7 @@ FIRST_ISLANDS = 4
 PATIENT_EPOCHS = 32
 
 CYCLE = 40_000
-COLD_SHARE = 0.25
+COLD_SHARE = 0.15
 CYCLES = 12
 HEAT = 55.0
 HEAT_SPREAD = 2.2
@@ -24,7 +24,12 @@ MARGIN_SHARE = 0.065
 MARGIN_NOISE = 1.0
 SLOPE = 0.15
 RATE = 1.0
-K4 = K5 = K6 = K7 = K8 = 0.0
+K4 = 0.3
+K5 = 0.5
+K6 = 0.01
+K7 = 0.6
+K8 = 0.5
+COLD_BITS = 80.0
 MENU = {
     "change_activation": 7,
     "add_edge": 11,

@@ -22,9 +22,6 @@ def data_bits(shop: Workshop, genome: Genome, budget: float) -> float:
     program = shop.program
     program.budget = budget
     call(shop.scorer, program)
-    shop.stat[1] += 1
-    shop.stat[2] += program.blocks_passed
-    shop.stat[3] += program.blocks_passed == program.blocks
     return program.bits if program.blocks_passed == program.blocks else math.inf
 
 

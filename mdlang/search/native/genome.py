@@ -19,7 +19,7 @@ ONE = 1 << NUMERATOR_SHIFT | 1
 @native
 def ends(edge: int) -> tuple[int, int, int]:
     """Source, target, and 1 if recurrent."""
-    return edge >> SOURCE_SHIFT & BIAS, edge >> TARGET_SHIFT, edge >> RECURRENT_SHIFT & 1
+    return edge >> SOURCE_SHIFT & BIAS, edge >> TARGET_SHIFT & BIAS, edge >> RECURRENT_SHIFT & 1
 
 
 @native
@@ -35,6 +35,18 @@ def copy(source: Genome, target: Genome) -> None:
         target.column[unit] = source.column[unit]
     for place in range(source.edges):
         target.edge[place] = source.edge[place]
+
+
+@native
+def same(first: Genome, second: Genome) -> bool:
+    if first.units != second.units or first.edges != second.edges:
+        return False
+    differences = 0
+    for unit in range(first.units):
+        differences |= first.unit[unit] ^ second.unit[unit]
+    for place in range(first.edges):
+        differences |= first.edge[place] ^ second.edge[place]
+    return differences == 0
 
 
 @native
@@ -144,6 +156,9 @@ def prune(shop: Workshop, genome: Genome) -> None:
         kept += live[target]
         genome.column[target] |= live[target] - 1  # STALE where dead
     genome.edges = kept
+    for unit in range(shop.inputs):
+        if not live[unit] and genome.unit[unit] != shop.activation[0]:
+            genome.unit[unit], genome.column[unit] = shop.activation[0], STALE
     for unit in range(genome.units - 1, shop.fixed - 1, -1):
         if not live[unit]:
             drop_unit(genome, unit)

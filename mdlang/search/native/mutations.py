@@ -23,8 +23,34 @@ def _draw_plain_unit(shop: Workshop) -> int:
 
 
 @native
+def _draw_touched(shop: Workshop, genome: Genome) -> int:
+    """A unit that an earlier mutation of this child touched, if there is one."""
+    unit = below(shop, genome.units)
+    for _ in range(genome.units):
+        if genome.column[unit] == STALE:
+            break
+        unit = (unit or genome.units) - 1
+    return unit
+
+
+@native
+def _draw_edge(shop: Workshop, genome: Genome) -> int:
+    place = below(shop, genome.edges)
+    if shop.focused:
+        unit = _draw_touched(shop, genome)
+        for _ in range(genome.edges):
+            source, target, _recurrent = ends(genome.edge[place])
+            if source == unit or target == unit:
+                break
+            place = (place or genome.edges) - 1
+    return place
+
+
+@native
 def _draw_target(shop: Workshop, genome: Genome) -> int:
     """Any unit, but an input less often."""
+    if shop.focused:
+        return _draw_touched(shop, genome)
     least = shop.inputs if below(shop, 2) else 0
     return least + below(shop, genome.units - least)
 
@@ -41,6 +67,8 @@ def change_activation(shop: Workshop, genome: Genome) -> bool:
 @native
 def add_edge(shop: Workshop, genome: Genome) -> bool:
     source, target = below(shop, genome.units), _draw_target(shop, genome)
+    if shop.focused and below(shop, 2):
+        source, target = target, source
     return connect(shop, genome, source, target, below(shop, 3) >> 1, weights.short(shop))
 
 
@@ -51,7 +79,7 @@ def add_bias(shop: Workshop, genome: Genome) -> bool:
 
 @native
 def add_loop(shop: Workshop, genome: Genome) -> bool:
-    unit = below(shop, genome.units)
+    unit = _draw_target(shop, genome)
     return connect(shop, genome, unit, unit, 1, ONE if below(shop, 3) else weights.short(shop))
 
 
@@ -226,7 +254,6 @@ def echo_edge(shop: Workshop, genome: Genome, place: int) -> bool:
 def mutate(shop: Workshop, genome: Genome) -> bool:
     """Apply one mutation from the menu, whose numbers are places in `MUTATIONS`."""
     kind = shop.menu[below(shop, MENU_SLOTS)]
-    shop.stat[4] = kind
     if kind == 0:
         return change_activation(shop, genome)
     if kind == 1:
@@ -251,7 +278,7 @@ def mutate(shop: Workshop, genome: Genome) -> bool:
         return rescale_unit(shop, genome)
     if genome.edges == 0:
         return False
-    place = below(shop, genome.edges)
+    place = _draw_edge(shop, genome)
     if kind == 11:
         return split_edge(shop, genome, place)
     if kind == 12:

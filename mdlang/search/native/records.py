@@ -49,7 +49,7 @@ class Workshop:
     menu: Annotated[Array, np.uint8, MENU_SLOTS]  # mutations, each as often as it is to be drawn
     slack: Annotated[Array, np.float64, SLACK_SLOTS]  # quantiles of -ln(u)
     knob: Annotated[Array, np.float64, 32]
-    stat: Annotated[Array, np.float64, 256]
+    focused: int  # whether the next mutation is to stay near the last
     # The networks in hand, and room for passes over them.
     parent: Genome
     child: Genome

@@ -1,0 +1,111 @@
+"""Race mdlang, with default settings and one worker, against the yardstick to each record.
+
+The two take turns on the same cores. Each result is kept, so a stopped command goes on.
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import loky
+import published
+from metered import metered
+from published import Timing
+from resumable import kept, markdown
+
+MISS_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Race:
+    corpus: str
+    seed: int
+    yardstick: Timing
+    ours: Timing
+    start_up_seconds: float
+    budget_bits: float
+    budget_verdict: str
+
+
+def race(corpus: str, seed: int, budget: int) -> Race:
+    theirs = published.yardstick(corpus, seed, MISS_SECONDS)
+    target = published.record(corpus)
+    result, meter = metered(
+        published.problem(corpus), seed=seed, workers=1, target=target, seconds=MISS_SECONDS
+    )
+    ours = Timing(
+        result.total_bits, result.stopped == "target", meter.cpu_seconds, result.candidates
+    )
+    fixed, _ = metered(published.problem(corpus, True), seed=seed, workers=1, candidates=budget)
+    assert fixed.verdict
+    return Race(
+        corpus, seed, theirs, ours, meter.start_up_seconds, fixed.total_bits, fixed.verdict.verdict
+    )
+
+
+def kept_race(folder: Path, corpus: str, seed: int, budget: int) -> Race:
+    path = folder / f"{corpus}-seed{seed}-budget{budget}.json"
+    return kept(path, Race, lambda: race(corpus, seed, budget))
+
+
+def _seconds(timing: Timing) -> float:
+    return max(timing.cpu_seconds, 0.01) if timing.reached else MISS_SECONDS
+
+
+def _cells(timings: Sequence[Timing]) -> tuple[str, str]:
+    each = " ".join(f"{timing.cpu_seconds:.1f}" if timing.reached else "miss" for timing in timings)
+    rate = sum(t.candidates for t in timings) / sum(t.cpu_seconds for t in timings)
+    return each, f"{rate / 1000:,.0f}"
+
+
+def report(races: Sequence[Race], budget: int) -> str:
+    speed, quality = [], []
+    for corpus in dict.fromkeys(each.corpus for each in races):
+        runs = [each for each in races if each.corpus == corpus]
+        ours, theirs = [each.ours for each in runs], [each.yardstick for each in runs]
+        ratio = geometric_mean(map(_seconds, ours)) / geometric_mean(map(_seconds, theirs))
+        speed.append((corpus, *_cells(ours), *_cells(theirs), f"{ratio:.2f}"))
+        finals = ", ".join(
+            f"{each.budget_bits:.1f} {each.budget_verdict[0].upper()}" for each in runs
+        )
+        quality.append((corpus, published.records()[corpus]["total_bits"], finals))
+    mine = geometric_mean(_seconds(each.ours) for each in races)
+    yardstick = geometric_mean(_seconds(each.yardstick) for each in races)
+    rate = "thousand candidates a CPU-second"
+    return "\n".join(
+        [
+            markdown(("corpus", "mdlang CPU-s", rate, "yardstick CPU-s", rate, "ratio"), speed),
+            f"Geometric mean: {mine:.2f} against {yardstick:.2f} CPU-s, {mine / yardstick:.3f}.",
+            f"Slowest: {max(_seconds(each.ours) for each in races):.1f} CPU-s.",
+            f"Median start-up: {median(each.start_up_seconds for each in races):.1f} s.\n",
+            f"After {budget:,} candidates (Proved, Refuted, Unknown):\n",
+            markdown(("corpus", "record", "total bits and verdict, by seed"), quality),
+        ]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", help="default: the 14 that the yardstick can do")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    parser.add_argument("--budget", type=int, default=1_000_000, help="candidates")
+    parser.add_argument("--jobs", type=int, default=loky.cpu_count())
+    parser.add_argument("--out", type=Path, default=Path("runs/bench-records"))
+    options = parser.parse_args()
+    corpora = options.corpora or [n for n, r in published.records().items() if "yardstick" in r]
+    metered(published.problem(corpora[0]), workers=1, candidates=1)  # warms the cache
+    with loky.ProcessPoolExecutor(options.jobs) as pool:
+        jobs = [
+            pool.submit(kept_race, options.out, corpus, seed, options.budget)
+            for seed in options.seeds
+            for corpus in corpora
+        ]
+        print(report([job.result() for job in jobs], options.budget))
+
+
+if __name__ == "__main__":
+    import bench_records  # the jobs must find `Race` by a name that can be imported
+
+    bench_records.main()
