@@ -16,7 +16,8 @@ HEAD = np.dtype(
 # A round scores one target in each lane; `times` is 0 in a lane that has none left.
 ROUND = np.dtype([("targets", np.float64, LANES), ("times", np.float64, LANES)])
 # After a block the scorer writes the bits so far to `spent`, and estimates the total twice.
-# `spent + floor` is a true lower bound. `spent*slope + offset` is the caller's to set.
+# `spent + floor` is a true lower bound. `spent*slope + offset` is the caller's to set, and
+# `pace` is where the caller keeps what the network to beat had spent.
 FORECAST = np.dtype([(name, np.float64) for name in ("spent", "floor", "slope", "offset", "pace")])
 
 

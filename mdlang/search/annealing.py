@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.search import tuning
+from mdlang.search import menu, tuning
 from mdlang.search.bench import Bench, Rows, genes_of
 from mdlang.search.genes import Genes
 from mdlang.search.native.anneal import anneal
@@ -23,8 +23,8 @@ class _Phase(NamedTuple):
     coldest: float
     least_chance: float
     blocks: int
-    rate: float = 1.0
-    tax: float = 0.0
+    size_tax: float = 0.0
+    strict: bool = True  # whether growth must pay at once
 
 
 class AnnealedWalk:
@@ -32,24 +32,10 @@ class AnnealedWalk:
         self._bench, self._epoch, self._chance = bench, epoch, chance
         self._island = epoch.island
         self._best_row = bench.row(())
-        shares = np.array([tuning.MENU[name] for name in tuning.MENU], float)
-        if bench.plan.settings.frozen:
-            shares *= [name.endswith("_weight") or name == "rescale_unit" for name in tuning.MENU]
-        slots = (np.arange(MENU_SLOTS) + 0.5) / MENU_SLOTS
-        bench.shop["menu"] = np.searchsorted(shares.cumsum() / shares.sum(), slots)
-        bench.shop["slack"] = [-math.log((n + 0.5) / SLACK_SLOTS) for n in range(SLACK_SLOTS)]
-        t = tuning
-        bench.shop["knob"][:9] = (
-            t.REPEAT,
-            1,
-            t.NEUTRAL,
-            t.MARGIN_SHARE,
-            t.K4,
-            t.K5,
-            t.K6,
-            t.K7,
-            t.K8,
-        )
+        shop, shares = bench.shop, menu.WEIGHT_SHARES if bench.plan.settings.frozen else menu.SHARES
+        ends = np.cumsum([*shares.values()]) * MENU_SLOTS / sum(shares.values())
+        shop["menu"] = np.array([*shares])[np.searchsorted(ends, np.arange(MENU_SLOTS) + 0.5)]
+        shop["slack"] = [-math.log((n + 0.5) / SLACK_SLOTS) for n in range(SLACK_SLOTS)]
 
     def run(self, candidates: int) -> Iterator[int]:
         tried = 0
@@ -91,19 +77,20 @@ class AnnealedWalk:
 
     def _phases(self) -> Iterator[_Phase]:
         everything = self._bench.blocks.count
-        if self._island.current is None:
-            yield _Phase(0, 1.0, 1.0, 2**-tuning.COLD_BITS, everything)
-        hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
-        hot *= (self._excess() / 500) ** tuning.HEAT_EXPONENT
+        if self._island.current is None:  # only so that the origin itself is on the front
+            yield _Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, everything)
+        gentle = self._island.stale > 0 and self._chance.random() < tuning.GENTLE_SHARE
+        hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD) * (tuning.GENTLE_HEAT if gentle else 1)
+        hot *= (self._excess() / tuning.HEAT_EXCESS) ** tuning.HEAT_EXPONENT
         warm, cold_candidates = hot * tuning.WARM, int(tuning.CYCLE * tuning.COLD_SHARE)
         least_chance = tuning.LEAST_CHANCE * self._spread(tuning.LEAST_CHANCE_SPREAD)
-        blocks = max(1, min(everything, int(tuning.HOT_BLOCKS * self._spread(2))))
-        yield _Phase(
-            tuning.CYCLE - cold_candidates, hot, warm, least_chance, blocks, tuning.RATE, tuning.K6
-        )
-        yield _Phase(
-            cold_candidates, warm, min(warm, tuning.COLD), 2**-tuning.COLD_BITS, everything
-        )
+        blocks = min(everything, int(tuning.HOT_BLOCKS * self._spread(tuning.HOT_BLOCKS_SPREAD)))
+        hot_candidates, cold = tuning.CYCLE - cold_candidates, min(warm, tuning.COLD)
+        if gentle:
+            yield _Phase(hot_candidates, hot, warm, least_chance, everything, strict=False)
+        else:
+            yield _Phase(hot_candidates, hot, warm, least_chance, blocks, tuning.SIZE_TAX)
+        yield _Phase(cold_candidates, warm, cold, tuning.COLD_LEAST_CHANCE, everything)
 
     def _cool(self, row: Rows, phase: _Phase, most: int) -> Iterator[tuple[int, Found | None]]:
         bench, blocks = self._bench, self._bench.blocks
@@ -114,9 +101,13 @@ class AnnealedWalk:
         margins = tuning.MARGIN_NOISE * np.sqrt(seen[phase.blocks - 1] * (1 - share) / share) + 1e-6
         program = bench.shop["program"]
         program["blocks"], program["least_chance"] = phase.blocks, phase.least_chance
-        bench.shop["knob"][1] = part * phase.rate
-        bench.shop["knob"][6] = phase.tax
-        bench.shop["knob"][9] = self._excess()
+        manner = bench.shop["manner"]
+        manner["part"], manner["excess"], manner["size_tax"] = part, self._excess(), phase.size_tax
+        manner["repeat"], manner["focus"] = tuning.REPEAT, tuning.FOCUS
+        manner["neutral_bits"] = tuning.NEUTRAL_BITS * phase.strict
+        manner["must_gain"] = tuning.MUST_GAIN * phase.strict
+        manner["skip_twin"], manner["margin_share"] = tuning.SKIP_TWIN, tuning.MARGIN_SHARE
+        manner["damping"] = tuning.DAMPING
         temperature = phase.hottest * part
         cooling = (phase.coldest / phase.hottest) ** (1 / max(phase.candidates, 1))
         total = min(phase.candidates, most)
@@ -144,8 +135,9 @@ class AnnealedWalk:
             slack = -tuning.DRIFT * self._excess() * math.log(1 - self._chance.random())
             if current is None or reached.total_bits < current.total_bits + slack:
                 current = reached
-        best = self._epoch.best
-        if stale < tuning.PATIENT_CYCLES:
+        best, floor = self._epoch.best, self._bench.blocks.floor
+        nearness = min(1.0, (best.total_bits - floor) / (record - floor)) if best and current else 0
+        if stale < tuning.PATIENT_CYCLES * (1 + tuning.FAVOUR * nearness**tuning.FAVOUR_EXPONENT):
             self._island = Island(current=current, record=record, stale=stale)
         elif best and self._chance.random() < tuning.ADOPT:
             self._island = Island(current=best, record=best.total_bits)

@@ -1,57 +1,52 @@
-"""The constants of annealing. They are the same for every corpus."""
+"""The constants of annealing. They are the same for every corpus.
+
+An island's *excess* is its total bits over the fewest in which any model could code the corpus.
+A value with a spread is drawn anew for each cycle, within that factor either way.
+"""
 
 ISLANDS = 16
 FIRST_ISLANDS = 4
-PATIENT_EPOCHS = 32
+PATIENT_EPOCHS = 32  # a run with no budget goes on at least this long after its last gain
 
-CYCLE = 40_000
+# A cycle is a hot phase and then a cold one.
+CYCLE = 30_000  # candidates
+CYCLES = 12  # in an epoch, on a small corpus
 COLD_SHARE = 0.15
-CYCLES = 12
-HEAT = 55.0
-HEAT_SPREAD = 2.2
-HEAT_EXPONENT = 0.65
-WARM = 0.2
-COLD = 1.6
-LEAST_CHANCE = 0.0008
-LEAST_CHANCE_SPREAD = 4.0
-HOT_BLOCKS = 15
-DRIFT = 0.05
-PATIENT_CYCLES = 10
-ADOPT = 0.0
-REPEAT = 0.32
-NEUTRAL = 0.5
-MARGIN_SHARE = 0.065
-MARGIN_NOISE = 1.0
-SLOPE = 0.15
-RATE = 1.0
-K4 = 0.3
-K5 = 0.5
-K6 = 0.01
-K7 = 0.6
-K8 = 0.5
-COLD_BITS = 80.0
-MENU = {
-    "change_activation": 7,
-    "add_edge": 11,
-    "add_bias": 3,
-    "add_loop": 2,
-    "add_wired_unit": 6,
-    "add_memory": 3,
-    "bypass_unit": 4,
-    "merge_units": 2,
-    "swap_units": 1,
-    "lift_unit": 1,
-    "rescale_unit": 3,
-    "split_edge": 3,
-    "move_source": 12,
-    "move_target": 8,
-    "echo_edge": 3,
-    "remove_edge": 11,
-    "nudge_weight": 10,
-    "nearby_weight": 5,
-    "any_weight": 4,
-    "short_weight": 3,
-}
+DRIFT = 0.065  # the temperature at which a cycle's result is kept, as a share of the excess
+
+# An island that gains nothing for some cycles starts again. One that is near the best waits longer.
+PATIENT_CYCLES = 7
+FAVOUR, FAVOUR_EXPONENT = 2.0, 4
+ADOPT = 0.1  # the chance that it starts from the run's best, and not from nothing
+
+# After a cycle without gain, some are gentle: cooler, on the whole corpus, and open to neutral
+# growth, by which a network can be rearranged without being melted.
+GENTLE_SHARE, GENTLE_HEAT = 0.25, 0.4
+
+# Temperatures, in bits.
+HEAT, HEAT_SPREAD = 42.0, 2.5  # at the start of a cycle, for an excess of HEAT_EXCESS
+HEAT_EXCESS, HEAT_EXPONENT = 500.0, 0.6
+WARM = 0.28  # the share of that at which the hot phase ends
+COLD = 2.3
+DAMPING = 0.5  # the temperature also falls with the excess, to this power
+
+# The hot phase scores only the busiest blocks, and forgives a chance of 0.
+HOT_BLOCKS, HOT_BLOCKS_SPREAD = 13, 2.0
+LEAST_CHANCE, LEAST_CHANCE_SPREAD = 0.0012, 4.0
+COLD_LEAST_CHANCE = 2.0**-80
+SIZE_TAX = 0.012  # what a model bit costs besides, for each bit of temperature
+
+# Children.
+REPEAT = 0.35  # the chance of one more mutation
+FOCUS = 0.66  # the chance that it stays near those before
+NEUTRAL_BITS = 0.36  # a larger child must change the data bits by this much
+MUST_GAIN = 0.7  # the chance that it must lower them
+SKIP_TWIN = 0.5  # the chance that a child of the same size is dropped for scoring like its parent
+
+# A child is given up on when it falls behind its parent by a margin.
+MARGIN_NOISE = 1.55  # bits, times the square root of the targets to come
+MARGIN_SHARE = 0.13  # and at most this share of the parent's excess to come
+SLOPE = 0.1  # a loss so far is expected to grow with the targets, to this power
 
 
 def cycles_an_epoch(nodes: int) -> int:

@@ -14,14 +14,44 @@ from mdlang.search.native.records import SLACK_SLOTS, Workshop
 
 
 @native
-def _set_pace(shop: Workshop, forecasts: Array, margins: Array, data: float) -> None:
+def _follow_parent(shop: Workshop, forecasts: Array, margins: Array, data: float) -> None:
+    """The parent was just scored: keep its values, and hold children to its pace."""
+    keep_columns(shop, shop.parent)
     for block in range(shop.program.blocks):
         forecast = forecasts[block]
-        excess = data - forecast.spent - forecast.floor
-        margin = min(margins[block], shop.knob[3] * excess)
+        to_come = data - forecast.spent - forecast.floor
+        margin = min(margins[block], shop.manner.margin_share * to_come)
         offset = data - forecast.spent * forecast.slope - margin
         forecast.pace = forecast.spent
         forecast.offset = offset if data < math.inf else -math.inf
+
+
+@native
+def _damping(shop: Workshop, total: float) -> float:
+    return math.pow(min(1.0, (total - shop.floor) / shop.manner.excess), shop.manner.damping)
+
+
+@native
+def _make_child(shop: Workshop) -> None:
+    copy(shop.parent, shop.child)
+    shop.focused = 0
+    while True:
+        if mutate(shop, shop.child):
+            if not happens(shop, shop.manner.repeat):
+                break
+            shop.focused = happens(shop, shop.manner.focus)
+    if not shop.frozen:
+        prune(shop, shop.child)
+
+
+@native
+def _watch_for_twin(shop: Workshop, forecasts: Array, growth: int) -> None:
+    """Most edits change no prediction. Drop such a child early, unless it is smaller."""
+    program, manner = shop.program, shop.manner
+    program.stale_block = -1
+    if manner.neutral_bits and growth >= 0 and (growth or happens(shop, manner.skip_twin)):
+        block = min((2 << geometric(shop)) - 1, program.blocks - 1)
+        program.stale_block, program.stale_bits = block, forecasts[block].pace
 
 
 @entry
@@ -36,56 +66,41 @@ def anneal(
     temperature: float,
     cooling: float,
 ) -> tuple[int, float, float]:
-    """Walk from the genes in `row`, and leave there those reached."""
+    """Walk from the genes in `row`, and leave there those reached.
+
+    Gives the model and data bits of the best child, left in `best_row`, and the temperature.
+    """
     shop: Workshop = shops[0]
-    parent, child = shop.parent, shop.child
+    parent, child, manner = shop.parent, shop.child, shop.manner
     load(row, parent)
     free_columns(shop)
     shop.program.stale_block = -1
     unseen = forecasts[shop.program.blocks - 1].floor
     whole = shop.program.blocks == len(forecasts)
     model, data = model_bits(shop, parent), data_bits(shop, parent, math.inf) + unseen
-    keep_columns(shop, parent)
-    _set_pace(shop, forecasts, margins, data)
-    damping = min(1.0, (model + data - shop.floor) / shop.knob[9]) ** shop.knob[4]
+    _follow_parent(shop, forecasts, margins, data)
+    damping = _damping(shop, model + data)
     best_model, best_data = 0, math.inf
     if whole and shop.program.floored == 0 and data < math.inf:
         offer(shop, front_rows, parent, model, data)
     for _ in range(candidates):
         temperature *= cooling
-        copy(parent, child)
-        shop.focused = 0
-        while True:
-            if mutate(shop, child):
-                if not happens(shop, shop.knob[0]):
-                    break
-                shop.focused = happens(shop, shop.knob[7])
-        if not shop.frozen:
-            prune(shop, child)
-        child_model = model_bits(shop, child)
-        heat = temperature * damping
+        _make_child(shop)
+        growth, heat = model_bits(shop, child) - model, temperature * damping
         slack = heat * shop.slack[below(shop, SLACK_SLOTS)]
-        budget = data + (model - child_model) * (shop.knob[1] + heat * shop.knob[6]) + slack
-        if child_model > model and happens(shop, shop.knob[5]):
-            budget = min(budget, data - shop.knob[2])
-        if budget < shop.floor:
+        budget = data + slack - growth * (manner.part + heat * manner.size_tax)
+        if growth > 0 and happens(shop, manner.must_gain):
+            budget = min(budget, data - manner.neutral_bits)
+        if budget < shop.floor or (growth == 0 and same(child, parent)):
             continue
-        if child_model == model and same(child, parent):
-            continue
-        shop.program.stale_block = -1
-        if child_model > model or (child_model == model and happens(shop, shop.knob[8])):
-            block = min((2 << geometric(shop)) - 1, shop.program.blocks - 1)
-            shop.program.stale_block, shop.program.stale_bits = block, forecasts[block].pace
+        _watch_for_twin(shop, forecasts, growth)
         child_data = data_bits(shop, child, budget) + unseen
-        if child_data == math.inf:
+        if child_data == math.inf or (growth > 0 and abs(child_data - data) < manner.neutral_bits):
             continue
-        if child_model > model and abs(child_data - data) < shop.knob[2]:
-            continue
-        damping = min(1.0, (child_model + child_data - shop.floor) / shop.knob[9]) ** shop.knob[4]
-        model, data = child_model, child_data
+        model, data = model + growth, child_data
         copy(child, parent)
-        keep_columns(shop, parent)
-        _set_pace(shop, forecasts, margins, data)
+        _follow_parent(shop, forecasts, margins, data)
+        damping = _damping(shop, model + data)
         if whole and shop.program.floored == 0:
             offer(shop, front_rows, parent, model, data)
         if model + data < best_model + best_data:

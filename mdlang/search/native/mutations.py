@@ -1,6 +1,7 @@
 """The mutations. Each leaves a well-formed genome, and says whether it changed it."""
 
-from mdlang.search.genes import BIAS, NEGATIVE
+from mdlang.search.genes import BIAS, NEGATIVE, PRODUCT
+from mdlang.search.menu import Mutation
 from mdlang.search.native import weights
 from mdlang.search.native.chance import below, draw_unit
 from mdlang.search.native.genome import (
@@ -19,7 +20,8 @@ from mdlang.search.native.records import MENU_SLOTS, STALE, Genome, Workshop
 
 @native
 def _draw_plain_unit(shop: Workshop) -> int:
-    return draw_unit(shop) if below(shop, 2) else int(shop.activation[0])
+    gene = draw_unit(shop)
+    return gene if below(shop, 2) else gene & PRODUCT | int(shop.activation[0])
 
 
 @native
@@ -85,16 +87,18 @@ def add_loop(shop: Workshop, genome: Genome) -> bool:
 
 @native
 def add_wired_unit(shop: Workshop, genome: Genome) -> bool:
-    """A unit with one or two sources and a target, and half the time a memory."""
+    """A unit with one or two sources and a target; a sum has a memory half the time."""
     if genome.units == shop.most_units:
         return False
     target = _draw_target(shop, genome)
     unit = add_unit(genome, _draw_plain_unit(shop))
     connect(shop, genome, unit, target, below(shop, 5) >> 2, weights.short(shop))
-    for _ in range(1 + below(shop, 2)):
-        source = below(shop, unit + 1)
-        connect(shop, genome, BIAS if source == unit else source, unit, 0, weights.short(shop))
-    if below(shop, 2):
+    is_product = genome.unit[unit] & PRODUCT
+    for _ in range(2 if is_product else 1 + below(shop, 2)):
+        source, recurrent = below(shop, unit + 1), below(shop, 5) >> 2
+        source = BIAS if source == unit else source
+        connect(shop, genome, source, unit, recurrent, weights.short(shop))
+    if not is_product and below(shop, 2):
         connect(shop, genome, unit, unit, 1, ONE)
     return True
 
@@ -252,49 +256,49 @@ def echo_edge(shop: Workshop, genome: Genome, place: int) -> bool:
 
 @native
 def mutate(shop: Workshop, genome: Genome) -> bool:
-    """Apply one mutation from the menu, whose numbers are places in `MUTATIONS`."""
+    """Apply one mutation from the menu."""
     kind = shop.menu[below(shop, MENU_SLOTS)]
-    if kind == 0:
+    if kind == Mutation.CHANGE_ACTIVATION:
         return change_activation(shop, genome)
-    if kind == 1:
+    if kind == Mutation.ADD_EDGE:
         return add_edge(shop, genome)
-    if kind == 2:
+    if kind == Mutation.ADD_BIAS:
         return add_bias(shop, genome)
-    if kind == 3:
+    if kind == Mutation.ADD_LOOP:
         return add_loop(shop, genome)
-    if kind == 4:
+    if kind == Mutation.ADD_WIRED_UNIT:
         return add_wired_unit(shop, genome)
-    if kind == 5:
+    if kind == Mutation.ADD_MEMORY:
         return add_memory(shop, genome)
-    if kind == 6:
+    if kind == Mutation.BYPASS_UNIT:
         return bypass_unit(shop, genome)
-    if kind == 7:
+    if kind == Mutation.MERGE_UNITS:
         return merge_units(shop, genome)
-    if kind == 8:
+    if kind == Mutation.SWAP_UNITS:
         return swap_units(shop, genome)
-    if kind == 9:
+    if kind == Mutation.LIFT_UNIT:
         return lift_unit(shop, genome)
-    if kind == 10:
+    if kind == Mutation.RESCALE_UNIT:
         return rescale_unit(shop, genome)
     if genome.edges == 0:
         return False
     place = _draw_edge(shop, genome)
-    if kind == 11:
+    if kind == Mutation.SPLIT_EDGE:
         return split_edge(shop, genome, place)
-    if kind == 12:
+    if kind == Mutation.MOVE_SOURCE:
         return move_source(shop, genome, place)
-    if kind == 13:
+    if kind == Mutation.MOVE_TARGET:
         return move_target(shop, genome, place)
-    if kind == 14:
+    if kind == Mutation.ECHO_EDGE:
         return echo_edge(shop, genome, place)
-    if kind == 15:
+    if kind == Mutation.REMOVE_EDGE:
         disconnect(genome, place)
         return True
     edge = genome.edge[place]
-    if kind == 16:
+    if kind == Mutation.NUDGE_WEIGHT:
         return reweigh(genome, place, weights.nudged(shop, edge))
-    if kind == 17:
+    if kind == Mutation.NEARBY_WEIGHT:
         return reweigh(genome, place, weights.nearby(shop, edge))
-    if kind == 18:
+    if kind == Mutation.ANY_WEIGHT:
         return reweigh(genome, place, weights.any_size(shop, edge))
     return reweigh(genome, place, weights.short(shop))

@@ -27,6 +27,21 @@ class Genome:
     edge: Annotated[Array, np.int64, SEARCH_EDGES]
 
 
+class Manner:
+    """How a stretch of annealing goes. What has no comment is as in `search.tuning`."""
+
+    part: float  # the share of the targets that is scored, by which model bits are weighed too
+    excess: float  # the island's, when the cycle began
+    size_tax: float
+    damping: float
+    repeat: float
+    focus: float
+    neutral_bits: float
+    must_gain: float
+    skip_twin: float
+    margin_share: float
+
+
 class Workshop:
     # What the task and the code allow.
     inputs: int
@@ -46,9 +61,9 @@ class Workshop:
     spare: Annotated[Array, np.int64, 3 * SEARCH_UNITS]  # columns that the parent does not use
     # Chance.
     stream: Annotated[Array, np.uint64, 1]
-    menu: Annotated[Array, np.uint8, MENU_SLOTS]  # mutations, each as often as it is to be drawn
+    menu: Annotated[Array, np.int64, MENU_SLOTS]  # mutations, each as often as it is to be drawn
     slack: Annotated[Array, np.float64, SLACK_SLOTS]  # quantiles of -ln(u)
-    knob: Annotated[Array, np.float64, 32]
+    manner: Manner
     focused: int  # whether the next mutation is to stay near the last
     # The networks in hand, and room for passes over them.
     parent: Genome
@@ -58,7 +73,7 @@ class Workshop:
     first: Annotated[Array, np.int64, SEARCH_UNITS + 1]
     cursor: Annotated[Array, np.int64, SEARCH_UNITS]
     stack: Annotated[Array, np.int64, SEARCH_UNITS]
-    # Networks that no other beats in both model and data bits. Those from other epochs have no row.
+    # The epoch's networks that no other beats in both model and data bits.
     front_size: int
     front_model: Annotated[Array, np.int64, FRONT_SLOTS]
     front_data: Annotated[Array, np.float64, FRONT_SLOTS]
