@@ -69,8 +69,8 @@ def sizes(folder: Path, seconds: float) -> Iterator[str]:
         rate, megabytes = _rate(path, seconds)
         nodes = len(prefix_tree(resolve(path).corpus))
         yield (
-            f"{words:,} words over {symbols} symbols ({2 * symbols + 2} units, {nodes:,} prefixes): "
-            f"{rate:,.0f} a CPU-second, {megabytes:.0f} MB"
+            f"{words:,} words over {symbols} symbols ({2 * symbols + 2} units, "
+            f"{nodes:,} prefixes): {rate:,.0f} a CPU-second, {megabytes:.0f} MB"
         )
 
 

@@ -8,10 +8,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from mdlang.cli.columns import print_columns
-from mdlang.cli.common import AsJson, Force, NetworkFile, OptionalTaskFile, print_json, require_new
+from mdlang.cli.common import (
+    AsJson,
+    Force,
+    NetworkFile,
+    OptionalTaskFile,
+    print_json,
+    require_new,
+    tell,
+)
 from mdlang.errors import InputError
 from mdlang.files import write_whole
-from mdlang.tables import printable, write_csv
+from mdlang.tables import write_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -163,5 +171,4 @@ def _show_probes(results: list["Probe"]) -> None:
         print()
         print_columns([("unit", "weight", "r alone"), *weights])
     if first.overflowed:
-        names = printable(", ".join(first.overflowed))
-        print(f"warning: left out because their values blow up: {names}", file=sys.stderr)
+        tell("warning", ["left out because their values blow up: " + ", ".join(first.overflowed)])

@@ -1,6 +1,5 @@
 """The command that trains conventional RNNs and ranks networks among them."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mdlang.cli.columns import figure, print_columns
-from mdlang.cli.common import AsJson, Force, TaskFile, console, print_json, require_new
+from mdlang.cli.common import AsJson, Force, TaskFile, console, print_json, require_new, tell
 from mdlang.errors import InputError, Place
 from mdlang.files import write_whole
 from mdlang.tables import printable
@@ -79,8 +78,7 @@ def baseline(
     given = [bench.given(name, network) for name, network in networks.items()]
     if out:
         _make_folder(out)
-    for note in problem.notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+    tell("note", problem.notes)
 
     entries = [*given, *bench.references()]
     for number, recipe in enumerate(recipes, 1):

@@ -1,11 +1,14 @@
 """Arguments and ways of printing that several commands share."""
 
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mdlang.errors import InputError, Place
+from mdlang.tables import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -25,6 +28,11 @@ def print_json(value: object) -> None:
     import msgspec
 
     print(msgspec.json.encode(value, enc_hook=str).decode())
+
+
+def tell(kind: str, messages: Iterable[str]) -> None:
+    for message in messages:
+        print(f"{kind}: {printable(message)}", file=sys.stderr)
 
 
 def console(stderr: bool = False) -> "Console":

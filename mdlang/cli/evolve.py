@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mdlang.cli.common import AsJson, TaskFile, console, print_json
+from mdlang.cli.common import AsJson, TaskFile, console, print_json, tell
 
 if TYPE_CHECKING:
     from mdlang.runs import Result
@@ -52,7 +52,9 @@ def evolve(
     from mdlang import runs
     from mdlang.cli.live import live_progress
     from mdlang.runs.folder import default_folder
+    from mdlang.tasks.reader import resolve
 
+    tell("note", resolve(task).notes)
     folder = out or default_folder(task, resume)
     try:
         with live_progress() as show:

@@ -17,6 +17,7 @@ from mdlang.cli.common import (
     TaskFile,
     print_json,
     require_new,
+    tell,
 )
 from mdlang.errors import InputError
 from mdlang.files import write_whole
@@ -92,7 +93,7 @@ def sample(
     problem = load_task(task).with_corpus(**{sized: size, "seed": seed})
     if held_out and problem.held_out is None:
         raise InputError("there is no held-out corpus", mend="name a [task], or [corpus] held_out")
-    _tell("note", problem.notes)
+    tell("note", problem.notes)
     parts = [problem.held_out] if held_out and problem.held_out else problem.batches()
     lines = (line for part in parts for line in lines_of(part))
     if as_json:
@@ -107,8 +108,8 @@ def score(network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson =
     from mdlang import language, scoring
 
     result = scoring.score(language.load(network), task)
-    _tell("note", result.notes)
-    _tell("warning", result.warnings)
+    tell("note", result.notes)
+    tell("warning", result.warnings)
     if as_json:
         print_json(result)
     else:
@@ -151,7 +152,7 @@ def run(
         _show_drawn(runner.draw(sample, prefix or "", seed, max_steps), as_json)
     elif surprisal:
         file = runner.open(surprisal)
-        _tell("note", file.describe())
+        tell("note", file.describe())
         rows = _surprisal_rows(runner.surprisals(file), per)
         if as_json:
             heading = next(rows)
@@ -164,11 +165,6 @@ def run(
         print_json({"llvm": runner.predictor.compiled.ir})
     else:
         print(runner.predictor.compiled.ir)
-
-
-def _tell(kind: str, messages: Iterable[str]) -> None:
-    for message in messages:
-        print(f"{kind}: {printable(message)}", file=sys.stderr)
 
 
 def _show_predictions(result: "Predictions", as_json: bool) -> None:
@@ -193,7 +189,7 @@ def _show_drawn(strings: Iterable["Drawn"], as_json: bool) -> None:
     if as_json:
         print_json({"strings": kept, "cut_short": cut})
     if cut:
-        _tell("warning", [f"strings cut short by --max-steps, and so without a final #: {cut:,}"])
+        tell("warning", [f"strings cut short by --max-steps, and so without a final #: {cut:,}"])
 
 
 def _surprisal_rows(lines: Iterable["Surprisal"], per: Per) -> Iterator[tuple[object, ...]]:

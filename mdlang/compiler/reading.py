@@ -21,7 +21,8 @@ def read_outputs(outputs: Floats, reading: Reading) -> Floats:
         else:
             masses = np.maximum(outputs, 0)
         total = masses.sum(axis=1, keepdims=True)
-        return np.where(total == 0, 1 / outputs.shape[1], masses / total)
+        chances: Floats = np.where(total == 0, 1 / outputs.shape[1], masses / total)
+    return chances
 
 
 def step_bits(read: Floats, targets: NDArray[np.int64], reading: Reading) -> Floats:

@@ -132,13 +132,12 @@ class RunFolder:
         self.write("run.json", msgspec.json.format(summary).decode() + "\n")
 
     def write_log(self, log: Sequence[Improvement]) -> None:
-        rows = [
-            f"{e.seconds:.2f},{e.candidates},{e.model_bits},{e.data_bits},{e.model_bits + e.data_bits}\n"
+        lines = ["seconds,candidates,model_bits,data_bits,total_bits\n"]
+        lines += (
+            f"{e.seconds:.2f},{e.candidates},{e.model_bits},{e.data_bits},{e.total_bits}\n"
             for e in log
-        ]
-        self.write(
-            "progress.csv", "seconds,candidates,model_bits,data_bits,total_bits\n" + "".join(rows)
         )
+        self.write("progress.csv", "".join(lines))
 
     def write_front(self, texts: dict[int, str]) -> None:
         """A file for each size in model bits; those of sizes that were beaten go."""

@@ -33,7 +33,7 @@ class Keeper:
 
     def progress(self, search: Search) -> Progress:
         latest = search.state.latest
-        best = latest.best and self._scored(latest.best)
+        best = self._scored(latest.best) if latest.best else None
         return Progress(search.started, search.seconds, latest.candidates, best)
 
     def save_if_due(self, search: Search) -> None:

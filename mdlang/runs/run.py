@@ -130,7 +130,7 @@ def _report(problem: Problem, result: Result, standing: Standing, replay: str) -
         network=result.network,
         corpus=problem.corpus,
         data_bits=result.data_bits,
-        progress=[(e.seconds, e.candidates, e.model_bits + e.data_bits) for e in standing.log],
+        progress=[(e.seconds, e.candidates, e.total_bits) for e in standing.log],
         front=[(each.network, each.model_bits, each.data_bits) for each in result.front],
         verdict=str(result.verdict) if result.verdict else None,
         facts={

@@ -80,8 +80,9 @@ class AnnealedWalk:
         if self._island.current is None:  # only so that the origin itself is on the front
             yield _Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, everything)
         gentle = self._island.stale > 0 and self._chance.random() < tuning.GENTLE_SHARE
-        hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD) * (tuning.GENTLE_HEAT if gentle else 1)
+        hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
         hot *= (self._excess() / tuning.HEAT_EXCESS) ** tuning.HEAT_EXPONENT
+        hot = min(hot * tuning.GENTLE_HEAT, tuning.GENTLE_HOTTEST) if gentle else hot
         warm, cold_candidates = hot * tuning.WARM, int(tuning.CYCLE * tuning.COLD_SHARE)
         least_chance = tuning.LEAST_CHANCE * self._spread(tuning.LEAST_CHANCE_SPREAD)
         blocks = min(everything, int(tuning.HOT_BLOCKS * self._spread(tuning.HOT_BLOCKS_SPREAD)))

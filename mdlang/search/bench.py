@@ -43,8 +43,8 @@ class Bench:
         shop["floor"] = blocks.floor
         shop["scorer"] = self._scorer.address
         program = shop["program"]
-        for name in ("values", "heads", "rounds", "forecasts"):
-            program[name] = getattr(blocks, name).ctypes.data
+        for array in ("values", "heads", "rounds", "forecasts"):
+            program[array] = getattr(blocks, array).ctypes.data
         program["block_bytes"] = blocks.values.strides[0]
         self.reset(0)
 

@@ -108,7 +108,7 @@ class Search:
         if self.plan.settings.strategy == "paper":
             return False
         final = standing.best.total_bits if standing.best else 0
-        near = (e.candidates for e in standing.log if e.model_bits + e.data_bits < final + 1)
+        near = (e.candidates for e in standing.log if e.total_bits < final + 1)
         gained = next(near, 0)
         patience = tuning.PATIENT_EPOCHS * self.state.queue[0].length
         if self.budget.target is not None:

@@ -22,7 +22,7 @@ class Found(Struct, frozen=True):
 
 
 def pareto(networks: Iterable[Found]) -> tuple[Found, ...]:
-    """Those that no other beats in both model and data bits, smallest first; the first of equals."""
+    """Those that no other beats in both model and data bits, smallest first."""
     front: list[Found] = []
     for found in sorted(networks, key=lambda found: (found.model_bits, found.data_bits)):
         if not front or found.data_bits < front[-1].data_bits - 1e-9:
@@ -77,6 +77,10 @@ class Improvement(Struct, frozen=True):
     candidates: int
     model_bits: int
     data_bits: float
+
+    @property
+    def total_bits(self) -> float:
+        return self.model_bits + self.data_bits
 
 
 class Standing(Struct, frozen=True):

@@ -22,6 +22,7 @@ ADOPT = 0.1  # the chance that it starts from the run's best, and not from nothi
 # After a cycle without gain, some are gentle: cooler, on the whole corpus, and open to neutral
 # growth, by which a network can be rearranged without being melted.
 GENTLE_SHARE, GENTLE_HEAT = 0.25, 0.4
+GENTLE_HOTTEST = 14.0  # above this, neutral growth swells a network to its limit
 
 # Temperatures, in bits.
 HEAT, HEAT_SPREAD = 42.0, 2.5  # at the start of a cycle, for an excess of HEAT_EXCESS
@@ -31,13 +32,13 @@ COLD = 2.3
 DAMPING = 0.5  # the temperature also falls with the excess, to this power
 
 # The hot phase scores only the busiest blocks, and forgives a chance of 0.
-HOT_BLOCKS, HOT_BLOCKS_SPREAD = 13, 2.0
+HOT_BLOCKS, HOT_BLOCKS_SPREAD = 16, 2.2
 LEAST_CHANCE, LEAST_CHANCE_SPREAD = 0.0012, 4.0
 COLD_LEAST_CHANCE = 2.0**-80
 SIZE_TAX = 0.012  # what a model bit costs besides, for each bit of temperature
 
 # Children.
-REPEAT = 0.35  # the chance of one more mutation
+REPEAT = 0.38  # the chance of one more mutation
 FOCUS = 0.66  # the chance that it stays near those before
 NEUTRAL_BITS = 0.36  # a larger child must change the data bits by this much
 MUST_GAIN = 0.7  # the chance that it must lower them

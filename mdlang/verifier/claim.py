@@ -12,7 +12,7 @@ from mdlang.exact import PRECISIONS, ZERO, Evaluator, Real, ball, precision
 from mdlang.network import Network
 from mdlang.tasks.task import Step, Task
 from mdlang.verifier.deadline import Deadline
-from mdlang.verifier.verdict import Counterexample, printable
+from mdlang.verifier.verdict import Counterexample, one_word
 
 
 class Judgement(NamedTuple):
@@ -98,7 +98,7 @@ class Claim:
         else:
             starved = min(expected, key=got.__getitem__)
             fault = (
-                f"the legal {printable(symbols[starved])} gets {got[starved]:.6g}, not over {limit}"
+                f"the legal {one_word(symbols[starved])} gets {got[starved]:.6g}, not over {limit}"
             )
         true = {symbol: float(expected.get(n, 0)) for n, symbol in enumerate(symbols)}
         return Counterexample(spelt, true, dict(zip(symbols, got, strict=True)), fault, shortest)

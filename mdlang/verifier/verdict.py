@@ -120,12 +120,12 @@ def _refutation(found: Counterexample) -> Iterator[str]:
     yield f"{label}: {spell(found.input)}"
     for label, said in (("expected", found.expected), ("got", found.got)):
         if isinstance(said, dict):
-            yield f"{label}: " + ", ".join(f"{printable(s)} {p:.6g}" for s, p in said.items())
+            yield f"{label}: " + ", ".join(f"{one_word(s)} {p:.6g}" for s, p in said.items())
         else:
             yield f"{label}: {said:.12g}"
 
 
-def printable(symbol: str) -> str:
+def one_word(symbol: str) -> str:
     return symbol if symbol.isprintable() and " " not in symbol else ascii(symbol)
 
 
@@ -138,7 +138,7 @@ def control_written(control: str) -> str:
 def spell(steps: Sequence[str]) -> str:
     """An input with its runs folded, as in `# a^200 b b`."""
     words = []
-    for symbol, run in groupby(map(printable, steps)):
+    for symbol, run in groupby(map(one_word, steps)):
         times = len(list(run))
         words += [f"{symbol}^{times}"] if times > 3 else [symbol] * times
     if len(words) > _RUNS_SHOWN:

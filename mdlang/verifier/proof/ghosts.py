@@ -9,7 +9,7 @@ from flint import fmpq
 from mdlang.exact import ONE, ZERO, Real
 from mdlang.tasks.machine import EMPTY, Machine
 from mdlang.verifier.proof.query import Query, Term
-from mdlang.verifier.verdict import printable
+from mdlang.verifier.verdict import one_word
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Tally:
 
 
 def tallies(machine: Machine) -> list[Tally]:
-    names = list(enumerate(map(printable, machine.alphabet.tokens)))
+    names = list(enumerate(map(one_word, machine.alphabet.tokens)))
     found = [Tally(f"count({name})", token) for token, name in names]
     if machine.stream and machine.alphabet.predicts:
         found += [Tally(f"count({name} since #)", token, reset=0) for token, name in names[1:]]
@@ -78,7 +78,7 @@ class StackCode:
         return ZERO if low == 0 else None, ZERO if high == 0 else None
 
     def explained(self, tokens: Sequence[str]) -> str:
-        digits = ", ".join(f"{d} for {printable(tokens[x])}" for x, d in self.digits.items())
+        digits = ", ".join(f"{d} for {one_word(tokens[x])}" for x, d in self.digits.items())
         return f"{self.name} is 0 when empty; a push multiplies it by {self.base} and adds {digits}"
 
 

@@ -12,7 +12,7 @@ from mdlang.network import Network
 from mdlang.tasks.machine import Affine, Machine
 from mdlang.verifier.proof.ghosts import StackCode, tallies
 from mdlang.verifier.proof.query import Query, Term
-from mdlang.verifier.verdict import control_written, printable
+from mdlang.verifier.verdict import control_written, one_word
 
 # A factor for some of a space's columns, by number. Column 0 holds the number 1.
 Form: TypeAlias = tuple[tuple[int, fmpq], ...]
@@ -163,7 +163,7 @@ class Space:
         return text or "0"
 
     def mode_written(self, mode: Mode) -> str:
-        tokens = [printable(token) for token in self.machine.alphabet.tokens]
+        tokens = [one_word(token) for token in self.machine.alphabet.tokens]
         parts = [control_written(mode.control)]
         if self.codes:
             parts.append(f"{tokens[mode.top]} on top" if mode.top >= 0 else "none open")
