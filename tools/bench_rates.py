@@ -75,11 +75,12 @@ def sizes(folder: Path, seconds: float) -> Iterator[str]:
 
 
 def two_workers(_: Path, seconds: float) -> Iterator[str]:
-    task, ratios = published.problem("an_bn_100"), []
-    for _round in range(3):
-        one, two = (metered(task, workers=count, seconds=2 * seconds)[0] for count in (1, 2))
-        ratios.append(two.candidates / two.seconds / (one.candidates / one.seconds))
-    yield "two workers over one: " + ", ".join(f"{ratio:.2f}x" for ratio in ratios)
+    """Both try the very same candidates, since some cost more than others."""
+    task, candidates = published.problem("an_bn_100"), int(2_000_000 * seconds)
+    for seed in (1, 2, 3):
+        one, two = (metered(task, seed=seed, workers=n, candidates=candidates)[0] for n in (1, 2))
+        busy = two.cpu_seconds / two.seconds / 2
+        yield f"two workers over one: {one.seconds / two.seconds:.2f}x, busy {busy:.0%} of the time"
 
 
 def _timed(*arguments: str) -> float:
