@@ -217,7 +217,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in _rows(options.rows, list(files)):
         folder = options.out / name
         folder.mkdir(parents=True, exist_ok=True)
-        write_whole(task := folder / "task.toml", files[name])
+        write_whole(task := folder / f"{name.rpartition('-')[0]}.toml", files[name])
         if options.only in (None, "baselines"):
             kept(folder / "baselines.json", list[Entry], partial(baselines, task))
         for seed in options.seeds if options.only in (None, "search") else ():
