@@ -134,7 +134,7 @@ def test_the_default_recipes_are_the_papers():
     assert {(r.cell, r.cells) for r in recipes} == {
         (cell, cells) for cell in ("elman", "gru", "lstm") for cells in (2, 4, 32, 128)
     }
-    assert {(r.epochs, r.rate, r.batch, r.decay) for r in recipes} == {(1000, 0.01, None, False)}
+    assert {(r.epochs, r.rate, r.batch, r.cosine) for r in recipes} == {(1000, 0.01, None, False)}
 
 
 def test_ngrams_follow_witten_and_bell():

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.language import parse
 from mdlang.tasks import lines, settings
@@ -196,3 +197,12 @@ def test_any_text_is_read_or_cleanly_refused(tmp_path, text, name, task, form, c
     else:
         assert problem.notes
         assert all(0 < len(e.tokens) == len(e.targets) for e in corpus.examples)
+
+
+def test_only_distinct_lines_count_against_memory(problem_of, monkeypatch):
+    monkeypatch.setattr(limits, "HELD_CHARACTERS", 6)
+    assert problem_of("ab\naabb\n" * 50).corpus.steps == 400
+    too_large = problem_of("ab\naabb\nba\n")
+    with pytest.raises(InputError, match="characters in distinct lines"):
+        too_large.corpus  # noqa: B018
+    assert sum(part.steps for part in too_large.batches()) == 11

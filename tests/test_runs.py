@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import mdlang
+from mdlang.language.bit_file import load_bit_file
 
 TASK = '[task]\nname = "counting"\npattern = "a^n b^n"\n[corpus]\nsize = 40\n'
 CORPUS_ONLY = '[corpus]\nfile = "strings.txt"\n'
@@ -203,6 +204,11 @@ def test_a_stored_run_of_format_1_resumes(tmp_path):
     )
     assert result.candidates == done + 9
     assert result.total_bits <= before.total_bits + 1e-9
+
+
+def test_stored_bits_of_format_1_are_the_stored_network():
+    decoded = load_bit_file(STORED / "format-1" / "best.bits")
+    assert decoded == mdlang.load(STORED / "format-1" / "run" / "best.mdl")
 
 
 def test_the_command_prints_one_object_and_stops_at_its_target(tmp_path):

@@ -54,12 +54,14 @@ def evolve(
     from mdlang.runs.folder import default_folder
     from mdlang.tasks.reader import resolve
 
-    tell("note", resolve(task).notes)
+    problem = resolve(task)
+    problem.corpus  # noqa: B018 (a file that is too large is refused before the notes read it all)
+    tell("note", problem.notes)
     folder = out or default_folder(task, resume)
     try:
         with live_progress() as show:
             result = runs.evolve(
-                task,
+                problem,
                 out=folder,
                 seed=seed,
                 workers=workers,

@@ -18,8 +18,8 @@ _HURRIED_EFFORT, _FINAL_EFFORT = 3_000, 200_000
 
 
 class Keeper:
-    def __init__(self, problem: Problem, name: str, plan: Plan, folder: RunFolder | None) -> None:
-        self._problem, self._name, self._plan, self._folder = problem, name, plan, folder
+    def __init__(self, problem: Problem, plan: Plan, folder: RunFolder | None) -> None:
+        self._problem, self._plan, self._folder = problem, plan, folder
         self.identity = Identity.of(plan)
         self._versions = versions()
         self._confirmed: dict[Found, bool] = {}
@@ -68,8 +68,8 @@ class Keeper:
         )
 
     def replay(self, candidates: int) -> str:
-        seed = self._plan.seed
-        return f"mdlang evolve {shlex.quote(self._name)} --seed {seed} --candidates {candidates}"
+        name, seed = shlex.quote(self._problem.name), self._plan.seed
+        return f"mdlang evolve {name} --seed {seed} --candidates {candidates}"
 
     def _front(self, standing: Standing, final: bool) -> tuple[Found, ...]:
         """The front's confirmed networks; on a large corpus, those of fewest total bits."""

@@ -61,8 +61,7 @@ def evolve(
         saved = folder.read() if folder and resume else None
         if saved and seed is None:
             plan = msgspec.structs.replace(plan, seed=saved.identity.seed)
-        name = "TASK.toml" if isinstance(task, Problem) else Path(task).name
-        keeper = Keeper(problem, name, plan, folder)
+        keeper = Keeper(problem, plan, folder)
         if saved and (changes := list(keeper.identity.changes_from(saved.identity))):
             message = "cannot resume, since these have changed: " + "; ".join(changes)
             raise InputError(message, Place(str(out)), "undo that, or name a new folder with --out")

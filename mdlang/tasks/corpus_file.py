@@ -122,6 +122,17 @@ class CorpusFile:
         if empty:
             raise InputError("the corpus has no step to score", Place(str(self.path)))
 
+    def require_holdable(self) -> None:
+        """Refuse a file that is too large for memory, far sooner than parsing it would."""
+        seen: set[str] = set()
+        size = 0
+        for batch in batches_of(self.path):
+            fresh = set(batch.lines) - seen
+            seen |= fresh
+            size += sum(map(len, fresh))
+            what = "characters in distinct lines to hold in memory"
+            limits.require_within(size, limits.HELD_CHARACTERS, what, Place(str(self.path)))
+
     def describe(self) -> Iterator[str]:
         """How the file was read."""
         lines = blanks = 0

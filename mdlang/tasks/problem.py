@@ -24,7 +24,7 @@ _CHECKED_OF_A_LINE = 2_000
 
 @dataclass(frozen=True)
 class Problem:
-    """File names in the settings are relative to `folder`.
+    """File names in the settings are relative to `folder`, which holds the file `name`.
 
     Where there is no task, a corpus file is read in `network_alphabet` if that is given.
     """
@@ -34,6 +34,7 @@ class Problem:
     network_settings: NetworkSettings = field(default_factory=NetworkSettings)
     search_settings: SearchSettings = field(default_factory=SearchSettings)
     folder: Path = field(default_factory=Path)
+    name: str = field(default="TASK.toml", compare=False)
     network_alphabet: Alphabet | None = None
 
     @cached_property
@@ -47,7 +48,10 @@ class Problem:
     @cached_property
     def corpus(self) -> Corpus:
         """The training corpus, whole. A file's equal lines are merged."""
-        return merged(self.batches()) if self._training_file else next(self.batches())
+        if self._training_file is None:
+            return next(self.batches())
+        self._training_file.require_holdable()
+        return merged(self.batches())
 
     def batches(self) -> Iterator[Corpus]:
         """The training corpus in parts of bounded size."""
@@ -68,6 +72,7 @@ class Problem:
         """The held-out file, or else a fresh sample of the task. It never has noise."""
         settings = self.corpus_settings
         if self._held_out_file:
+            self._held_out_file.require_holdable()
             return merged(self._held_out_file.batches())
         if self.task is None or not settings.held_out_size:
             return None

@@ -33,7 +33,7 @@ def load_task(path: str | os.PathLike[str]) -> Problem:
     if path.suffix.lower() == ".mdl":
         raise InputError("this is a network, where a task file or corpus is due", Place(str(path)))
     if path.suffix.lower() != ".toml":
-        return Problem(corpus_settings=CorpusSettings(file=path.name), folder=path.parent)
+        return Problem(None, CorpusSettings(file=path.name), folder=path.parent, name=path.name)
     return parse_task(read_text(path, limits.TASK_BYTES), path)
 
 
@@ -65,6 +65,7 @@ def parse_task(text: str, path: Path) -> Problem:
         section(NetworkSettings, "network"),
         section(SearchSettings, "search"),
         path.parent,
+        path.name,
     )
     try:
         problem.task  # noqa: B018 (refuses settings that make no machine)
