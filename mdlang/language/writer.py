@@ -9,7 +9,7 @@ from mdlang.language.equations import OUTSIDE, Equation, Term, expression_text
 from mdlang.language.header import Directive, directive_text, header_lines
 from mdlang.language.reader import Statement, read_document
 from mdlang.language.words import quoted
-from mdlang.network import Network, Weight
+from mdlang.network import ROLES, Network, Weight
 
 # One long name or equation should not push all of its neighbours out.
 _WIDEST_HEAD = 40
@@ -62,17 +62,20 @@ def _block(statements: Sequence[Statement]) -> list[str]:
 
 
 def _aligned(equations: Sequence[Equation]) -> list[str]:
-    """Lines with an expression are aligned with each other, and so are those without."""
+    """Where no input has an expression, the inputs are a list that is aligned by itself."""
     rows = [(equation.unit, expression_text(equation)) for equation in equations]
-    shown = [(unit, bool(right)) for unit, right in rows if unit.symbol not in (None, unit.name)]
+    is_list = not any(right for unit, right in rows if unit.role == "input")
+    shown = [unit for unit, _ in rows if unit.symbol not in (None, unit.name)]
     name_width = {
-        kind: _width((unit.name for unit, has_right in shown if has_right == kind), _WIDEST_HEAD)
-        for kind in (False, True)
+        role: _width(
+            (unit.name for unit in shown if unit.role == role or not is_list), _WIDEST_HEAD
+        )
+        for role in ROLES
     }
     heads = [
         unit.name
         if unit.symbol is None or unit.symbol == unit.name
-        else f"{_padded(unit.name, name_width[bool(right)])} {quoted(unit.symbol)}"
+        else f"{_padded(unit.name, name_width[unit.role])} {quoted(unit.symbol)}"
         for unit, right in rows
     ]
     width = _width((h for h, (_, right) in zip(heads, rows, strict=True) if right), _WIDEST_HEAD)

@@ -28,7 +28,7 @@ class Keeper:
         self._scored = cache(self._to_scored)
 
     def _to_scored(self, found: Found) -> Scored:
-        network = self._plan.network(found.genes, self._problem.task_line)
+        network = self._plan.readable(found, self._problem.task_line)
         return Scored(network, found.model_bits, found.data_bits)
 
     def progress(self, search: Search) -> Progress:

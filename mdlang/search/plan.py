@@ -12,6 +12,7 @@ from mdlang.network import Code, Header, Network, TaskLine
 from mdlang.scoring.exact_bits import agree, exact_data_bits
 from mdlang.scoring.tree import PrefixTree, prefix_tree
 from mdlang.search.genes import Genes, to_genes, to_network
+from mdlang.search.idle import without_idle_activations
 from mdlang.search.state import Found
 from mdlang.tasks.corpus import Corpus
 from mdlang.tasks.search_settings import SearchSettings
@@ -50,6 +51,14 @@ class Plan(Struct, frozen=True, dict=True):
         numeric = self.tree.alphabet.reading == "numeric"
         header = Header(task, self.code, "numeric" if numeric else None)
         return to_network(genes, self.tree.alphabet, header)
+
+    def readable(self, found: Found, task: TaskLine | None) -> Network:
+        """The network as it is shown. One that grew from the user's own keeps its activations."""
+        network = self.network(found.genes, task)
+        if self.starts or "linear" not in self.code.activations:
+            return network
+        plain = without_idle_activations(network, self.tree.alphabet)
+        return plain if model_bits(plain, self.code) == found.model_bits else network
 
     def confirms(self, found: Found) -> bool:
         """Whether exact arithmetic gives the data bits that float64 gave."""
