@@ -1,14 +1,14 @@
 """The task machines."""
 
-import json
 import math
 import random
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
+import published
 import pytest
-from records import RECORDS, needs_records
+from records import needs_records
 
 from mdlang.errors import InputError
 from mdlang.scoring.held_out import Yardstick
@@ -35,16 +35,6 @@ MACHINES = [
     settings.Addition(5),
     *(load_task(EXAMPLES / f"{n}.toml").task_settings for n in ("parity", "tomita_2", "tomita_4")),
 ]
-RECORD_TASKS = {
-    "an_bn": settings.Counting("a^n b^n"),
-    "an_bn_cn": settings.Counting("a^n b^n c^n"),
-    "an_bn_cn_dn": settings.Counting("a^n b^n c^n d^n"),
-    "an_b2n": settings.Counting("a^n b^2n"),
-    "an_bm_cn_plus_m": settings.Counting("a^n b^m c^(n+m)"),
-    "dyck_1": settings.Dyck(("[]",)),
-    "dyck_2": settings.Dyck(),
-    "addition_0": settings.Addition(),
-}
 
 
 def strings(task, size=300):
@@ -73,9 +63,8 @@ def test_a_sample_is_valid_and_repeats(given):
 
 @needs_records
 def test_true_distribution_bits_are_the_published_ones():
-    for name, record in json.loads((RECORDS / "records.json").read_text()).items():
-        file = settings.CorpusSettings(file=str(RECORDS / "corpora" / f"{name}.txt"))
-        problem = Problem(RECORD_TASKS[name.rpartition("_")[0]], file)
+    for name, record in published.records().items():
+        problem = published.problem(name, with_task=True)
         yardstick = Yardstick(problem.corpus, problem.task)
         bits = yardstick.measure(yardstick.truth).bits
         expected = record["true_distribution_bits"]

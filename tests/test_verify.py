@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import soundness
 from records import cases, needs_records
 from typer.testing import CliRunner
 
@@ -17,9 +18,6 @@ from mdlang.language import from_json, load, parse
 from mdlang.verifier import verify
 
 ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT / "tools"))
-import soundness  # noqa: E402
-
 ADDER = ROOT / "examples" / "addition.mdl"
 AN_BN = (ROOT / "tools" / "right_networks" / "an_bn.mdl").read_text()
 # Right to n = 200: the count is clipped there.
