@@ -206,3 +206,26 @@ def test_only_distinct_lines_count_against_memory(problem_of, monkeypatch):
     with pytest.raises(InputError, match="characters in distinct lines"):
         too_large.corpus  # noqa: B018
     assert sum(part.steps for part in too_large.batches()) == 11
+
+
+@pytest.mark.parametrize("mark", ",;|")
+def test_a_line_that_names_the_separator_is_no_word(tmp_path, mark):
+    (tmp_path / "c.csv").write_text(f"sep={mark}\nab{mark}2\nba{mark}1\n")
+    assert list(lines_of(load_task(tmp_path / "c.csv").corpus)) == ["#ab#", "#ab#", "#ba#"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("c.tsv", "ab,xy\nba,yx\n", "c.tsv:1: the name ends in .tsv"),
+        ("c.csv", "ab,2\nba,3\nTotal,5\n\n", "c.csv:3: this line is the total"),
+    ],
+)
+def test_what_a_spreadsheet_leaves_is_not_taken_for_data(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        load_task(tmp_path / name).corpus  # noqa: B018
+
+
+def test_total_can_be_a_word(problem_of):
+    assert problem_of("ab\t2\ntotal\t3\n").corpus.steps == 2 * 3 + 3 * 6

@@ -108,19 +108,25 @@ class CorpusFile:
 
     def batches(self) -> Iterator[Corpus]:
         """The corpus in parts, with equal lines merged inside each."""
-        empty = True
+        strings, last = 0, None
         for batch, examples in self.parsed():
             repeats = batch.distinct()
+            if filled := next(filter(None, reversed(batch.lines)), None):
+                last = batch.place(filled)
             kept = tuple(
                 Example(tokens, targets, times * repeats[line])
                 for line, (tokens, targets, times) in examples.items()
                 if tokens and times
             )
             if kept:
-                empty = False
+                strings += sum(example.times for example in kept)
                 yield Corpus(self.alphabet, kept)
-        if empty:
+        if not strings:
             raise InputError("the corpus has no step to score", Place(str(self.path)))
+        if last and "total" in last.text.lower():
+            body, times = self.uncounted(last.text)
+            if body != last.text and 2 * times == strings:
+                raise InputError("this line is the total of the others", last, "remove it")
 
     def require_holdable(self) -> None:
         """Refuse a file that is too large for memory, far sooner than parsing it would."""

@@ -1,6 +1,7 @@
 """The lines of a file of any size, a batch at a time."""
 
 import csv
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from mdlang.errors import InputError, Place
 from mdlang.files import unreadable
 
 _BATCH_CHARACTERS = 250_000
+_SEPARATOR_LINE = re.compile(r'sep=([^"]) *', re.IGNORECASE)  # as Excel reads it
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def batches_of(path: Path) -> Iterator[Batch]:
                 if not text.isascii():
                     rows = [unicodedata.normalize("NFC", row) for row in rows]
                 if path.suffix.lower() in (".csv", ".tsv"):
-                    delimiter = delimiter or _delimiter(path, text)
+                    if first == 1 and (stated := _SEPARATOR_LINE.fullmatch(rows[0])):
+                        delimiter, rows, first = stated[1], rows[1:], 2
+                    delimiter = delimiter or _delimiter(path, rows)
                     rows = list(_tabbed(rows, delimiter, path, first))
                 yield Batch(path, first, list(map(str.strip, rows)))
                 first += len(rows)
@@ -63,8 +67,19 @@ def batches_of(path: Path) -> Iterator[Batch]:
         raise unreadable(path, error) from None
 
 
-def _delimiter(path: Path, text: str) -> str:
-    return "\t" if path.suffix.lower() == ".tsv" else max(",;\t", key=text.count)
+def _delimiter(path: Path, rows: list[str]) -> str:
+    text = "".join(rows)
+    commonest = max(",;\t", key=text.count)
+    if path.suffix.lower() == ".csv":
+        return commonest
+    if (
+        "\t" not in text
+        and commonest in text
+        and all(commonest in row for row in rows if row.strip())
+    ):
+        message = f"the name ends in .tsv, but the rows have {commonest!r} and no tab"
+        raise InputError(message, Place(str(path), 1), "end it in .csv, or in .txt for plain text")
+    return "\t"
 
 
 def _tabbed(rows: list[str], delimiter: str, path: Path, first: int) -> Iterator[str]:
