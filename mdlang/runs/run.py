@@ -129,7 +129,10 @@ def _report(problem: Problem, result: Result, standing: Standing, replay: str) -
         network=result.network,
         corpus=problem.corpus,
         data_bits=result.data_bits,
-        progress=[(e.seconds, e.candidates, e.total_bits) for e in standing.log],
+        progress=[
+            *((entry.seconds, entry.candidates, entry.total_bits) for entry in standing.log),
+            (result.seconds, result.candidates, result.total_bits),
+        ],
         front=[(each.network, each.model_bits, each.data_bits) for each in result.front],
         verdict=str(result.verdict) if result.verdict else None,
         facts={

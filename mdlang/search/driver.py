@@ -68,7 +68,7 @@ class Search:
     def _step(self) -> None:
         if not self.started:
             if not self._pending:
-                self._pending.append(self._workers.submit("warm_up"))
+                self._pending.append(self._workers.warm_up())
             self._workers.wait(self._pending[0], _TICK_SECONDS)
             self._pending.clear()
             self._origin = time.monotonic() - self.seconds

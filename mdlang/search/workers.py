@@ -26,6 +26,9 @@ class WorkerLostError(Exception):
 
 
 class Workers(Protocol):
+    def warm_up(self) -> Pending:
+        """Done once a worker is ready to search."""
+
     def submit(self, job: str, *arguments: object) -> Pending:
         """Run a function of `search.epoch` on the plan and these arguments."""
 
@@ -78,6 +81,11 @@ class LocalWorkers:
         self._pool = self._new_pool()
         return WorkerLostError()
 
+    def warm_up(self) -> Pending:
+        """All load at once: outcomes are taken in order, so a late one would hold up the rest."""
+        first, *_ = [self.submit("warm_up") for _ in range(self._count)]
+        return first
+
     def submit(self, job: str, *arguments: object) -> Pending:
         try:
             pending: Pending = self._pool.submit(_run, job, None, *arguments)
@@ -114,6 +122,9 @@ class ClusterWorkers:
         # A task, and not scattered data, so that Dask can make it again if its worker is lost.
         self._plan = self._client.submit(bytes, packed_plan, pure=False)
         self._submitted = 0
+
+    def warm_up(self) -> Pending:
+        return self.submit("warm_up")
 
     def submit(self, job: str, *arguments: object) -> Pending:
         self._submitted += 1  # outcomes are needed in order

@@ -72,11 +72,8 @@ def _delimiter(path: Path, rows: list[str]) -> str:
     commonest = max(",;\t", key=text.count)
     if path.suffix.lower() == ".csv":
         return commonest
-    if (
-        "\t" not in text
-        and commonest in text
-        and all(commonest in row for row in rows if row.strip())
-    ):
+    filled = [row for row in rows if row.strip()]
+    if filled and "\t" not in text and all(commonest in row for row in filled):
         message = f"the name ends in .tsv, but the rows have {commonest!r} and no tab"
         raise InputError(message, Place(str(path), 1), "end it in .csv, or in .txt for plain text")
     return "\t"
