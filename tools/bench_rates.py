@@ -119,11 +119,13 @@ def messages(_: Path, _seconds: float) -> Iterator[str]:
         for _round in range(len(state.queue) + 1):
             epoch = state.queue[0]
             outcome = run_epoch(packed, epoch, Cut())
+            began = time.process_time()
             state = schedule.advance(plan, state, outcome, 0)
+            merging = time.process_time() - began
         out, back = (len(msgspec.msgpack.encode(message)) for message in (epoch, outcome))
         yield (
             f"{settings.strategy}: plan {len(packed):,} B once; an epoch {out:,} B out, "
-            f"{back:,} B back, {outcome.cpu_seconds:.2f} s"
+            f"{back:,} B back, {outcome.cpu_seconds:.2f} s, and {1000 * merging:.2f} ms to merge"
         )
 
 
