@@ -45,7 +45,8 @@ def test_the_examples_run(page, tmp_path):
 
 @each_page
 def test_the_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
