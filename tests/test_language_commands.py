@@ -1,5 +1,6 @@
 import json
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,10 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 def mdlang(command):
     return CliRunner().invoke(app, command.split(), catch_exceptions=False)
+
+
+def test_the_version_is_the_installed_one():
+    assert mdlang("--version").stdout == f"mdlang {version('mdlang')}\n"
 
 
 def test_fmt_checks_then_rewrites():

@@ -1,6 +1,7 @@
 """Arguments in, text out. Commands import what they need when they run, so start-up is quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -18,6 +19,23 @@ app = typer.Typer(
 )
 for group in (evolve, verify, tasks, language, pictures, analysis, baseline):
     app.add_typer(group.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"mdlang {version('mdlang')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

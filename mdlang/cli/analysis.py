@@ -106,7 +106,7 @@ def probe(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Fit linear probes from a network's units to hypotheses, and test them on other data."""
+    """Test what a network's units know, with linear probes."""
     from mdlang import analysis
     from mdlang.analysis.hypotheses import built_in
     from mdlang.language import load

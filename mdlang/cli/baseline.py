@@ -54,7 +54,7 @@ def baseline(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train Elman, GRU and LSTM networks, and rank networks among them on held-out data."""
+    """Train Elman, GRU and LSTM rivals, and rank networks among them."""
     from mdlang.baselines.extra import require_torch
 
     require_torch()

@@ -32,7 +32,7 @@ def fmt(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Tidy network files in place, keeping comments and the order of lines."""
+    """Tidy network files in place, keeping comments and order."""
     from mdlang.language import formatted
 
     texts = {path: read_text(path, limits.NETWORK_BYTES) for path in files}
@@ -64,7 +64,7 @@ def encode(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a network as the bit string whose length is its model bits."""
+    """Write a network as the bits that measure its length."""
     from dataclasses import replace
 
     from mdlang import codes
@@ -131,7 +131,7 @@ def export(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a network as JSON, a Python function, LaTeX equations or LLVM IR."""
+    """Write a network as JSON, Python, LaTeX or LLVM IR."""
     from mdlang import exports
     from mdlang.language import load
 

@@ -26,7 +26,7 @@ def draw(
     ] = None,
     force: Force = False,
 ) -> None:
-    """Draw a network: inputs yellow, outputs blue, recurrent edges dashed."""
+    """Draw a network as SVG, PNG or DOT."""
     from mdlang import pictures
     from mdlang.language import load
 

@@ -104,7 +104,7 @@ def sample(
 
 @app.command()
 def score(network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson = False) -> None:
-    """Give a network's model, data and total bits, and its held-out figures."""
+    """Give a network's description length and held-out figures."""
     from mdlang import language, scoring
 
     result = scoring.score(language.load(network), task)
@@ -135,7 +135,7 @@ def run(
     emit: Annotated[Emitted | None, typer.Option(help="Print the compiler's code.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a network's predictions on an input, draw strings from it, or give surprisals."""
+    """Show a network's predictions, samples or surprisals."""
     from mdlang.language import load
     from mdlang.scoring.running import Runner
 

@@ -31,7 +31,7 @@ def verify(
     ] = 60.0,
     as_json: AsJson = False,
 ) -> None:
-    """Check a network on every input up to a bound, or prove it for all.
+    """Check a network up to a bound, or prove it for every input.
 
     Exit status: 0 checked or proved, 1 refuted, 3 unknown.
     """
