@@ -177,6 +177,13 @@ def test_arithmetic_is_checked_on_every_expression():
     assert found.got != found.expected
 
 
+def test_arithmetic_that_is_wrong_only_when_deeply_nested_is_refuted():
+    network = load(ROOT / "examples" / "evolved" / "arithmetic.mdl")
+    found = verify(network, prove=True).counterexample
+    assert len(found.input) > 9
+    assert found.expected != found.got
+
+
 def test_running_out_of_time_claims_only_what_was_covered():
     verdict = verify(load(ROOT / "examples" / "arithmetic.mdl"), bound=200, seconds=0.2)
     assert (verdict.verdict, verdict.reason) == ("unknown", "time ran out")

@@ -20,7 +20,7 @@ from mdlang.verifier.proof.prover import (
     Prover,
 )
 from mdlang.verifier.verdict import Float64, Proof, Verdict
-from mdlang.verifier.walks import hunt
+from mdlang.verifier.walks import hunt, hunt_in_sample
 
 DEFAULT_BOUND = 1_000
 _NUMERIC_BOUND = 9  # every arithmetic expression of up to three numerals
@@ -115,6 +115,9 @@ class Verification:
         yield
         self._mistake = hunt(claim, [30], deadline.share(0.3))
         yield
+        if claim.numeric:
+            self._mistake = hunt_in_sample(claim, deadline.share(0.5))
+            yield
         if prover := self._prover():
             self._proof = prover.prove(QUICK_LENSES, deadline.share(0.7))
             yield

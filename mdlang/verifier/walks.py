@@ -6,12 +6,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from mdlang.errors import InputError
 from mdlang.tasks.task import Step, Task
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.futures import size_of, steps_from
 
 _SHORTENING_SECONDS = 5
+_SAMPLE_SIZE = 100
 _MOST_HELD = 10_000_000  # entries in all the states of a walk, which each have their own stack
 _FORCED_STEPS = 50  # in a row, for each step of the longest run: a task may force them for ever
 
@@ -84,6 +86,16 @@ def hunt(claim: Claim, lengths: Sequence[int], deadline: Deadline) -> Mistake | 
         for walk in distinct_walks(claim.task, lengths, deadline):
             if mistake := claim.replay(walk.steps(claim.task, deadline), deadline):
                 return _shortened(claim, walk, mistake, deadline.at_most(_SHORTENING_SECONDS))
+    return None
+
+
+def hunt_in_sample(claim: Claim, deadline: Deadline) -> Mistake | None:
+    """A mistake on the task's own inputs, which are more tangled than any walk."""
+    with suppress(OutOfTimeError, InputError):  # a task of huge inputs refuses to sample them
+        inputs = (example.tokens for example in claim.task.sample(_SAMPLE_SIZE, 0).examples)
+        for tokens in sorted(inputs, key=len):
+            if mistake := claim.replay(claim.task.follow(tokens), deadline):
+                return mistake
     return None
 
 
