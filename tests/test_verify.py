@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -204,12 +205,14 @@ def test_ctrl_c_gets_through_and_leaves_no_solver():
                 return os.kill(os.getpid(), signal.SIGINT)
         return None
 
+    gc.disable()  # hypothesis hooks the collector, and Python drops an interrupt inside a hook
     threading.Thread(target=interrupt).start()
     try:
         with pytest.raises(KeyboardInterrupt):
             verify(soundness.right_networks()["an_bn_leak"], prove=True)
     finally:
         done.set()
+        gc.enable()
     assert not solvers()
 
 
