@@ -13,7 +13,7 @@ import soundness
 from records import cases, needs_records
 from typer.testing import CliRunner
 
-from mdlang.cli import app
+from mdlang.cli import app, main
 from mdlang.errors import InputError
 from mdlang.language import from_json, load, parse
 from mdlang.verifier import verify
@@ -154,6 +154,67 @@ def test_softmax_outputs_are_proved():
 def test_the_tolerance_itself_is_allowed_to_illegal_symbols():
     assert verify(parse(ONE_BIT + "output y = x + 1/200"), prove=True).verdict == "proved"
     assert verify(parse(ONE_BIT + "output y = x + 1/199"), prove=True).verdict == "refuted"
+
+
+def test_a_fault_too_small_for_floats_is_named_rightly():
+    found = verify(parse(ONE_BIT + "unit s = sigmoid(-60)\noutput y = x + s + 1/200"))
+    assert found.counterexample.fault == "illegal symbols get just over the tolerance of 0.005"
+
+
+def test_a_certified_bound_does_not_underflow_to_0():
+    proof = verify(parse(ONE_BIT + "output y = x + 1e-350"), prove=True).proof
+    assert 0 < proof.worst.most_illegal < 1e-200
+
+
+def test_the_gap_is_one_that_an_input_has():
+    # The box round the values of `mark` holds others, at which `between` would be 1.
+    network = parse("""
+        task automaton(transitions = [["s", "a", "s"], ["s", "b", "s"]], accept = ["s"])
+        input start "#"
+        input a
+        input b
+        unit mark = 1/1000*start + 1/1000*a + 3/1000*b
+        unit low = step(prev(mark) - 15/10000)
+        unit high = step(prev(mark) - 25/10000)
+        unit between = relu(low - high)
+        output end "#" = 1 + 5*between
+        output next_a "a" = 1
+        output next_b "b" = 1
+    """)
+    assert verify(network, prove=True).gap < 1e-12
+
+
+@pytest.mark.parametrize(
+    "units",
+    [
+        "unit none = relu(-a)\nunit odd = 1e-320*prev(none) + prev(count)",
+        "unit far = 1e20*count\nunit odd = 1e-300*prev(count) + prev(far)",
+        "unit u0 = 1/3\nunit odd = u40\n"
+        + "".join(f"unit v{n} = u{n}\nunit u{n + 1} = prod(u{n}, v{n})\n" for n in range(40)),
+    ],
+    ids=["tiny weight", "huge ratio", "constant of 2^40 digits"],
+)
+def test_extreme_numbers_do_not_stop_a_proof(units):
+    text = AN_BN.replace("step(count)", "step(count - below)") + "unit below = step(-1 - odd)\n"
+    assert verify(parse(text + units), prove=True).verdict == "proved"
+
+
+def test_a_proof_covers_a_bound_of_any_size():
+    verdict = verify(load(ADDER), bound=10**20, seconds=3)
+    assert (verdict.verdict, verdict.bound) == ("checked", 10**20)
+
+
+def test_a_unit_is_told_from_a_counter_of_the_same_name():
+    account = str(verify(parse(AN_BN.replace("count)", "n)").replace("count ", "n ")), prove=True))
+    assert "after b^k: unit n = n - k" in account
+
+
+def test_a_crash_is_not_taken_for_a_refutation(monkeypatch):
+    monkeypatch.setattr("mdlang.verifier.verify", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(sys, "argv", ["mdlang", "verify", str(ADDER)])
+    with pytest.raises(SystemExit) as stop:
+        main()
+    assert stop.value.code == 70
 
 
 def test_what_balls_cannot_decide_is_unknown():

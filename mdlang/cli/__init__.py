@@ -1,6 +1,7 @@
 """Arguments in, text out. Commands import what they need when they run, so start-up is quick."""
 
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from mdlang.cli import analysis, baseline, evolve, language, pictures, tasks, ve
 from mdlang.errors import InputError
 
 BAD_INPUT = 2
+OWN_FAULT = 70  # Python would exit with 1, which `verify` uses for refuted
 
 app = typer.Typer(
     help="Evolve, read and prove tiny recurrent networks.",
@@ -44,3 +46,6 @@ def main() -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(OWN_FAULT)

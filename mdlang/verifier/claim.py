@@ -16,11 +16,15 @@ from mdlang.verifier.verdict import Counterexample, one_word
 
 
 class Judgement(NamedTuple):
-    """`right` is None where the enclosures are too wide to tell."""
+    """`right` is None where the enclosures are too wide to tell.
+
+    `starved` is a legal symbol that certainly gets too little, if that is the only certain fault.
+    """
 
     right: bool | None
     said: Sequence[Real]
     illegal: Real = ZERO
+    starved: int | None = None
 
 
 class Mistake(NamedTuple):
@@ -53,8 +57,10 @@ class Claim:
         limit = self.tolerance
         if illegal <= limit and all(said[symbol] > limit for symbol in expected):
             return Judgement(True, said, illegal)
-        wrong = illegal > limit or any(said[symbol] <= limit for symbol in expected)
-        return Judgement(False if wrong else None, said, illegal)
+        if illegal > limit:
+            return Judgement(False, said, illegal)
+        starved = next((symbol for symbol in expected if said[symbol] <= limit), None)
+        return Judgement(None if starved is None else False, said, illegal, starved)
 
     def run(self, steps: Iterable[Step], deadline: Deadline) -> Iterator[tuple[Step, list[Real]]]:
         """Each step of one input, with every unit's value."""
@@ -85,18 +91,22 @@ class Claim:
         return tuple(self.task.alphabet.tokens[step.token] for step in steps)
 
     def counterexample(self, mistake: Mistake, shortest: bool) -> Counterexample:
-        expected, (_, said, illegal) = mistake.steps[-1].expected, mistake.judgement
+        expected, (_, said, illegal, starved) = mistake.steps[-1].expected, mistake.judgement
         got = [float(ball(value)) for value in said]
         spelt = self.spelt(mistake.steps)
         if self.numeric:
             (due,) = expected
-            return Counterexample(spelt, due, got[0], "the output is not the value", shortest)
+            fault = "the output is not the value"
+            if f"{got[0]:.12g}" == f"{due:.12g}":
+                fault += ", though their first 12 digits agree"
+            return Counterexample(spelt, due, got[0], fault, shortest)
         symbols = self.task.alphabet.classes
         limit = f"the tolerance of {float(self.tolerance):g}"
-        if illegal > self.tolerance:
-            fault = f"illegal symbols get {float(illegal):.6g}, over {limit}"
+        if starved is None:
+            mass = f"{float(ball(illegal)):g}"
+            amount = "just" if mass == f"{float(self.tolerance):g}" else f"{mass},"
+            fault = f"illegal symbols get {amount} over {limit}"
         else:
-            starved = min(expected, key=got.__getitem__)
             fault = (
                 f"the legal {one_word(symbols[starved])} gets {got[starved]:.6g}, not over {limit}"
             )

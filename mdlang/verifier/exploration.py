@@ -30,6 +30,7 @@ _RESOLUTIONS = (
     *((None, bits) for bits in PRECISIONS),
 )
 _MOST_VALUES = 3_000_000  # held at once: this keeps memory under about 1 GB
+_BITS_TO_A_VALUE = 512  # a longer number counts as several
 _GRID_REACH = 2.0**30
 
 
@@ -51,6 +52,7 @@ class Exploration:
     def _restart(self) -> None:
         self._grid, self._bits = next(self._resolutions)
         self.boxes: dict[Cell, State] = {}
+        self._values_held = 0
         self._most_illegal: Real = ZERO
         self._least_legal: Real = ONE
         self._search = self._levels()
@@ -97,7 +99,6 @@ class Exploration:
     def _levels(self) -> Iterator[bool]:
         """Pauses after each step, and gives True when a level ends with a step undecided."""
         claim, evaluator = self._claim, self._claim.evaluator
-        most_states = _MOST_VALUES // (len(evaluator.start) + 3)
         level: list[tuple[Hashable, State, Trail | None]]
         level, depth = [(self._futures.start, evaluator.start, None)], 0
         while level:
@@ -116,8 +117,8 @@ class Exploration:
                         doubtful = True
                     if cell := self._admit(next_key, evaluator.state(values)):
                         arrivals[cell] = Trail(trail, step)
-                    if len(self.boxes) > most_states:
-                        self.obstacle = f"{most_states:,} states filled the memory allowed"
+                    if self._values_held > _MOST_VALUES:
+                        self.obstacle = f"{len(self.boxes):,} states filled the memory allowed"
                         return
                     yield False
             if doubtful:
@@ -143,6 +144,9 @@ class Exploration:
         box = self.boxes.get(cell)
         if box is not None and all(map(encloses, box, state)):
             return None
+        if box is None:
+            bits = sum(v.height_bits() if isinstance(v, fmpq) else self._bits for v in state)
+            self._values_held += 3 + len(state) + bits // _BITS_TO_A_VALUE
         self.boxes[cell] = state if box is None else tuple(map(_widened, box, state))
         return cell
 
@@ -155,7 +159,10 @@ class Exploration:
             said = judgement.said[symbol]
             if not said >= self._least_legal:
                 self._least_legal = _end(said, upper=False, limit=self._least_legal)
-            self.gap = max(self.gap, abs(float(said) - chance))
+            if abs(float(said) - chance) > self.gap:
+                # A box holds states that no input reaches, so only its nearest point counts.
+                distance = ball(said - fmpq(chance.numerator, chance.denominator)).abs_lower()
+                self.gap = max(self.gap, float(distance))
 
 
 def _range_written(name: str, values: Sequence[Real]) -> str:

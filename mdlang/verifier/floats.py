@@ -16,6 +16,7 @@ from mdlang.verifier.verdict import Float64
 from mdlang.verifier.walks import distinct_walks
 
 _BATCH = 1024
+_LONGEST_WALK = 1_000_000
 
 
 class FloatCheck:
@@ -37,7 +38,7 @@ class FloatCheck:
             wrong = self._breadth_first(bound, work, deadline.share(0.5))
         with suppress(OutOfTimeError):
             if wrong is None and self._covered < bound:
-                wrong = self._long_walks(bound, deadline)
+                wrong = self._long_walks(min(bound, _LONGEST_WALK), deadline)
         parts_on = self._claim.spelt(wrong) if wrong else None
         return Float64(self._covered, max(self._covered, self._longest), parts_on)
 

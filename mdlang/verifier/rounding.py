@@ -7,6 +7,7 @@ from flint import arb, fmpq
 from mdlang.exact import ZERO, Real, ball, precision
 
 _RANGE = fmpq(2**100)
+_LEAST_FLOAT = fmpq(1, 10**300)
 
 
 def enclosure(value: Real, bits: int = 40) -> tuple[fmpq | None, fmpq | None]:
@@ -36,6 +37,9 @@ def decimal(value: Real, up: bool, digits: int = 6) -> float:
     """A chance or other moderate value to a few digits, rounded up or down."""
     end = value if isinstance(value, fmpq) else enclosure(value, 60)[up]
     assert end is not None
+    if abs(end) < _LEAST_FLOAT:
+        share = end / _LEAST_FLOAT
+        end = _LEAST_FLOAT * (share.ceil() if up else share.floor())
     context = Context(prec=digits, rounding=ROUND_CEILING if up else ROUND_FLOOR)
     return float(context.divide(Decimal(int(end.p)), Decimal(int(end.q))))
 

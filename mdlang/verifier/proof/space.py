@@ -18,6 +18,8 @@ from mdlang.verifier.verdict import control_written, one_word
 Form: TypeAlias = tuple[tuple[int, fmpq], ...]
 Value = TypeVar("Value", bound=Term, covariant=True)
 
+_LARGEST_FACTOR = 2**100  # regions are fitted in floats, which a larger one could overflow
+
 
 @dataclass(frozen=True)
 class Lens:
@@ -78,7 +80,8 @@ class Space:
         self.names = ["1", *counters]
         self.names += [f"{self.names[i]}*{self.names[j]}" for i, j in self.products]
         self.units = range(len(self.names), len(self.names) + len(network.remembered))
-        self.names += [network.units[unit].name for unit in network.remembered]
+        names = [network.units[unit].name for unit in network.remembered]
+        self.names += [f"unit {name}" if name in counters else name for name in names]
         self._guards = {
             control: sorted({g for m in moves for g in m.zero + m.positive if any(g.factors)})
             for control, moves in machine.moves_from.items()
@@ -117,7 +120,7 @@ class Space:
             read = [(self._column[e.source], rational(e.weight)) for e in edges if e.recurrent]
             if len(read) > 1:
                 forms.append(tuple((column, weight / read[0][1]) for column, weight in read))
-        return forms
+        return [form for form in forms if all(abs(factor) < _LARGEST_FACTOR for _, factor in form)]
 
     def pair_forms(self, control: str) -> Iterator[Form]:
         units = [single(column) for column in self.units]

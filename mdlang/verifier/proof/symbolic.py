@@ -68,7 +68,7 @@ class SymbolicStep:
     def _value(self, activation: Activation, x: Term) -> Term:
         """An irrational constant gets one variable, so that it cancels where it is used twice."""
         if activation == "linear":
-            return x
+            return x if isinstance(x, Sum) else capped(x)
         query = self._query
         x = query.rational(x)
         if not all(name in self._constants for name in x.factors):
