@@ -26,6 +26,8 @@ class Place:
         offset = (self.column or 1) - 1
         first = max(0, offset - _EXCERPT_WIDTH // 2) if len(self.text) > _EXCERPT_WIDTH else 0
         window = self.text[first : first + _EXCERPT_WIDTH]
+        if not self.column:
+            window = window.replace("\t", "→")
         shown = "".join(letter if letter.isprintable() else " " for letter in window)
         return [shown, " " * (offset - first) + "^"] if self.column else [shown]
 

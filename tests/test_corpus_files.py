@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mdlang
 from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.language import parse
@@ -47,6 +48,9 @@ def problem_of(tmp_path):
         "a b\t2\na a b b\t1\n",
         "ab 2\naabb 1\n",
         "ab,2\naabb,1\n",
+        "ab\xa02\naabb\u30001\n",
+        "ab २\naabb १\n",
+        "ab\t٢\naabb\t\uff11\n",
         "ab; 2\naabb; 1\n",
         "      2 #ab#\n      1 #aabb#\n",
     ],
@@ -78,6 +82,9 @@ def test_a_symbol_is_a_character_with_its_marks(problem_of, form):
         ("abb\txyy\nba\t_x\n", {}, ["abb\txyy", "ba\t_x"]),
         ("abba\t1\nab\t0\n", {}, ["abba\t___1", "ab\t_0"]),
         ("the dog\tD N\nthe\tD", {}, ["the dog\tDN", "the\tD"]),
+        ("a a b\tyes\na b\tno", {}, ["aab\t_ _ yes", "ab\t_ no"]),
+        ("ta\t10\nkat\t100", {"counts": "none"}, ["ta\t10", "kat\t100"]),
+        ("a,b\naa,bb", {"split": "characters"}, ["#a,b#", "#aa,bb#"]),
         ("110 100 001\n10,10,01\n", {}, ["110 100 001", "10 10 01"]),
         ("0110\t0011\n", {}, ["0110 0011"]),
         ("(1 - two) = -1\n3 = 3", {}, ["( 1 - 2 ) = -1", "3 = 3"]),
@@ -95,6 +102,13 @@ def test_other_layouts(problem_of, text, keys, expected):
         ("# my strings\naabb\nab\n", 1, "set .corpus. split"),
         ("k a t 12\nd o g 3\n", 1, "set .corpus. counts"),
         ("cat\t3\ndog\t0\n", 1, "counts or targets"),
+        ("ta\t10\nkat\t100\ntaka\t1000\n", 1, "counts or targets"),
+        ("NV 1\nNNV 0\nNNVV 1\n", 1, "counts or targets, which need a tab"),
+        ("cat\tN\nrun\tV\nbig\tADJ\n", 3, "could be one label"),
+        ("aabb\tyes\nabb\tno\n", 1, "put spaces between the input's symbols"),
+        ("cat;3;\ndog;2;\n", 1, "';' is in every line"),
+        ("abba,xyyx\nab,xy\n", 1, "',' is in every line"),
+        ("cat\t1 234\ndog\t2\n", 1, "count has ' ' in it\n  cat→1 234"),
         ("12\t3\n40\t5\n", 1, "either column"),
         ("word,count\ncat,3\ndog,5\n", 1, "heading"),
         ("word\tcount\ncat\t3\ndog\t5\n", 1, "heading"),
@@ -132,6 +146,26 @@ def test_notes_say_what_was_applied(problem_of):
     assert "blank lines skipped: 1" in skipped[1]
     assert "read as the empty string: 1" in kept[1]
     assert "stream = true" in problem_of("#01#0\n").notes[1]
+
+
+def test_notes_name_the_targets_and_what_is_left_out(problem_of):
+    assert problem_of("aab\tyes\nab\tno\n").notes[0].endswith("a b, and the targets e n o s y")
+    assert problem_of("ab 2\nba 0\n", counts="last").notes[1].endswith("count is 0: 1")
+
+
+def test_a_number_that_is_a_known_symbol_is_not_taken_for_a_count(problem_of):
+    tones = parse(
+        'input s "#"\ninput ma\ninput t "3"\noutput e "#"\noutput m "ma"\noutput u "3"',
+    )
+    with pytest.raises(InputError, match="counts or symbols"):
+        assert resolve(problem_of("ma 3\n"), tones).corpus
+    assert resolve(problem_of("ma\t3\n"), tones).corpus.examples[0].times == 3
+
+
+def test_a_fault_in_the_held_out_file_is_met_before_a_search(problem_of, tmp_path):
+    (tmp_path / "test.txt").write_text("ab\nac\n")
+    with pytest.raises(InputError, match=r"test\.txt:2: .* no symbol 'c'"):
+        mdlang.evolve(problem_of("ab\n", held_out="test.txt"), candidates=1)
 
 
 def test_a_line_that_the_task_cannot_produce_is_kept_and_named(problem_of):

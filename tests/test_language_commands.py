@@ -80,3 +80,10 @@ def test_nothing_is_overwritten_unasked(command):
     with pytest.raises(InputError, match="--force"):
         mdlang(f"{command} adder.mdl --out adder.mdl")
     assert load("adder.mdl") == load(ADDITION)
+
+
+def test_the_ending_picks_the_export_unless_one_is_named():
+    mdlang("export adder.mdl --out adder.TEX")
+    assert Path("adder.TEX").read_text() == mdlang("export adder.mdl --to latex").stdout
+    mdlang("export adder.mdl --to json --out adder.py")
+    assert Path("adder.py").read_text() == mdlang("export adder.mdl").stdout

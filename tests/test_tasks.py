@@ -16,6 +16,7 @@ from mdlang.tasks import arithmetic, settings
 from mdlang.tasks.arithmetic import Arithmetic, read_expression, strategies
 from mdlang.tasks.automaton import automaton
 from mdlang.tasks.inputs import read_input, spell
+from mdlang.tasks.pattern import parse_pattern
 from mdlang.tasks.problem import Problem
 from mdlang.tasks.reader import load_task
 
@@ -206,3 +207,9 @@ def test_noise_corrupts_its_share_of_training_targets_only(given):
     if is_language:
         assert all((*e.tokens[1:], 0) == e.targets for e in noisy.corpus.examples)
         assert noisy.held_out == clean.held_out
+
+
+def test_a_symbol_of_a_pattern_keeps_its_combining_marks():
+    blocks = parse_pattern("ɛ\u0303\u0301^n e\u0301 ɛ^2n ɛ\u0303")
+    assert [block.symbol for block in blocks] == ["ɛ\u0303\u0301", "é", "ɛ", "ɛ\u0303"]
+    assert [block.factors for block in blocks] == [{"n": 1}, {}, {"n": 2}, {}]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, get_args
 
 from mdlang import limits
+from mdlang.arguments import require_network
 from mdlang.baselines.extra import require_torch
 from mdlang.baselines.recipes import Cell
 from mdlang.baselines.wiring import Layer, Sum, Wiring, fractions
@@ -75,6 +76,7 @@ def from_trained(model: "Recurrent", task: TaskLine | None, denominator: int | N
 
 def to_torch(network: Network) -> "NetworkModule":
     """The network as a `torch.nn.Module` whose weights and biases can be trained."""
+    require_network(network)
     require_torch()
     from mdlang.baselines.module import NetworkModule
 

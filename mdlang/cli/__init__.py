@@ -2,11 +2,13 @@
 
 import sys
 import traceback
+import warnings
 from typing import Annotated
 
 import typer
 
 from mdlang.cli import analysis, baseline, evolve, language, pictures, tasks, verify
+from mdlang.cli.common import tell
 from mdlang.errors import InputError
 
 BAD_INPUT = 2
@@ -41,6 +43,7 @@ def _options(
 
 
 def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: tell("warning", [str(message)])
     try:
         app()
     except InputError as error:

@@ -55,7 +55,7 @@ def evolve(
     from mdlang.tasks.reader import resolve
 
     problem = resolve(task)
-    problem.corpus  # noqa: B018 (a file that is too large is refused before the notes read it all)
+    problem.check_files()  # a file that is too large is refused before the notes read it all
     tell("note", problem.notes)
     folder = out or default_folder(task, resume)
     try:

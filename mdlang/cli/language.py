@@ -11,6 +11,7 @@ from mdlang.errors import InputError, Place
 from mdlang.files import read_text, write_whole
 
 app = typer.Typer()
+_FORM_OF_ENDING = {".py": "python", ".tex": "latex", ".ll": "llvm", ".mdl": "mdl"}
 OutFile = Annotated[
     Path | None, typer.Option("--out", "-o", metavar="FILE", help="Write here, not to stdout.")
 ]
@@ -124,9 +125,9 @@ def import_json(
 def export(
     network_file: NetworkFile,
     to: Annotated[
-        Literal["json", "python", "latex", "llvm", "mdl"],
-        typer.Option(case_sensitive=False, help="The form to write."),
-    ] = "json",
+        Literal["json", "python", "latex", "llvm", "mdl"] | None,
+        typer.Option(case_sensitive=False, help="By default, the file's ending, or else json."),
+    ] = None,
     out: OutFile = None,
     force: Force = False,
     as_json: AsJson = False,
@@ -136,8 +137,9 @@ def export(
     from mdlang.language import load
 
     require_new(out, force)
-    text = exports.export(load(network_file), to)
-    if as_json and to != "json" and out is None:
-        print_json({"to": to, "text": text})
+    form = to or _FORM_OF_ENDING.get(out.suffix.lower() if out else "", "json")
+    text = exports.export(load(network_file), form)
+    if as_json and form != "json" and out is None:
+        print_json({"to": form, "text": text})
     else:
         deliver(text, out)

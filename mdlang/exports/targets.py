@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 
+from mdlang.arguments import require_network
 from mdlang.errors import InputError, did_you_mean
 from mdlang.exports.latex import to_latex
 from mdlang.exports.python import to_python
@@ -40,6 +41,7 @@ _TARGETS: dict[str, Callable[[Network], str]] = {
 
 def export(network: Network, to: str) -> str:
     """The network as `json`, `python`, `latex`, `llvm` or `mdl`."""
+    require_network(network)
     if to.lower() not in _TARGETS:
         raise InputError(f"cannot export to {to!r}", mend=did_you_mean(to, _TARGETS))
     return _TARGETS[to.lower()](network)

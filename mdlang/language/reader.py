@@ -33,6 +33,8 @@ def parse(text: str, file: str = "<text>") -> Network:
 
 def load(path: str | os.PathLike[str]) -> Network:
     """The network in a .mdl file."""
+    if Path(path).suffix.lower() == ".toml":
+        raise InputError("this is a task file, where a network is due", Place(os.fspath(path)))
     return parse(read_text(Path(path), limits.NETWORK_BYTES), os.fspath(path))
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from typing import Any
 
+from mdlang.arguments import require_network
 from mdlang.errors import InputError
 from mdlang.network import Network
 from mdlang.pictures.sketch import Sketch, in_groups, unit_by_unit
@@ -24,6 +25,7 @@ sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))
 
 def draw(network: Network, format: str = "svg") -> bytes:
     """The network as `svg`, `png` or `dot`. A large one is drawn in groups, except as `dot`."""
+    require_network(network)
     format = format.lower()
     if format not in FORMATS:
         raise InputError(f"cannot draw as {format!r}", mend=f"choose from: {', '.join(FORMATS)}")

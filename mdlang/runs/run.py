@@ -10,6 +10,7 @@ from pathlib import Path
 import loky
 import msgspec
 
+from mdlang.arguments import whole
 from mdlang.errors import InputError, Place
 from mdlang.language import load
 from mdlang.runs.folder import RunFolder
@@ -45,6 +46,8 @@ def evolve(
     With `out` it keeps a run folder, and `resume` goes on from that, with its seed and budget
     unless they are given. The seed of a new run is 1 by default. `scheduler` is a Dask address.
     """
+    seed, workers = whole(seed, "seed"), whole(workers, "workers")
+    candidates = whole(candidates, "candidates")
     for name, amount in (("time", seconds), ("candidates", candidates), ("workers", workers)):
         if amount is not None and not 0 < amount < math.inf:
             raise InputError(f"the {name} must be above 0, not {amount}")
@@ -55,6 +58,7 @@ def evolve(
     if resume and out is None:
         raise InputError("resuming needs the run's folder", mend="give it as `out`")
     problem, budget = resolve(task), Budget(seconds, candidates, target)
+    problem.check_files()
     folder = None if out is None else RunFolder(Path(out))
     plan = _plan(problem, 1 if seed is None else seed)
     with folder.claimed(resume) if folder else nullcontext():

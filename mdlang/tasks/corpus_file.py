@@ -11,11 +11,10 @@ from mdlang.errors import InputError, Place
 from mdlang.network import BOUNDARY
 from mdlang.tasks import arithmetic, inputs
 from mdlang.tasks.corpus import Alphabet, Corpus, Example, require_visible
-from mdlang.tasks.layout import Layout, bit_rows, counted, work_out
+from mdlang.tasks.layout import ONE_LABEL, UNSCORED, Layout, bit_rows, counted, work_out
 from mdlang.tasks.lines import Batch, batches_of
 from mdlang.tasks.settings import CorpusSettings
 
-UNSCORED = "_"
 _MOST_DIGITS = 12
 _FORMATS = {
     "strings": "strings",
@@ -141,11 +140,14 @@ class CorpusFile:
 
     def describe(self) -> Iterator[str]:
         """How the file was read."""
-        lines = blanks = 0
+        lines = blanks = unseen = 0
         unended = None
         for batch in batches_of(self.path):
             lines += len(batch.lines)
             blanks += batch.lines.count("")
+            if self.layout.counts != "none":
+                numbers = (counted(line, self.layout.counts) for line in batch.distinct())
+                unseen += sum(not found.digits.strip("0") for found in numbers if found)
             if batch.first == 1:
                 begun = (line for line in batch.lines if line.startswith(BOUNDARY))
                 unended = next((batch.place(s) for s in begun if not s.endswith(BOUNDARY)), None)
@@ -154,7 +156,11 @@ class CorpusFile:
         what += _SPLITS[split] + ("" if counts == "none" else f", with a count {counts}")
         if form in ("strings", "pairs"):
             what += f"; the symbols are {inputs.listed(self.alphabet.tokens)}"
+        if form == "pairs":
+            what += f", and the targets {inputs.listed(self.alphabet.classes)}"
         yield f"{self.path}: read {lines - blanks:,} lines as {what}"
+        if unseen:
+            yield f"{self.path}: strings left out, since their count is 0: {unseen:,}"
         if unended and (form, counts) == ("strings", "none") and not self.settings.stream:
             yield f"{unended}: a final # was added; [corpus] stream = true adds none"
         if blanks:
@@ -166,12 +172,14 @@ class CorpusFile:
     def uncounted(self, line: str) -> tuple[str, int]:
         found = counted(line, self.layout.counts)
         if found is None:
-            if self.layout.counts != "none" and re.search(r"\t|[ ,;][-+]?[0-9][0-9.,]*$", line):
+            if self.layout.counts != "none" and re.search(r"\t|[ ,;][-+]?\d[\d.,]*$", line):
                 raise InputError("this line's count is not a whole number")
             return line, 1
         limits.require_within(len(found.number), _MOST_DIGITS, "digits in a count")
-        if re.search(r"[\t ,;][0-9]+$", found.body) and found.separator == ",":
-            raise InputError("this line's count has a comma in it", mend="write digits only")
+        thousands = {",": r"[\t ,;]\d+$", " ": r"\t\d+$"}.get(found.separator)
+        if thousands and re.search(thousands, found.body):
+            message = f"this line's count has {found.separator!r} in it"
+            raise InputError(message, mend="write digits only")
         return found.body, int(found.number)
 
     def _steps(self, body: str) -> tuple[tuple[int, ...], tuple[int | None, ...]]:
@@ -193,9 +201,10 @@ class CorpusFile:
             given, wanted = self._pair(body)
             tokens = inputs.look_up(given, alphabet.token_of)
         if len(wanted) not in (1, len(tokens)):
+            mend = f"give one target for the last step, or one for each ({UNSCORED} for none)"
             raise InputError(
                 f"the input has {len(tokens)} symbols, and the target {len(wanted)}",
-                mend=f"give one target for the last step, or one for each ({UNSCORED} for none)",
+                mend=f"{mend}; {ONE_LABEL}" if self.layout.split == "characters" else mend,
             )
         if set(wanted) == {UNSCORED}:
             raise InputError("this line has no target to score")

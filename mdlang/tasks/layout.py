@@ -10,9 +10,10 @@ from mdlang.tasks.inputs import MOST_CHANNELS, all_characters, characters, strip
 from mdlang.tasks.settings import CorpusSettings, Counts, Format, Split
 
 Lines = Mapping[str, Place]
-_SEPARATORS = " \t,;"
-_DIGITS = "0123456789"
-_FRACTIONAL = re.compile(r"[ \t,;][0-9]+\.[0-9]+([eE][-+]?[0-9]+)?$")
+UNSCORED = "_"
+ONE_LABEL = "for a label of several letters, put spaces between the input's symbols"
+_NUMBER_FIRST = re.compile(r"(\d++)([ \t,;]++)(.+)")
+_FRACTIONAL = re.compile(r"[ \t,;]\d+\.\d+([eE][-+]?\d+)?$")
 _VALUED = re.compile(r"[^=]*=\s*-?[0-9]+")
 
 
@@ -29,18 +30,18 @@ class Counted(NamedTuple):
     separator: str
     number: str
 
+    @property
+    def digits(self) -> str:
+        """The number in ASCII, whichever script it is written in."""
+        return "".join(str(int(digit)) for digit in self.number)
+
 
 def counted(line: str, side: Counts) -> Counted | None:
     """A line taken apart into a string and the number on one side of it, if it has one."""
-    if side == "none":
+    step = -1 if side == "last" else 1
+    if side == "none" or not (found := _NUMBER_FIRST.fullmatch(line[::step])):
         return None
-    cut = str.rstrip if side == "last" else str.lstrip
-    rest = cut(line, _DIGITS)
-    body = cut(rest, _SEPARATORS)
-    if not body or rest in (line, body):
-        return None
-    gap = rest.removeprefix(body) if side == "last" else rest.removesuffix(body)
-    number = line.removeprefix(rest) if side == "last" else line.removesuffix(rest)
+    number, gap, body = (part[::step] for part in found.groups())
     return Counted(body, gap.strip(" ")[:1] or " ", number)
 
 
@@ -53,11 +54,12 @@ def work_out(lines: Lines, settings: CorpusSettings, known: Alphabet | None) -> 
     """The layout that the first distinct lines of a file show, as far as settings leave it open."""
     for line, place in lines.items():
         if line.lower() in ("[task]", "[corpus]"):
-            raise InputError("this looks like a task file", place, "end its name in .toml")
+            mend = "give it as the task, with a name that ends in .toml"
+            raise InputError("this looks like a task file, and not a corpus", place, mend)
         if line.startswith("```") and not settings.split:
             raise _ambiguous("this looks like a Markdown fence", place, 'split = "characters"')
     form = settings.format or _evident_format(lines, known)
-    counts = settings.counts or (_counts(lines) if form in (None, "strings") else "none")
+    counts = settings.counts or (_counts(lines, known) if form in (None, "strings") else "none")
     bodies = {
         found.body if (found := counted(line, counts)) else line: place
         for line, place in lines.items()
@@ -66,7 +68,12 @@ def work_out(lines: Lines, settings: CorpusSettings, known: Alphabet | None) -> 
     if settings.split or known or form not in ("strings", "pairs"):
         return Layout(form, settings.split or "known", counts)
     inputs = {strip_boundaries(body.split("\t")[0].strip()): at for body, at in bodies.items()}
-    return Layout(form, _split(inputs), counts)
+    split = _split(inputs)
+    if form == "strings":
+        _refuse_hidden_columns(bodies)
+    elif split == "characters":
+        _refuse_word_labels(bodies)
+    return Layout(form, split, counts)
 
 
 def _evident_format(lines: Lines, known: Alphabet | None) -> Format | None:
@@ -93,33 +100,34 @@ def _are_bits(lines: Lines) -> bool:
     return 2 * len(widths) >= len(lines) and max(widths, default=0) > 1
 
 
-def _counts(lines: Lines) -> Counts:
+def _counts(lines: Lines, known: Alphabet | None) -> Counts:
     fractional = [place for line, place in lines.items() if _FRACTIONAL.search(line)]
     if fractional and (2 * len(fractional) > len(lines) or "\t" in fractional[0].text):
         raise _ambiguous("a count must be a whole number", fractional[0], 'counts = "none"')
     sides: list[Counts] = ["last", "first"]
-    fitting = [side for side in sides if _has_counts(lines, side)]
+    fitting = [side for side in sides if _has_counts(lines, side, known)]
     if len(fitting) > 1:
         place = next(iter(lines.values()))
         raise _ambiguous("either column could be a count", place, 'counts = "first" or "last"')
     return fitting[0] if fitting else "none"
 
 
-def _has_counts(lines: Lines, side: Counts) -> bool:
+def _has_counts(lines: Lines, side: Counts, known: Alphabet | None) -> bool:
     parts = {line: found for line in lines if (found := counted(line, side))}
     if not parts:
         return False
     place = lines[next(iter(parts))]
     separator = next(iter(parts.values())).separator
     numbers = {found.number for found in parts.values()}
+    digits = {found.digits for found in parts.values()}
     bodies = [parts[line].body if line in parts else line for line in lines]
     choice = f'counts = "{side}" or "none"'
     if separator != "\t" and numbers <= {word for b in bodies for word in b.split(separator)}:
         return False
-    if any(len(number) > 1 and number[0] == "0" for number in numbers):
+    if any(len(number) > 1 and number[0] == "0" for number in digits):
         return False
-    if separator == "\t" and "0" in numbers:
-        if numbers <= {"0", "1"}:
+    if separator == "\t" and "0" in digits:
+        if digits <= {"0", "1"}:
             return False
         raise _ambiguous("these numbers could be counts or targets", place, choice)
     if any(separator in found.body for found in parts.values()):
@@ -130,9 +138,18 @@ def _has_counts(lines: Lines, side: Counts) -> bool:
     if odd and len(odd) <= len(parts):
         mend = f"remove it if it is a heading; or in a task file, set [corpus] {choice}"
         raise InputError("other lines have a count, and this one has none", lines[odd[0]], mend)
-    if not odd and separator != "\t" and all_characters(bodies):
+    if odd:
+        return False
+    all_known = known and all(word in known.token_of for line in parts for word in line.split())
+    if separator != "\t" and (all_known or all_characters(bodies)):
         raise _ambiguous("these numbers could be counts or symbols", place, choice)
-    return not odd
+    a_digit_a_step = side == "last" and all(
+        len(found.number) == len(characters(found.body)) for found in parts.values()
+    )
+    if "0" in digits or (a_digit_a_step and max(map(len, digits)) > 1):
+        hint = "" if separator == "\t" else ", which need a tab before them"
+        raise _ambiguous(f"these numbers could be counts or targets{hint}", place, choice)
+    return True
 
 
 def _split(texts: Lines) -> Split:
@@ -146,6 +163,27 @@ def _split(texts: Lines) -> Split:
         message = "some lines have spaces between symbols, and some do not"
         raise _ambiguous(message, texts[rare], 'split = "tokens" or "characters"')
     return "tokens"
+
+
+def _refuse_hidden_columns(lines: Lines) -> None:
+    for mark in ",;":
+        amounts = {line.replace(f" {mark} ", " ").count(mark) for line in lines}
+        if len(lines) > 1 and len(amounts) == 1 and amounts != {0}:
+            mend = 'for a table, end its name in .csv; or set [corpus] split = "characters"'
+            message = f"{mark!r} is in every line, and could be a symbol or part columns"
+            raise InputError(message, next(iter(lines.values())), f'{mend} or "tokens"')
+
+
+def _refuse_word_labels(lines: Lines) -> None:
+    """Beside `cat N`, the target of `big ADJ` is hardly one for each letter."""
+    columns = ((line.partition("\t"), place) for line, place in lines.items())
+    pairs = [(given.strip(), wanted.strip(), place) for (given, _, wanted), place in columns]
+    if any(len(characters(given)) > 1 == len(characters(wanted)) for given, wanted, _ in pairs):
+        for _, wanted, place in pairs:
+            if len(characters(wanted)) > 1 and UNSCORED not in wanted:
+                message = "this target could be one label, or a target for each step"
+                mend = f'{ONE_LABEL}; or else set [corpus] split = "characters"'
+                raise InputError(message, place, mend)
 
 
 def _ambiguous(message: str, place: Place, choice: str) -> InputError:

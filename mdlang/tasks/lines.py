@@ -14,11 +14,12 @@ from mdlang.files import unreadable
 
 _BATCH_CHARACTERS = 250_000
 _SEPARATOR_LINE = re.compile(r'sep=([^"]) *', re.IGNORECASE)  # as Excel reads it
+_UNUSUAL_SPACE = re.compile(r"[^\S\x00-\x7f]")
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive lines, stripped and in Unicode's composed form; `first` is a line number."""
+    """Consecutive lines, stripped, composed and with plain spaces; `first` is a line number."""
 
     path: Path
     first: int
@@ -55,7 +56,7 @@ def batches_of(path: Path) -> Iterator[Batch]:
                 most = limits.SEQUENCE_STEPS
                 limits.require_within(len(rows[-1]), most, "characters in a line", last)
                 if not text.isascii():
-                    rows = [unicodedata.normalize("NFC", row) for row in rows]
+                    rows = [_UNUSUAL_SPACE.sub(" ", unicodedata.normalize("NFC", r)) for r in rows]
                 if path.suffix.lower() in (".csv", ".tsv"):
                     if first == 1 and (stated := _SEPARATOR_LINE.fullmatch(rows[0])):
                         delimiter, rows, first = stated[1], rows[1:], 2

@@ -11,6 +11,7 @@ from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.files import shipped
 from mdlang.network import BOUNDARY
+from mdlang.tasks.inputs import characters
 
 _EXAMPLE = "write blocks such as a^n b^2n or a^n b^m c^(n+m)"
 _MOST_CHARACTERS = 2_000
@@ -41,7 +42,7 @@ def parse_pattern(pattern: str) -> list[Block]:
         raise InputError(f"cannot read the pattern {pattern!r} {where}", mend=_EXAMPLE) from None
     blocks: list[Block] = []
     known: set[str] = set()
-    last_end = -1
+    last_end, base = -1, ""
     for node in tree.children:
         assert not isinstance(node, Token)
         symbol, *terms = node.scan_values(lambda value: isinstance(value, Token))
@@ -51,12 +52,17 @@ def parse_pattern(pattern: str) -> list[Block]:
                 f"the pattern {pattern!r} has no space before {str(symbol)!r}",
                 mend=f"a symbol is one character, and blocks stand apart: {_EXAMPLE}",
             )
+        with_next = pattern[symbol.start_pos : (symbol.end_pos or 0) + 1]
+        if len(characters(with_next)) < len(with_next):
+            base += symbol  # the grammar reads the combining mark that follows as a block
+            continue
+        letter, base = base + symbol, ""
         last_end = (terms or [symbol])[-1].end_pos or 0
         last_end += pattern[last_end : last_end + 1] == ")" and bool(terms)
-        blocks.append(_block(str(symbol), [str(term) for term in terms] or ["1"], known))
+        blocks.append(_block(letter, [str(term) for term in terms] or ["1"], known))
         known |= blocks[-1].factors.keys()
-        if len(blocks) > 1 and blocks[-2].symbol == symbol:
-            raise InputError(f"neighbouring blocks of a pattern must differ: {str(symbol)!r} twice")
+        if len(blocks) > 1 and blocks[-2].symbol == letter:
+            raise InputError(f"neighbouring blocks of a pattern must differ: {letter!r} twice")
     limits.require_within(len(blocks), limits.PATTERN_BLOCKS, "blocks in a pattern")
     limits.require_within(len(known), limits.PATTERN_VARIABLES, "variables in a pattern")
     return blocks

@@ -93,6 +93,12 @@ class Problem:
             notes.append("[corpus] size has no effect on a corpus file, which is read whole")
         return tuple(notes)
 
+    def check_files(self) -> None:
+        """Meet any fault in the corpus files now, and not after a long search."""
+        self.corpus  # noqa: B018
+        if self._held_out_file:
+            self.held_out  # noqa: B018
+
     def with_corpus(self, **keys: int | None) -> "Problem":
         """The same problem with other `[corpus]` settings. None leaves one as it is."""
         given = {key: value for key, value in keys.items() if value is not None}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from mdlang import limits
+from mdlang.arguments import require_network
 from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.files import read_text
 from mdlang.network import Network, Setting, Table, TaskLine
@@ -39,6 +40,8 @@ def load_task(path: str | os.PathLike[str]) -> Problem:
 
 def resolve(task: TaskLike | None, network: Network | None = None) -> Problem:
     """The problem that a network is held to. Its own task line stands in where none is named."""
+    if network is not None:
+        require_network(network)
     problem = Problem() if task is None else task if isinstance(task, Problem) else load_task(task)
     if network is None or problem.task_settings is not None:
         return problem

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from mdlang.arguments import whole
 from mdlang.errors import InputError
 from mdlang.network import Network
 from mdlang.tasks.machine import Machine
@@ -48,6 +49,7 @@ def verify(
     """
     if not 0 <= tolerance < 1:
         raise InputError("the tolerance must be at least 0 and below 1")
+    bound = whole(bound, "bound")
     if bound is not None and bound < 1:
         raise InputError("the bound must be at least 1 step")
     if not seconds > 0:
