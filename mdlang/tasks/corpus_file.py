@@ -264,5 +264,9 @@ def _line_of(example: Example, alphabet: Alphabet) -> str:
     if alphabet.predicts and tokens[1:] == targets[:-1] and alphabet.tokens[tokens[0]] == BOUNDARY:
         return inputs.spell((*tokens, targets[-1] or 0), alphabet)
     wanted = (UNSCORED if target is None else alphabet.classes[target] for target in targets)
-    gap = " " if alphabet.channels else "\t"
-    return inputs.spell(tokens, alphabet) + gap + inputs.joined(wanted, alphabet.classes)
+    if alphabet.channels:
+        return f"{inputs.spell(tokens, alphabet)} {inputs.joined(wanted, alphabet.classes)}"
+    # Both columns are split in one way when they are read back.
+    symbols = (*alphabet.tokens, *alphabet.classes)
+    given = (alphabet.tokens[token] for token in tokens)
+    return f"{inputs.joined(given, symbols)}\t{inputs.joined(wanted, symbols)}"
