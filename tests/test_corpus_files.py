@@ -114,6 +114,7 @@ def test_other_layouts(problem_of, text, keys, expected):
         ("word\tcount\ncat\t3\ndog\t5\n", 1, "heading"),
         ("cat\t3\ndog\t1.5\ncow\t2\n", 2, "count"),
         ("cat\t3.0\ndog\t1.0\n", 1, "whole number"),
+        ("cat\t3E+00\ndog\t1E+01\n", 1, "digits alone"),
         ("cat,0.3\ndog,0.7\n", 1, "whole number"),
         ("```\nab\n```\n", 1, "Markdown"),
         ("ab\txy\nabb\txy\n", 2, "3 symbols, and the target 2"),

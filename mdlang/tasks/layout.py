@@ -13,7 +13,7 @@ Lines = Mapping[str, Place]
 UNSCORED = "_"
 ONE_LABEL = "for a label of several letters, put spaces between the input's symbols"
 _NUMBER_FIRST = re.compile(r"(\d++)([ \t,;]++)(.+)")
-_FRACTIONAL = re.compile(r"[ \t,;]\d+\.\d+([eE][-+]?\d+)?$")
+_FRACTIONAL = re.compile(r"[ \t,;]\d+(\.\d+([eE][-+]?\d+)?|[eE][-+]\d+)$")
 _VALUED = re.compile(r"[^=]*=\s*-?[0-9]+")
 
 
@@ -103,7 +103,8 @@ def _are_bits(lines: Lines) -> bool:
 def _counts(lines: Lines, known: Alphabet | None) -> Counts:
     fractional = [place for line, place in lines.items() if _FRACTIONAL.search(line)]
     if fractional and (2 * len(fractional) > len(lines) or "\t" in fractional[0].text):
-        raise _ambiguous("a count must be a whole number", fractional[0], 'counts = "none"')
+        message = "a count must be a whole number, in digits alone"
+        raise _ambiguous(message, fractional[0], 'counts = "none"')
     sides: list[Counts] = ["last", "first"]
     fitting = [side for side in sides if _has_counts(lines, side, known)]
     if len(fitting) > 1:
