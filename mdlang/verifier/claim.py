@@ -5,13 +5,12 @@ from fractions import Fraction
 from itertools import tee
 from typing import NamedTuple
 
-from flint import fmpq
-
 from mdlang.errors import InputError
 from mdlang.exact import PRECISIONS, ZERO, Evaluator, Real, ball, precision
 from mdlang.network import Network
 from mdlang.tasks.task import Step, Task
 from mdlang.verifier.deadline import Deadline
+from mdlang.verifier.rounding import as_rational
 from mdlang.verifier.verdict import Counterexample, one_word
 
 
@@ -41,7 +40,7 @@ class Claim:
             raise InputError("a softmax over one output is always 1", mend="remove that line")
         self.network = network.pruned()
         self.task = task
-        self.tolerance = fmpq(tolerance.numerator, tolerance.denominator)
+        self.tolerance = as_rational(tolerance)
         self.numeric = network.reading == "numeric"
         self.evaluator = Evaluator(self.network)
 

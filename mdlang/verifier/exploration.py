@@ -18,7 +18,7 @@ from mdlang.exact import ONE, PRECISIONS, ZERO, Real, ball, hull, precision
 from mdlang.verifier.claim import Claim, Judgement, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.futures import Futures, Trail
-from mdlang.verifier.rounding import decimal, encloses
+from mdlang.verifier.rounding import as_rational, decimal, encloses
 from mdlang.verifier.verdict import Proof, Worst
 
 State: TypeAlias = tuple[Real, ...]
@@ -161,7 +161,7 @@ class Exploration:
                 self._least_legal = _end(said, upper=False, limit=self._least_legal)
             if abs(float(said) - chance) > self.gap:
                 # A box holds states that no input reaches, so only its nearest point counts.
-                distance = ball(said - fmpq(chance.numerator, chance.denominator)).abs_lower()
+                distance = ball(said - as_rational(chance)).abs_lower()
                 self.gap = max(self.gap, float(distance))
 
 

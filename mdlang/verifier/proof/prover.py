@@ -19,7 +19,7 @@ from mdlang.verifier.proof.induction import Induction, SuspectError
 from mdlang.verifier.proof.query import Query, Term
 from mdlang.verifier.proof.solver import Solver, UndecidedError, running_solver
 from mdlang.verifier.proof.space import Lens, Mode, Place, Point, Space
-from mdlang.verifier.rounding import decimal
+from mdlang.verifier.rounding import as_rational, decimal
 from mdlang.verifier.verdict import Proof, Worst
 from mdlang.verifier.walks import Walk
 
@@ -157,5 +157,5 @@ class Prover:
 
 
 def _rounded(chance: float, up: bool) -> fmpq:
-    short = decimal(fmpq(*Decimal(repr(chance)).as_integer_ratio()), up, digits=3 if up else 6)
-    return fmpq(*Decimal(repr(short)).as_integer_ratio())
+    short = decimal(as_rational(Decimal(repr(chance))), up, digits=3 if up else 6)
+    return as_rational(Decimal(repr(short)))

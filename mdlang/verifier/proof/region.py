@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mdlang.exact import ONE, ZERO, Real
 from mdlang.verifier.proof.query import Query, Sum, Term, every
 from mdlang.verifier.proof.space import Form, Place, Point, Space, evaluate, single
-from mdlang.verifier.rounding import decimal, nearby, simplest_between
+from mdlang.verifier.rounding import as_rational, decimal, nearby, simplest_between
 
 # How far past a stray state a bound moves, the first time, the second... Then it is given up.
 _SLACKS = (*(fmpq(1, 2**power) for power in (10, 7, 5, 3, 1)), fmpq(2))
@@ -116,7 +116,7 @@ class Region:
                 errors = np.abs(design @ slopes - target)
                 weights = 1 / np.sqrt(errors + 1e-9)
             if errors.max() < min(20, np.ptp(target) / 3) and np.abs(slopes).max() < 1e6:
-                near = [fmpq(*float(slope).as_integer_ratio()) for slope in slopes[1:]]
+                near = [as_rational(float(slope)) for slope in slopes[1:]]
                 simple = [simplest_between(s - fmpq(1, 400), s + fmpq(1, 400)) for s in near]
                 yield form + tuple((c, -s) for c, s in zip(free, simple, strict=True) if s)
 

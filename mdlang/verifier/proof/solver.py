@@ -14,6 +14,7 @@ from flint import fmpq
 
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.proof.query import Query
+from mdlang.verifier.rounding import as_rational
 
 Model: TypeAlias = dict[str, fmpq]
 _Expression: TypeAlias = "str | list[_Expression]"
@@ -127,5 +128,5 @@ def _number(expression: _Expression) -> fmpq:
             return _number(above) / _number(below)
         case str():
             with suppress(ValueError):
-                return fmpq(*Fraction(expression.rstrip("?")).as_integer_ratio())
+                return as_rational(Fraction(expression.rstrip("?")))
     raise UndecidedError
