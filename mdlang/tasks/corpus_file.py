@@ -147,7 +147,7 @@ class CorpusFile:
             blanks += batch.lines.count("")
             if self.layout.counts != "none":
                 numbers = (counted(line, self.layout.counts) for line in batch.distinct())
-                unseen += sum(not found.digits.strip("0") for found in numbers if found)
+                unseen += sum(not any(map(int, found.number)) for found in numbers if found)
             if batch.first == 1:
                 begun = (line for line in batch.lines if line.startswith(BOUNDARY))
                 unended = next((batch.place(s) for s in begun if not s.endswith(BOUNDARY)), None)
