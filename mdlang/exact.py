@@ -154,19 +154,12 @@ class Evaluator:
         return tuple([values[unit] for unit in self.network.remembered])
 
     def read(self, values: Sequence[Real]) -> list[Real]:
-        """What a step's values say: see `read_outputs`."""
+        """The chance of each output symbol; of 0 and 1 for a single output; or the raw numbers."""
         units = self.network.output_units
-        return read_outputs(values[units.start : units.stop], self.network.reading)
+        return READ[self.network.reading](values[units.start : units.stop])
 
 
-def read_outputs(outputs: Sequence[Real], reading: Reading) -> list[Real]:
-    """The chance of each output symbol; of 0 and 1 for a single output; or the raw numbers."""
-    if reading == "numeric":
-        return list(outputs)
-    if reading == "binary":
-        x = outputs[0]
-        return [ONE if x <= 0 else _relu(1 - _relu(x)), ONE if x >= 1 else _at_most_one(_relu(x))]
-    masses = [ball(x).exp() if reading == "softmax" else _relu(x) for x in outputs]
+def _shares(masses: list[Real]) -> list[Real]:
     total: Real = sum(masses, ZERO)
     if total == 0:
         return [fmpq(1, len(masses))] * len(masses)
@@ -175,5 +168,18 @@ def read_outputs(outputs: Sequence[Real], reading: Reading) -> list[Real]:
     return [ZERO if mass == 0 else mass / total for mass in masses]
 
 
+def _one_chance(outputs: Sequence[Real]) -> list[Real]:
+    (x,) = outputs
+    return [ONE if x <= 0 else _relu(1 - _relu(x)), ONE if x >= 1 else _at_most_one(_relu(x))]
+
+
 def _at_most_one(x: Real) -> Real:
     return x if x <= 1 else hull(ball(x).lower(), ONE)
+
+
+READ: dict[Reading, Callable[[Sequence[Real]], list[Real]]] = {
+    "normalised": lambda outputs: _shares([_relu(x) for x in outputs]),
+    "softmax": lambda outputs: _shares([ball(x).exp() for x in outputs]),
+    "binary": _one_chance,
+    "numeric": list,
+}

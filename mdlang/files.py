@@ -25,13 +25,11 @@ def unreadable(path: Path, error: OSError | UnicodeDecodeError) -> InputError:
     return InputError("this is not UTF-8 text", Place(str(path)), "save it as UTF-8")
 
 
-def write_whole(path: Path, content: str | bytes, make_folder: bool = False) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
     """Replace a file atomically: a crash or a full disk leaves the old content."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.part")
     try:
-        if make_folder:
-            target.parent.mkdir(exist_ok=True)
         with draft.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
@@ -50,3 +48,16 @@ def shipped(folder: str) -> Path:
     """`grammars` or `examples`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def require_new(path: Path | None, force: bool) -> None:
+    """Call this before the work that ends in writing `path`."""
+    if path is not None and path.exists() and not force:
+        raise InputError("it exists already", Place(str(path)), "pass --force to replace it")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make this folder: {error.strerror}", Place(str(path))) from None

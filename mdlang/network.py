@@ -1,12 +1,11 @@
 """What a network is: the one immutable value that everything else takes or gives."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from importlib import import_module
 from typing import Literal, TypeAlias, get_args
 
 from mdlang import limits
@@ -19,6 +18,10 @@ ACTIVATIONS: tuple[Activation, ...] = get_args(Activation)
 Role = Literal["input", "output", "unit"]
 ROLES: tuple[Role, ...] = get_args(Role)
 Reading = Literal["normalised", "binary", "numeric", "softmax"]
+CodeName = Literal["paper", "tacl"]
+CODES: tuple[CodeName, ...] = get_args(CodeName)
+READINGS: tuple[Reading, ...] = get_args(Reading)
+STATED_READINGS = tuple(name for name in READINGS if name not in ("normalised", "binary"))
 BOUNDARY = "#"
 
 # A value in a header line; tuples and `Table` keep a network hashable.
@@ -42,7 +45,7 @@ class TaskLine:
 class Code:
     """A bit code and what it can express. `costs` are extra bits for each use of an activation."""
 
-    name: Literal["paper", "tacl"] = "paper"
+    name: CodeName = "paper"
     activations: tuple[Activation, ...] = ("linear", "relu", "sigmoid", "square")
     products: bool = False
     costs: tuple[tuple[Activation, int], ...] = ()
@@ -67,7 +70,11 @@ class Header:
 
     task: TaskLine | None = None
     code: Code | None = None
-    outputs: Literal["numeric", "softmax"] | None = None
+    outputs: Reading | None = None  # None for those that the number of outputs implies
+
+    @staticmethod
+    def of(task: TaskLine | None, code: Code | None, reading: Reading) -> "Header":
+        return Header(task, code, reading if reading in STATED_READINGS else None)
 
 
 @dataclass(frozen=True)
@@ -220,14 +227,13 @@ class Network:
         """The units that `prev` reads: their values are the network's state."""
         return tuple(sorted({edge.source for edge in self.edges if edge.recurrent}))
 
-    # Text and drawings are made by layers above this one, so these go through the public API.
     def __str__(self) -> str:
-        return str(import_module("mdlang").export(self, "mdl"))
+        return RENDERERS["text"](self)
 
     def _repr_svg_(self) -> str | None:
         """A notebook shows the drawing, unless the network is too large for one."""
         try:
-            return str(import_module("mdlang").draw(self, "svg").decode())
+            return RENDERERS["svg"](self)
         except InputError:
             return None
 
@@ -240,6 +246,10 @@ class Network:
             live |= sources
             waiting += sources
         return replace(self, edges=tuple(edge for edge in self.edges if edge.target in live))
+
+
+# Text and drawings are made by layers above this one, which the package registers here.
+RENDERERS: dict[str, Callable[[Network], str]] = {}
 
 
 def _check(units: Sequence[Unit], edges: Sequence[Edge]) -> None:

@@ -14,12 +14,12 @@ from mdlang.analysis.hypotheses import built_in
 from mdlang.analysis.probing import _split, untrained
 from mdlang.analysis.units import choose_units
 from mdlang.cli import app
+from mdlang.config import tasks
+from mdlang.config.problem import Problem
 from mdlang.errors import InputError
+from mdlang.interface.feeds import read_input
 from mdlang.language import load, parse
 from mdlang.pictures.plots import figure_bytes
-from mdlang.tasks import settings
-from mdlang.tasks.inputs import read_input
-from mdlang.tasks.problem import Problem
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ADDER, EXACT = load(EXAMPLES / "addition.mdl"), load(EXAMPLES / "arithmetic.mdl")
@@ -27,7 +27,7 @@ COUNTER_TEXT = """task counting(pattern = "a^n b^n")\ninput start "#"\ninput a\n
 output end "#" = sigmoid(-15)\noutput next_a "a" = 7/3 - 3*b\noutput next_b "b" = step(count)
 unit count = relu(2*a + prev(count) - 1)\n"""
 COUNTER = parse(COUNTER_TEXT)
-SUMS = Problem(settings.Arithmetic((2, 3, 5))).with_corpus(size=50, held_out_size=50)
+SUMS = Problem(tasks.Arithmetic((2, 3, 5))).with_corpus(size=50, held_out_size=50)
 
 
 def mdlang(*arguments):
@@ -52,16 +52,16 @@ def test_units_are_chosen_by_name_family_or_group():
 @pytest.mark.parametrize(
     ("task", "text", "hypothesis", "expected"),
     [
-        (settings.Counting("a^n b^n"), "aabb", "counter", [2, 1, 2, 1, 0]),
-        (settings.Counting("a^n b^2n c"), "abbc", "counter", [4, 3, 2, 1, 0]),
-        (settings.Counting("a^n b^n"), "abb", "phase", ["#", "a^k", "b^k", None]),
-        (settings.Dyck(("()",)), "(())", "depth", [0, 1, 2, 1, 0]),
-        (settings.Dyck(), "([])", "top", ["empty", "(", "[", "(", "empty"]),
-        (settings.Addition(), "110 100", "carry", ["carry 1", "carry 1", "carry 0"]),
-        (settings.Arithmetic(), "(5 - (2 + 6))", "cumulative", [0, 5, 5, 5, 3, 3, -3, -3, -3]),
-        (settings.Arithmetic(), "(5 - (2 + 6))", "recursive", [0, 5, 5, 0, 2, 2, 8, -3, -3]),
-        (settings.Arithmetic(), "(5 - (2 + 6))", "subtracting", [0, 0, 1, 1, 1, 1, 1, 1, 0]),
-        (settings.Arithmetic(), "(5 - (2 + 6))", "operator", list("++-++++-+")),
+        (tasks.Counting("a^n b^n"), "aabb", "counter", [2, 1, 2, 1, 0]),
+        (tasks.Counting("a^n b^2n c"), "abbc", "counter", [4, 3, 2, 1, 0]),
+        (tasks.Counting("a^n b^n"), "abb", "phase", ["#", "a^k", "b^k", None]),
+        (tasks.Dyck(("()",)), "(())", "depth", [0, 1, 2, 1, 0]),
+        (tasks.Dyck(), "([])", "top", ["empty", "(", "[", "(", "empty"]),
+        (tasks.Addition(), "110 100", "carry", ["carry 1", "carry 1", "carry 0"]),
+        (tasks.Arithmetic(), "(5 - (2 + 6))", "cumulative", [0, 5, 5, 5, 3, 3, -3, -3, -3]),
+        (tasks.Arithmetic(), "(5 - (2 + 6))", "recursive", [0, 5, 5, 0, 2, 2, 8, -3, -3]),
+        (tasks.Arithmetic(), "(5 - (2 + 6))", "subtracting", [0, 0, 1, 1, 1, 1, 1, 1, 0]),
+        (tasks.Arithmetic(), "(5 - (2 + 6))", "operator", list("++-++++-+")),
     ],
 )
 def test_what_the_hypotheses_say(task, text, hypothesis, expected):
@@ -77,8 +77,8 @@ def test_a_probe_finds_the_counter():
 
 
 def test_a_probe_finds_the_carry_and_not_in_shuffled_targets():
-    problem = Problem(settings.Addition(8))
-    result = probe(ADDER, "carry", problem, control="shuffled", test=Problem(settings.Addition(20)))
+    problem = Problem(tasks.Addition(8))
+    result = probe(ADDER, "carry", problem, control="shuffled", test=Problem(tasks.Addition(20)))
     assert (result.measure, result.score) == ("accuracy", 1) and result.control_score < 0.85
     assert max(result.units, key=lambda unit: unit.alone).name == "carry"
 
@@ -117,7 +117,7 @@ def test_a_bad_hypothesis_is_refused(hypothesis, message):
 
 
 def test_no_sequence_is_both_fitted_and_tested_on():
-    problem = Problem(settings.Counting("a^n b^n"))
+    problem = Problem(tasks.Counting("a^n b^n"))
     fit, test = _split(problem.corpus, problem.held_out, 10_000, random.Random(1))
     everything = {e.tokens for e in (*problem.corpus.examples, *problem.held_out.examples)}
     assert min(len(fit), len(test)) > 3

@@ -12,11 +12,12 @@ from mdlang.baselines import extra
 from mdlang.baselines.ngram import ngram_predictions
 from mdlang.baselines.recipes import CELLS, Recipe, recipes_for
 from mdlang.cli import app
+from mdlang.config.reader import load_task
+from mdlang.corpus.data import Corpus, Example
 from mdlang.errors import InputError
+from mdlang.interface.alphabet import Alphabet
 from mdlang.language import load
 from mdlang.scoring import score
-from mdlang.tasks.corpus import Alphabet, Corpus, Example
-from mdlang.tasks.reader import load_task
 
 ROOT = Path(__file__).parents[1]
 AN_BN = '[task]\nname = "counting"\npattern = "a^n b^n"\n[corpus]\nsize = 30\nheld_out_size = 30\n'
@@ -118,12 +119,14 @@ def test_the_published_gru_is_seven_units_a_cell(torch):
 
 def test_guidance_makes_a_hypothesis_readable(torch):
     from mdlang.analysis import probe
-    from mdlang.baselines.comparison import Bench
+    from mdlang.baselines.comparison import Comparison
 
     problem = load_task("an_bn.toml").with_corpus(size=300)
 
     def fit(*guides):
-        _, network = Bench(problem).trained(Recipe("gru", 2, epochs=100, rate=0.05, guides=guides))
+        _, network = Comparison(problem).trained(
+            Recipe("gru", 2, epochs=100, rate=0.05, guides=guides)
+        )
         return probe(network, "n", problem, units="cells").score
 
     assert fit("n") > max(0.9, fit())

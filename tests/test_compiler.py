@@ -10,7 +10,7 @@ from strategies import networks
 
 from mdlang import exact, parse
 from mdlang.compiler import CompiledNetwork, read_outputs
-from mdlang.tasks.corpus import Alphabet
+from mdlang.interface.alphabet import Alphabet
 
 VECTORS = Alphabet.of_language("ab").vectors
 SMOOTH = ("linear", "relu", "sigmoid", "square", "tanh", "abs")

@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 
 import mdlang
 from mdlang import limits
+from mdlang.config import tasks
+from mdlang.config.corpus import CorpusSettings
+from mdlang.config.problem import Problem
+from mdlang.config.reader import load_task, resolve
+from mdlang.corpus import lines
+from mdlang.corpus.data import merged
+from mdlang.corpus.formats import lines_of
 from mdlang.errors import InputError
 from mdlang.language import parse
-from mdlang.tasks import lines, settings
-from mdlang.tasks.corpus import merged
-from mdlang.tasks.corpus_file import lines_of
-from mdlang.tasks.problem import Problem
-from mdlang.tasks.reader import load_task, resolve
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 AB = parse(
@@ -28,7 +30,7 @@ AB = parse(
 def problem_of(tmp_path):
     def make(text, task=None, **keys):
         (tmp_path / "c.txt").write_bytes(text.encode())
-        return Problem(task, settings.CorpusSettings(file="c.txt", **keys), folder=tmp_path)
+        return Problem(task, CorpusSettings(file="c.txt", **keys), folder=tmp_path)
 
     return make
 
@@ -170,7 +172,7 @@ def test_a_fault_in_the_held_out_file_is_met_before_a_search(problem_of, tmp_pat
 
 
 def test_a_line_that_the_task_cannot_produce_is_kept_and_named(problem_of):
-    problem = problem_of("ab\naab\nba\naab\n", settings.Counting("a^n b^n"))
+    problem = problem_of("ab\naab\nba\naab\n", tasks.Counting("a^n b^n"))
     assert problem.corpus.steps == 14
     assert "c.txt:2: the task cannot produce this line; such lines (3)" in problem.notes[1]
 
@@ -217,13 +219,13 @@ def test_a_spreadsheet_is_read_as_its_cells(tmp_path, name, text):
 @given(
     text=st.text('ab01#_ \t\n\n,;="()-\u0301', max_size=24),
     name=st.sampled_from(["c.txt", "c.csv"]),
-    task=st.sampled_from([None, None, settings.Addition(), settings.Exactly(1)]),
+    task=st.sampled_from([None, None, tasks.Addition(), tasks.Exactly(1)]),
     form=st.sampled_from([None, None, "strings", "pairs", "bits", "arithmetic"]),
     counts=st.sampled_from([None, None, "first", "last"]),
 )
 def test_any_text_is_read_or_cleanly_refused(tmp_path, text, name, task, form, counts):
     (tmp_path / name).write_text(text)
-    keys = settings.CorpusSettings(file=name, format=form, counts=counts)
+    keys = CorpusSettings(file=name, format=form, counts=counts)
     problem = Problem(task, keys, folder=tmp_path)
     try:
         corpus = problem.corpus

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import mdlang
-from mdlang.tasks.reader import load_task
+from mdlang.config.reader import load_task
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,6 +21,13 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def blocks(page, language):
     """Blocks marked `console` or `text` need a set-up or a cluster, or are output."""
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def shown_output(page, language):
+    """The lines of each `text` or `mdl` block that directly follows a block of commands."""
+    pattern = rf"^```{language}\n(?:(?!```).*\n)*```\n((?:```(?:text|mdl)\n(?:(?!```).*\n)*```\n)+)"
+    shown = "".join(re.findall(pattern, page.read_text("utf-8"), re.M)).splitlines()
+    return [line for line in shown if not line.startswith("```") and line.strip() != "..."]
 
 
 @each_page
@@ -36,6 +43,8 @@ def test_the_examples_run(page, tmp_path):
             command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
         )
         assert ran.returncode == 0, ran.stdout + ran.stderr
+        for line in shown_output(page, language):
+            assert line in ran.stdout + ran.stderr
     for text in blocks(page, "mdl"):
         assert mdlang.parse(text).units
     for text in blocks(page, "toml"):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import networks
 
-from mdlang.exact import ACTIVATE, RATIONAL_BITS, Evaluator, ball, hull, precision, read_outputs
+from mdlang.exact import ACTIVATE, RATIONAL_BITS, READ, Evaluator, ball, hull, precision
 from mdlang.language import parse
 from mdlang.network import ACTIVATIONS
 
@@ -97,9 +97,9 @@ def test_a_ball_that_says_nothing_excludes_nothing(activation, anything):
 @pytest.mark.parametrize("reading", ["normalised", "binary", "softmax"])
 @given(st.lists(numbers, min_size=3, max_size=3), st.sampled_from([1e-9, 0.5, 4]))
 def test_chances_of_blurred_outputs_enclose_the_true_ones(reading, outputs, blur):
-    true = read_outputs(outputs, reading)
+    true = READ[reading](outputs)
     assert holds(sum(true), fmpq(1))
-    assert all(map(holds, read_outputs([arb(x) + arb(0, blur) for x in outputs], reading), true))
+    assert all(map(holds, READ[reading]([arb(x) + arb(0, blur) for x in outputs]), true))
 
 
 def test_thirds_sum_to_exactly_one():

@@ -4,10 +4,11 @@ import re
 from html.parser import HTMLParser
 from pathlib import Path
 
+from mdlang.config.reader import resolve
+from mdlang.corpus.data import Corpus, Example
+from mdlang.interface.alphabet import Alphabet
 from mdlang.language import load, parse, to_text
 from mdlang.report import report_html
-from mdlang.tasks.corpus import Alphabet, Corpus, Example
-from mdlang.tasks.reader import resolve
 
 ADDITION = load(Path(__file__).parents[1] / "examples" / "addition.mdl")
 

@@ -15,17 +15,19 @@ from typer.testing import CliRunner
 
 from mdlang import exact
 from mdlang.cli import app
+from mdlang.config import tasks
+from mdlang.config.corpus import CorpusSettings
+from mdlang.config.network import NetworkSettings
+from mdlang.config.problem import Problem
+from mdlang.config.reader import load_task
 from mdlang.errors import InputError
+from mdlang.interface.feeds import read_input
 from mdlang.language import from_json, load, parse
 from mdlang.network import ACTIVATIONS
 from mdlang.scoring import description, score
-from mdlang.scoring.held_out import Yardstick
+from mdlang.scoring.held_out import Measurer
 from mdlang.scoring.running import Runner
 from mdlang.tables import write_csv
-from mdlang.tasks import settings
-from mdlang.tasks.inputs import read_input
-from mdlang.tasks.problem import Problem
-from mdlang.tasks.reader import load_task
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 CASES = cases()
@@ -43,8 +45,8 @@ output next_b "b" = step(count)
 
 
 def small(task, **keys):
-    corpus = settings.CorpusSettings(**{"size": 30, "held_out_size": 30, **keys})
-    return Problem(task, corpus, settings.NetworkSettings(activations=ACTIVATIONS))
+    corpus = CorpusSettings(**{"size": 30, "held_out_size": 30, **keys})
+    return Problem(task, corpus, NetworkSettings(activations=ACTIVATIONS))
 
 
 def command(*words):
@@ -65,8 +67,8 @@ def folder(tmp_path, monkeypatch):
 def test_a_record_has_its_published_bits_and_probabilities(name):
     case = CASES[name]
     network = from_json(case)
-    code = settings.NetworkSettings(code="tacl")
-    file = settings.CorpusSettings(file=str(RECORDS / "corpora" / case["corpus"]))
+    code = NetworkSettings(code="tacl")
+    file = CorpusSettings(file=str(RECORDS / "corpora" / case["corpus"]))
     result = score(network, Problem(None, file, code))
     published = pytest.approx(float(case["data_bits"]), rel=1e-6, abs=1e-9)
     assert (result.model_bits, result.data_bits) == (case["model_bits"], published)
@@ -114,8 +116,8 @@ def test_expected_bits_weigh_each_step_by_the_true_distribution():
 
 def test_a_tie_is_not_accurate_and_repeats_count(tmp_path):
     (tmp_path / "test.txt").write_text("ab\t3\n")
-    problem = small(settings.Counting("a^n b^n"), held_out=str(tmp_path / "test.txt"))
-    held = Yardstick(problem.held_out, problem.task).measure(
+    problem = small(tasks.Counting("a^n b^n"), held_out=str(tmp_path / "test.txt"))
+    held = Measurer(problem.held_out, problem.task).measure(
         np.array([[0, 0.5, 0.5], [0, 0.5, 0.5], [1, 0, 0]])
     )
     assert (held.steps, held.bits, held.deterministic_steps, held.accuracy) == (9, 6, 6, 0.5)
@@ -136,7 +138,7 @@ def test_rounding_is_warned_of():
         "input x\nunit a = 1/10\nunit b = 2/10\nunit c = step(a + b - 3/10)\n"
         "output y = 1/2*x + 1/4*c + 1/4"
     )
-    result = score(network, small(settings.Identity()))
+    result = score(network, small(tasks.Identity()))
     assert result.exact.outcome == "disagrees"
     assert result.exact.exact_bits == pytest.approx(30 * math.log2(4 / 3))
     assert "disagrees on all 30 steps" in result.warnings[0]
@@ -147,18 +149,18 @@ def test_an_undecided_figure_is_warned_of():
         "input x\nunit a = sigmoid(1)\nunit b = sigmoid(-1)\nunit c = step(a + b - 1)\n"
         "output y = 1/4*c + 1/4"
     )
-    assert "undecided" in score(network, small(settings.Identity())).warnings[0]
+    assert "undecided" in score(network, small(tasks.Identity())).warnings[0]
 
 
 def test_the_exact_check_says_how_much_it_covered(monkeypatch):
     monkeypatch.setattr(description, "_EXACT_EFFORT", 30)
-    result = score(parse("input x\noutput y = x"), small(settings.Identity()))
+    result = score(parse("input x\noutput y = x"), small(tasks.Identity()))
     assert "agrees on 10 of 30 steps" in str(result)
 
 
 @pytest.mark.parametrize("branching", ["random", "left", "right"])
 def test_the_arithmetic_network_is_exact(branching):
-    task = settings.Arithmetic((1, 2, 9, 30), branching)
+    task = tasks.Arithmetic((1, 2, 9, 30), branching)
     result = score(load(EXAMPLES / "arithmetic.mdl"), small(task, size=5))
     assert (result.data_bits, result.exact.outcome) == (20, "agrees")
     assert (result.held_out.mean_squared_error, result.held_out.accuracy) == (0, 1)
@@ -210,7 +212,7 @@ def test_csv_keeps_text_as_text():
 def test_init_then_sample_then_score(folder):
     command("init", "counting")
     Path("strings.txt").write_text(command("sample", "counting.toml"))
-    starter = replace(load_task("counting.toml"), network_settings=settings.NetworkSettings())
+    starter = replace(load_task("counting.toml"), network_settings=NetworkSettings())
     sampled, read = (score(parse(COUNTER), task) for task in (starter, "strings.txt"))
     assert read.data_bits == pytest.approx(sampled.data_bits)
     assert len(command("sample", "counting.toml", "--size", 3, "--held-out").split()) == 3

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from mdlang.config import tasks
+from mdlang.config.reader import load_task, parse_task, resolve
+from mdlang.config.starters import commented_task_file
 from mdlang.errors import InputError
 from mdlang.language import from_json, load, parse, to_json, to_text
 from mdlang.network import Code, Header
-from mdlang.tasks import settings
-from mdlang.tasks.reader import load_task, parse_task, resolve
-from mdlang.tasks.starters import commented_task_file
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ADDER = load(EXAMPLES / "addition.mdl")
@@ -26,7 +26,7 @@ def test_letter_case_of_keys_and_names_does_not_matter():
         '[Task]\nNAME = "At-Least"\nN = 2\n[NETWORK]\nActivations = ["ReLU", "Linear"]\n'
         'Code = "TACL"\ncosts = {RELU = 3}\n[Search]\nstrategy = "Paper"\n'
     )
-    assert problem.task_settings == settings.AtLeast(2)
+    assert problem.task_settings == tasks.AtLeast(2)
     code = Code("tacl", ("linear", "relu"), costs=(("relu", 3),))
     assert problem.network_settings.over(None) == code
     assert problem.search_settings.strategy == "paper"
@@ -68,11 +68,11 @@ def test_a_fault_is_placed_and_a_mend_offered(text, line, message):
     assert (caught.value.place.file, caught.value.place.line) == ("t.toml", line)
 
 
-@pytest.mark.parametrize("name", settings.TASKS)
+@pytest.mark.parametrize("name", tasks.TASKS)
 def test_a_starter_file_has_every_key_and_its_task_travels_in_a_network(name):
     text = commented_task_file(name)
     problem = read(text)
-    assert all(f"\n{key} = " in text for key in settings.TASKS[name].__struct_fields__)
+    assert all(f"\n{key} = " in text for key in tasks.TASKS[name].__struct_fields__)
     network = replace(ADDER, header=Header(problem.task_line))
     for copy in (parse(to_text(network)), from_json(to_json(network))):
         assert resolve(None, copy).task_settings == problem.task_settings
@@ -84,9 +84,9 @@ def test_every_example_has_a_corpus(path):
 
 
 def test_a_task_file_overrides_the_task_line_only_if_it_names_a_task():
-    assert resolve(read("[corpus]\nseed = 4"), ADDER).task_settings == settings.Addition()
+    assert resolve(read("[corpus]\nseed = 4"), ADDER).task_settings == tasks.Addition()
     named = read('[task]\nname = "addition"\nbelow = 3')
-    assert resolve(named, ADDER).task_settings == settings.Addition(3)
+    assert resolve(named, ADDER).task_settings == tasks.Addition(3)
 
 
 def test_a_fault_in_a_task_line_is_said_to_be_there():

@@ -10,30 +10,35 @@ import published
 import pytest
 from records import needs_records
 
+from mdlang.config import tasks
+from mdlang.config.corpus import CorpusSettings
+from mdlang.config.problem import Problem
+from mdlang.config.reader import load_task
 from mdlang.errors import InputError
-from mdlang.scoring.held_out import Yardstick
-from mdlang.tasks import arithmetic, settings
-from mdlang.tasks.arithmetic import Arithmetic, read_expression, strategies
-from mdlang.tasks.automaton import automaton
-from mdlang.tasks.inputs import read_input, spell
-from mdlang.tasks.pattern import parse_pattern
-from mdlang.tasks.problem import Problem
-from mdlang.tasks.reader import load_task
+from mdlang.interface import expressions
+from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.expressions import read_expression, strategies
+from mdlang.interface.feeds import read_input, spell
+from mdlang.scoring.held_out import Measurer
+from mdlang.specs.arithmetic import Arithmetic
+from mdlang.specs.automaton import automaton
+from mdlang.specs.machine import Machine, Move
+from mdlang.specs.pattern import parse_pattern
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 MACHINES = [
-    settings.Identity(),
-    settings.Previous(),
-    settings.Exactly(0),
-    settings.Exactly(3),
-    settings.AtLeast(2),
-    settings.Between(3, 6),
-    settings.Counting("a^n b^2n"),
-    settings.Counting("a^n b^m c^(n+m)", least=0),
-    settings.Counting("a b^(2n+1) a^3 c^n", least=2),
-    settings.Dyck(("()",)),
-    settings.Dyck(),
-    settings.Addition(5),
+    tasks.Identity(),
+    tasks.Previous(),
+    tasks.Exactly(0),
+    tasks.Exactly(3),
+    tasks.AtLeast(2),
+    tasks.Between(3, 6),
+    tasks.Counting("a^n b^2n"),
+    tasks.Counting("a^n b^m c^(n+m)", least=0),
+    tasks.Counting("a b^(2n+1) a^3 c^n", least=2),
+    tasks.Dyck(("()",)),
+    tasks.Dyck(),
+    tasks.Addition(5),
     *(load_task(EXAMPLES / f"{n}.toml").task_settings for n in ("parity", "tomita_2", "tomita_4")),
 ]
 
@@ -66,7 +71,7 @@ def test_a_sample_is_valid_and_repeats(given):
 def test_true_distribution_bits_are_the_published_ones():
     for name, record in published.records().items():
         problem = published.problem(name, with_task=True)
-        yardstick = Yardstick(problem.corpus, problem.task)
+        yardstick = Measurer(problem.corpus, problem.task)
         bits = yardstick.measure(yardstick.truth).bits
         expected = record["true_distribution_bits"]
         if name == "dyck_2_20000":
@@ -78,7 +83,7 @@ def test_true_distribution_bits_are_the_published_ones():
 
 
 def test_an_exponent_is_geometric():
-    lengths = Counter(len(s) // 2 for s in strings(settings.Counting("a^n b^n").build(), 3000))
+    lengths = Counter(len(s) // 2 for s in strings(tasks.Counting("a^n b^n").build(), 3000))
     for n in (1, 2, 3):
         assert lengths[n] / 3000 == pytest.approx(0.3 * 0.7 ** (n - 1), abs=0.025)
 
@@ -184,15 +189,15 @@ def test_the_reader_and_the_task_agree_on_what_is_an_expression():
 
 def test_numerals_are_a_number_or_one_hot():
     (token,) = read_expression("minus three")
-    assert arithmetic.alphabet_with("numeric").vectors[token] == (0, 0, 0, 0, -3)
-    one_hot = arithmetic.alphabet_with("tokens")
+    assert expressions.alphabet_with("numeric").vectors[token] == (0, 0, 0, 0, -3)
+    one_hot = expressions.alphabet_with("tokens")
     assert one_hot.inputs[one_hot.vectors[token].index(1)] == "-3"
 
 
-@pytest.mark.parametrize("given", [settings.Counting("a^n b^n"), settings.Addition()], ids=repr)
+@pytest.mark.parametrize("given", [tasks.Counting("a^n b^n"), tasks.Addition()], ids=repr)
 def test_noise_corrupts_its_share_of_training_targets_only(given):
     clean, noisy, again = (
-        Problem(given, settings.CorpusSettings(size=400, noise=share, held_out_size=20))
+        Problem(given, CorpusSettings(size=400, noise=share, held_out_size=20))
         for share in (0, 0.2, 0.2)
     )
     is_language = clean.task.alphabet.predicts
@@ -213,3 +218,17 @@ def test_a_symbol_of_a_pattern_keeps_its_combining_marks():
     blocks = parse_pattern("ɛ\u0303\u0301^n e\u0301 ɛ^2n ɛ\u0303")
     assert [block.symbol for block in blocks] == ["ɛ\u0303\u0301", "é", "ɛ", "ɛ\u0303"]
     assert [block.factors for block in blocks] == [{"n": 1}, {}, {"n": 2}, {}]
+
+
+@pytest.mark.parametrize(
+    ("opening", "fault"),
+    [
+        ([(1, Fraction(1, 2)), (1, Fraction(1, 2))], "two moves from 'start' are open on one"),
+        ([(0, Fraction(1, 2)), (1, Fraction(1, 3))], "do not sum to 1"),
+        ([(0, Fraction(1)), (1, Fraction(0))], "do not sum to 1"),
+    ],
+)
+def test_a_machine_refuses_moves_that_are_no_distribution(opening, fault):
+    moves = [Move("start", token, chance, "end") for token, chance in opening]
+    with pytest.raises(InputError, match=fault):
+        Machine(Alphabet.of_language("a"), [*moves, Move("end", 0, Fraction(1), None)])

@@ -1,6 +1,7 @@
 """The prover's formulas never exclude what really happens."""
 
 from itertools import product
+from pathlib import Path
 
 import pytest
 from flint import fmpq
@@ -8,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import networks
 
+import mdlang
 from mdlang.exact import ACTIVATE, Evaluator, precision
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
-from mdlang.verifier.proof.ghosts import StackCode
+from mdlang.verifier.proof.auxiliary import StackCode
 from mdlang.verifier.proof.query import Query, every
 from mdlang.verifier.proof.solver import running_solver
 from mdlang.verifier.proof.symbolic import SymbolicStep, fresh_knots
@@ -75,3 +77,12 @@ def test_rounding_goes_outward(number, power):
 def test_simplest_fraction():
     assert simplest_between(fmpq(33, 100), fmpq(34, 100)) == fmpq(1, 3)
     assert simplest_between(fmpq(-26, 10), fmpq(-24, 10)) == fmpq(-5, 2)
+
+
+def test_an_error_from_z3_is_reported_as_one(monkeypatch):
+    monkeypatch.setattr(Query, "script", lambda *_: "(assert undeclared)")
+    monkeypatch.setattr("mdlang.verifier.driver.hunt", lambda *_: None)
+    network = mdlang.load(Path(__file__).parents[1] / "examples/evolved/an_bn_step.mdl")
+    verdict = mdlang.verify(network, prove=True)
+    assert verdict.verdict == "unknown"
+    assert verdict.reason.startswith("z3 failed: (error")

@@ -17,17 +17,17 @@ from resumable import kept, markdown, searched
 
 from mdlang.analysis import Probe, probe, trace
 from mdlang.analysis.plots import heat_map, probe_figure
-from mdlang.baselines.comparison import Bench, Entry, predictions_of, squared_error
+from mdlang.baselines.comparison import Comparison, Entry, predictions_of, squared_error
 from mdlang.baselines.recipes import Recipe, recipes_for
+from mdlang.config import tasks
+from mdlang.config.problem import Problem
+from mdlang.config.reader import load_task
 from mdlang.errors import InputError
 from mdlang.files import shipped, write_whole
 from mdlang.language import load, to_text
 from mdlang.network import Network
 from mdlang.pictures.plots import figure_bytes
 from mdlang.scoring import score
-from mdlang.tasks import settings
-from mdlang.tasks.problem import Problem
-from mdlang.tasks.reader import load_task
 
 EXAMPLES = shipped("examples")
 GUIDES = ("cumulative", "subtracting")
@@ -51,7 +51,7 @@ class Study:
         self.recipes = plain + recipes_for(True, ["gru-cho"], (), seeds, epochs, GUIDES)
         self.folder = out / f"size{self.problem.corpus_settings.size}-epochs{plain[0].epochs}"
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.bench = cache(lambda: Bench(self.problem))
+        self.comparison = cache(lambda: Comparison(self.problem))
 
     def report(self) -> Iterator[str]:
         runs = [
@@ -66,7 +66,7 @@ class Study:
         yield f"## Probes of {name}.mdl, the GRU with the lowest validation error, tested on L9\n"
         gru = load(self.folder / f"{name}.mdl")
         test = _expressions([9])
-        error = squared_error(predictions_of(gru), self.bench().by_length["L9"])
+        error = squared_error(predictions_of(gru), self.comparison().by_length["L9"])
         yield f"Read back from its file and compiled, its L9 error is {error:.1f}.\n"
         rows = [
             _probe_row(self.folder, name, gru, hypothesis, units, self.problem, test)
@@ -83,7 +83,7 @@ class Study:
         _save(heat_map(trace(gru, SENTENCE, units="cells")), self.folder / f"{name}-trace.png")
 
     def _train(self, recipe: Recipe) -> Trained:
-        entry, network = self.bench().trained(recipe)
+        entry, network = self.comparison().trained(recipe)
         assert network
         write_whole(self.folder / f"{recipe.name}.mdl", to_text(network, [recipe.account]))
         validation = _expressions([9], seed=_VALIDATION_SEED).corpus
@@ -91,7 +91,7 @@ class Study:
 
 
 def _expressions(lengths: Sequence[int], size: int = 1000, seed: int = _PROBE_SEED) -> Problem:
-    problem = Problem(settings.Arithmetic(tuple(lengths), numerals="tokens"))
+    problem = Problem(tasks.Arithmetic(tuple(lengths), numerals="tokens"))
     return problem.with_corpus(size=size, seed=seed)
 
 

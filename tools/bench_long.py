@@ -9,7 +9,7 @@ from pathlib import Path
 import published
 from metered import metered
 
-from mdlang.tasks.search_settings import SearchSettings
+from mdlang.config.search import SearchSettings
 
 
 def main() -> None:

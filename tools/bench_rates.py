@@ -15,13 +15,13 @@ import msgspec
 import published
 from metered import metered
 
-from mdlang.scoring.tree import prefix_tree
+from mdlang.config.reader import TaskLike, resolve
+from mdlang.config.search import SearchSettings
+from mdlang.corpus.tree import prefix_tree
 from mdlang.search import schedule
 from mdlang.search.epoch import run_epoch
-from mdlang.search.plan import make_plan
+from mdlang.search.plan import Prior, make_plan
 from mdlang.search.state import Cut
-from mdlang.tasks.reader import TaskLike, resolve
-from mdlang.tasks.search_settings import SearchSettings
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 MDLANG = [sys.executable, "-m", "mdlang"]
@@ -114,7 +114,8 @@ def messages(_: Path, _seconds: float) -> Iterator[str]:
     """What a cluster's scheduler and client must carry for one epoch."""
     problem = published.problem("an_bn_cn_500")
     for settings in (SearchSettings(), SearchSettings("paper", islands=1)):
-        plan = make_plan(problem.corpus, problem.network_settings.over(None), settings, 1)
+        prior = Prior(problem.network_settings.over(None), "normalised")
+        plan = make_plan(problem.corpus, [prior], settings, 1)
         packed, state = msgspec.msgpack.encode(plan), schedule.begin(plan)
         for _round in range(len(state.queue) + 1):
             epoch = state.queue[0]

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from mdlang.config.reader import load_task
 from mdlang.errors import InputError
 from mdlang.language import parse
 from mdlang.scoring import score
-from mdlang.tasks.reader import load_task
 
 BYTES = 100_000_000
 NETWORK = """

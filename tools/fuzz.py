@@ -17,6 +17,7 @@ from functools import partial
 from typing import NamedTuple
 
 from mdlang.codes import decode, encode, widened
+from mdlang.config.reader import parse_task
 from mdlang.errors import InputError
 from mdlang.exports import export
 from mdlang.files import shipped
@@ -24,8 +25,7 @@ from mdlang.language import formatted, load, parse, to_text
 from mdlang.language.bit_file import parse_bit_file, to_bit_file
 from mdlang.language.json_case import parse_json
 from mdlang.network import ACTIVATIONS, Code, Network
-from mdlang.tasks.counting import counting
-from mdlang.tasks.reader import parse_task
+from mdlang.specs.counting import counting
 
 MOST_SECONDS = 2.0
 EXAMPLES = shipped("examples")

@@ -8,7 +8,7 @@ from typing import Any
 import psutil
 
 import mdlang
-from mdlang.tasks.reader import TaskLike
+from mdlang.config.reader import TaskLike
 
 
 @dataclass

@@ -16,13 +16,13 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 from resumable import Search, kept, markdown, recall, search_file, searched
 
-from mdlang.baselines.comparison import Bench, Entry, rank
+from mdlang.baselines.comparison import Comparison, Entry, rank
 from mdlang.baselines.recipes import recipes_for
+from mdlang.config.reader import load_task
 from mdlang.errors import InputError, did_you_mean
 from mdlang.files import write_whole
 from mdlang.pictures.plots import figure_bytes, new_figure
 from mdlang.scoring.held_out import HeldOut
-from mdlang.tasks.reader import load_task
 
 _PLOT_TOP = 2.0
 
@@ -90,8 +90,10 @@ class Cell:
 
 
 def baselines(task: Path) -> list[Entry]:
-    bench = Bench(load_task(task))
-    return bench.references() + [bench.trained(recipe)[0] for recipe in recipes_for(False)]
+    comparison = Comparison(load_task(task))
+    return comparison.references() + [
+        comparison.trained(recipe)[0] for recipe in recipes_for(False)
+    ]
 
 
 def _ratio(figures: HeldOut) -> str:

@@ -11,20 +11,22 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mdlang.tasks import settings
-from mdlang.tasks.problem import Problem
-from mdlang.tasks.search_settings import SearchSettings
+from mdlang.config import tasks
+from mdlang.config.corpus import CorpusSettings
+from mdlang.config.network import NetworkSettings
+from mdlang.config.problem import Problem
+from mdlang.config.search import SearchSettings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-_TASKS: dict[str, settings.AnyTask] = {
-    "an_bn": settings.Counting("a^n b^n"),
-    "an_bn_cn": settings.Counting("a^n b^n c^n"),
-    "an_bn_cn_dn": settings.Counting("a^n b^n c^n d^n"),
-    "an_b2n": settings.Counting("a^n b^2n"),
-    "an_bm_cn_plus_m": settings.Counting("a^n b^m c^(n+m)"),
-    "dyck_1": settings.Dyck(("[]",)),
-    "dyck_2": settings.Dyck(),
-    "addition_0": settings.Addition(),
+_TASKS: dict[str, tasks.AnyTask] = {
+    "an_bn": tasks.Counting("a^n b^n"),
+    "an_bn_cn": tasks.Counting("a^n b^n c^n"),
+    "an_bn_cn_dn": tasks.Counting("a^n b^n c^n d^n"),
+    "an_b2n": tasks.Counting("a^n b^2n"),
+    "an_bm_cn_plus_m": tasks.Counting("a^n b^m c^(n+m)"),
+    "dyck_1": tasks.Dyck(("[]",)),
+    "dyck_2": tasks.Dyck(),
+    "addition_0": tasks.Addition(),
 }
 
 
@@ -49,8 +51,8 @@ def problem(name: str, with_task: bool = False, search: SearchSettings | None = 
     facts = records()[name]
     return Problem(
         _TASKS[name.rpartition("_")[0]] if with_task else None,
-        settings.CorpusSettings(file=f"{name}.txt"),
-        settings.NetworkSettings("tacl", tuple(facts["activations"]), facts["products"]),
+        CorpusSettings(file=f"{name}.txt"),
+        NetworkSettings("tacl", tuple(facts["activations"]), facts["products"]),
         search or SearchSettings(),
         SHARED / "records" / "corpora",
     )

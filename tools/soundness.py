@@ -16,12 +16,12 @@ from pathlib import Path
 
 from flint import fmpq
 
+from mdlang.config.problem import Problem
+from mdlang.config.reader import resolve
 from mdlang.exact import ZERO, Evaluator, precision
 from mdlang.language import load, to_text
 from mdlang.network import ACTIVATIONS, Edge, ForwardCycleError, Network, Weight
-from mdlang.tasks.problem import Problem
-from mdlang.tasks.reader import resolve
-from mdlang.tasks.task import Step, Task
+from mdlang.specs.task import Step, Task
 from mdlang.verifier import Verdict, verify
 
 TOLERANCE = fmpq(1, 200)
@@ -49,26 +49,26 @@ def _problem(parent: Network) -> Problem:
 
 def mutant(seed: int) -> Network:
     """A right network, changed once or twice."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     parents = list(right_networks().values())
     network = parent = parents[seed % len(parents)]
     while network == parent:
-        for _ in range(chance.choice((1, 1, 2))):
+        for _ in range(rng.choice((1, 1, 2))):
             with suppress(ForwardCycleError):
-                network = _mutated(network, chance)
+                network = _mutated(network, rng)
     return network
 
 
-def _mutated(network: Network, chance: random.Random) -> Network:
+def _mutated(network: Network, rng: random.Random) -> Network:
     units, edges = list(network.units), {edge.key: edge for edge in network.edges}
-    unit, source = chance.randrange(len(units)), chance.randrange(len(units))
-    old = chance.choice(network.edges)
+    unit, source = rng.randrange(len(units)), rng.randrange(len(units))
+    old = rng.choice(network.edges)
     # Small changes make the mutants that are wrong only on long inputs.
-    denominator = chance.choice((1, 1, 2, 3, 7, 30, 400))
-    weight = Weight(chance.choice((1, -1)), chance.randint(1, 3), denominator)
-    match chance.randrange(6):
+    denominator = rng.choice((1, 1, 2, 3, 7, 30, 400))
+    weight = Weight(rng.choice((1, -1)), rng.randint(1, 3), denominator)
+    match rng.randrange(6):
         case 0:
-            units[unit] = replace(units[unit], activation=chance.choice(ACTIVATIONS))
+            units[unit] = replace(units[unit], activation=rng.choice(ACTIVATIONS))
         case 1:
             units[unit] = replace(units[unit], bias=weight)
         case 2:
@@ -76,7 +76,7 @@ def _mutated(network: Network, chance: random.Random) -> Network:
         case 3 if total := old.weight.value + weight.value:
             edges[old.key] = replace(old, weight=Weight.of(total))
         case _:
-            new = Edge(source, unit, chance.random() < 0.5, weight)
+            new = Edge(source, unit, rng.random() < 0.5, weight)
             edges[new.key] = new
     return Network.build(units, edges.values(), network.header)
 
@@ -98,11 +98,11 @@ def _steps(task: Task, state: Hashable) -> Sequence[Step]:
     return task.steps(state)
 
 
-def random_input(task: Task, mean_run: int, most: int, chance: random.Random) -> list[Step]:
+def random_input(task: Task, mean_run: int, most: int, rng: random.Random) -> list[Step]:
     steps: list[Step] = []
     while len(steps) < most and (options := _steps(task, steps[-1].state if steps else task.start)):
         again = [step for step in options if steps and step.token == steps[-1].token]
-        steps.append(chance.choice(again if again and chance.random() > 1 / mean_run else options))
+        steps.append(rng.choice(again if again and rng.random() > 1 / mean_run else options))
     return steps
 
 
@@ -117,10 +117,10 @@ def contradiction(network: Network, verdict: Verdict, seed: int) -> str | None:
                 if list(wrong_steps(network, task, steps)) == [len(spelt)]:
                     return None
         return "the counterexample does not replay"
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for mean_run, most in SIMULATIONS if verdict.verdict == "proved" else ():
         with precision(256):
-            steps = random_input(task, mean_run, most, chance)
+            steps = random_input(task, mean_run, most, rng)
             if wrong := next(wrong_steps(network, task, steps), None):
                 return f"proved, but wrong at step {wrong} of {[step.token for step in steps]}"
     return None

@@ -2,5 +2,3 @@
 
 from mdlang.analysis.probing import Probe, probe
 from mdlang.analysis.tracing import Trace, trace
-
-__all__ = ["Probe", "Trace", "probe", "trace"]

@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang import limits
+from mdlang.config import tasks
+from mdlang.config.problem import Problem
 from mdlang.errors import InputError, did_you_mean
-from mdlang.tasks import arithmetic, settings
-from mdlang.tasks.corpus import Alphabet
-from mdlang.tasks.finite import Addition
-from mdlang.tasks.inputs import spell
-from mdlang.tasks.machine import Configuration, Machine
-from mdlang.tasks.pattern import parse_pattern
-from mdlang.tasks.problem import Problem
+from mdlang.interface import expressions
+from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.feeds import spell
+from mdlang.specs import arithmetic
+from mdlang.specs.finite import Addition
+from mdlang.specs.machine import Configuration, Machine
+from mdlang.specs.pattern import parse_pattern
 
 # A number is regressed on, a string or a bool is a class, and None says nothing of a step.
 Value = float | str | bool | None
@@ -25,7 +27,7 @@ Hypothesis = str | Callable[[Sequence[str]], Iterable[Value]]
 Labeller = Callable[[Sequence[int]], Iterable[Value]]
 
 _OWN_FUNCTION = "from Python, mdlang.probe takes any function of the tokens"
-_STRATEGIES: dict[str, Callable[[arithmetic.Strategies], Value]] = {
+_STRATEGIES: dict[str, Callable[[expressions.Strategies], Value]] = {
     "cumulative": attrgetter("total"),
     "subtracting": attrgetter("subtracting"),
     "recursive": attrgetter("partial"),
@@ -84,7 +86,7 @@ def built_in(problem: Problem) -> dict[str, Labeller]:
     if not (readers := dict(_state_readers(task))):
         raise InputError("this task has no state to look for", mend=_OWN_FUNCTION)
     found = {name: _of_state(task, read) for name, read in readers.items()}
-    if isinstance(problem.task_settings, settings.Counting):
+    if isinstance(problem.task_settings, tasks.Counting):
         return {"counter": _still_due(task, problem.task_settings.pattern), **found}
     return found
 
@@ -99,8 +101,8 @@ def _labeller(hypothesis: Hypothesis, problem: Problem, alphabet: Alphabet) -> L
     raise InputError(f"this task has no hypothesis {hypothesis!r}", mend=mend)
 
 
-def _of_strategies(read: Callable[[arithmetic.Strategies], Value]) -> Labeller:
-    return lambda tokens: map(read, arithmetic.strategies(tokens))
+def _of_strategies(read: Callable[[expressions.Strategies], Value]) -> Labeller:
+    return lambda tokens: map(read, expressions.strategies(tokens))
 
 
 def _state_readers(task: Machine) -> Iterator[tuple[str, Callable[[Configuration], Value]]]:

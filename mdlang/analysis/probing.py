@@ -16,12 +16,13 @@ from mdlang.analysis.linear import Floats
 from mdlang.analysis.tracing import MOST_VALUES
 from mdlang.analysis.units import Units, choose_units
 from mdlang.compiler import CompiledNetwork
+from mdlang.config.reader import TaskLike, resolve
+from mdlang.corpus.data import Corpus
 from mdlang.errors import InputError, did_you_mean
+from mdlang.interface import expressions
+from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.feeds import read_input
 from mdlang.network import Network, Weight
-from mdlang.tasks import arithmetic
-from mdlang.tasks.corpus import Alphabet, Corpus
-from mdlang.tasks.inputs import read_input
-from mdlang.tasks.reader import TaskLike, resolve
 
 Control = Literal["untrained", "shuffled"]
 Tokens = tuple[int, ...]
@@ -212,7 +213,7 @@ def _showable(sequences: Sequence[Tokens]) -> Tokens:
 
 
 def _length(tokens: Tokens, alphabet: Alphabet) -> int:
-    return tokens.count(arithmetic.OPEN) + 1 if alphabet.reading == "numeric" else len(tokens)
+    return tokens.count(expressions.OPEN) + 1 if alphabet.numeric else len(tokens)
 
 
 def _score(predicted: Floats, labels: Labels, steps: NDArray[np.bool_]) -> float:

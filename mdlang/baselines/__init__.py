@@ -1,5 +1,3 @@
 """Conventional RNNs to compare with, and the bridge to PyTorch."""
 
 from mdlang.baselines.convert import from_torch, to_torch
-
-__all__ = ["from_torch", "to_torch"]

@@ -14,15 +14,16 @@ from mdlang.baselines.extra import require_torch
 from mdlang.baselines.ngram import ngram_predictions
 from mdlang.baselines.recipes import Recipe
 from mdlang.codes import model_bits
+from mdlang.compiler.readings import Floats
+from mdlang.config.problem import Problem
+from mdlang.corpus.data import Corpus
 from mdlang.errors import InputError
+from mdlang.interface.feeds import alphabet_for
 from mdlang.limits import require_within
 from mdlang.network import Code, Network
-from mdlang.scoring.held_out import HeldOut, Yardstick
-from mdlang.scoring.predictor import Floats, Predictor
-from mdlang.tasks.arithmetic import Arithmetic
-from mdlang.tasks.corpus import Corpus
-from mdlang.tasks.inputs import alphabet_for
-from mdlang.tasks.problem import Problem
+from mdlang.scoring.held_out import HeldOut, Measurer
+from mdlang.scoring.predictor import Predictor
+from mdlang.specs.arithmetic import Arithmetic
 
 Kind = Literal["rnn", "network", "reference"]
 Predict = Callable[[Corpus], Floats]
@@ -55,7 +56,7 @@ def rank(entry: Entry, among: Iterable[Entry]) -> int:
     return 1 + sum(other.kind == "rnn" and other.loss < entry.loss for other in among)
 
 
-class Bench:
+class Comparison:
     """A problem's corpora, prepared once."""
 
     def __init__(self, problem: Problem) -> None:
@@ -71,14 +72,14 @@ class Bench:
         numbers = sum(lengths) * len(self.corpus.alphabet.classes)
         require_within(numbers, _MOST_PREDICTIONS, "predictions (steps times symbols) to compare")
         self._longest = max(lengths)
-        self.training = Yardstick(self.corpus, None)
-        self.held_out = Yardstick(problem.held_out, problem.task)
+        self.training = Measurer(self.corpus, None)
+        self.held_out = Measurer(problem.held_out, problem.task)
         self.by_length = _arithmetic_tests(problem)
 
     def references(self) -> list[Entry]:
         """The uniform distribution, n-gram models and, where it is known, the true one."""
         alphabet = self.corpus.alphabet
-        if alphabet.reading == "numeric":
+        if alphabet.numeric:
             return []
 
         def uniform(corpus: Corpus) -> Floats:
@@ -139,7 +140,7 @@ def predictions_of(network: Network) -> Predict:
     """Both ways of feeding numerals share their tokens, so either fits any arithmetic corpus."""
 
     def predict(corpus: Corpus) -> Floats:
-        numeric = network.reading == corpus.alphabet.reading == "numeric"
+        numeric = network.reading == "numeric" and corpus.alphabet.numeric
         predictor = Predictor(network, alphabet_for(network) if numeric else corpus.alphabet)
         return predictor.read([example.tokens for example in corpus.examples])
 
@@ -147,7 +148,7 @@ def predictions_of(network: Network) -> Predict:
 
 
 def squared_error(predict: Predict, corpus: Corpus) -> float:
-    error = Yardstick(corpus, None).measure(predict(corpus)).mean_squared_error
+    error = Measurer(corpus, None).measure(predict(corpus)).mean_squared_error
     assert error is not None
     return error
 

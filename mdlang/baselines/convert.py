@@ -8,10 +8,10 @@ from mdlang.arguments import require_network
 from mdlang.baselines.extra import require_torch
 from mdlang.baselines.recipes import Cell
 from mdlang.baselines.wiring import Layer, Sum, Wiring, fractions
+from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError, did_you_mean
+from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Activation, Header, Network, Reading, TaskLine
-from mdlang.tasks.corpus import Alphabet
-from mdlang.tasks.reader import TaskLike, resolve
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -115,12 +115,11 @@ def _convert(
     _require_fit(len(wiring.outputs), "outputs", len(rows), "the modules give")
     for output, row in zip(wiring.outputs, rows, strict=True):
         wiring.wire(output, cells, row, "sigmoid" if reading == "binary" else "linear")
-    line = reading if reading == "softmax" or reading == "numeric" else None
-    return wiring.network(Header(task, outputs=line))
+    return wiring.network(Header.of(task, None, reading))
 
 
 def _reading(alphabet: Alphabet) -> Reading:
-    return "softmax" if alphabet.reading == "normalised" else alphabet.reading
+    return "softmax" if "softmax" in alphabet.readings else alphabet.readings[0]
 
 
 def _numbered(prefix: str, count: int) -> list[str]:

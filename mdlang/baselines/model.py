@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from mdlang.baselines import kernels
 from mdlang.baselines.recipes import CELLS, Cell
-from mdlang.tasks.corpus import Alphabet
+from mdlang.interface.alphabet import Alphabet
 
 _LAYERS = {"elman": nn.RNN, "gru": nn.GRU, "lstm": nn.LSTM, "gru-cho": nn.GRU}
 
@@ -32,7 +32,7 @@ class Recurrent(nn.Module):
         width = len(alphabet.inputs)
         self.embedding = nn.Linear(width, embedding, bias=False) if embedding else None
         self.layer = _LAYERS[cell](embedding or width, cells)
-        numeric = alphabet.reading == "numeric"
+        numeric = alphabet.numeric
         self.readout = nn.Linear(cells, 1 if numeric else len(alphabet.classes))
 
     def forward(self, forest: Forest) -> Tensor:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from mdlang.baselines.wiring import fractions, weight_of
 from mdlang.errors import InputError
-from mdlang.network import Activation, Network, Weight
+from mdlang.network import Activation, Network, Reading, Weight
 
 _ACTIVATE: dict[Activation, Callable[[Tensor], Tensor]] = {
     "linear": lambda x: x,
@@ -25,6 +25,16 @@ _ACTIVATE: dict[Activation, Callable[[Tensor], Tensor]] = {
     "mod3": lambda x: x % 3,
     "abs": torch.abs,
 }
+_READ: dict[Reading, Callable[[Tensor], Tensor]] = {
+    "normalised": lambda x: _shares(x.relu() + (x.relu().sum(-1, keepdim=True) == 0)),
+    "softmax": lambda x: x.softmax(-1),
+    "binary": lambda x: torch.cat([1 - x.clamp(0, 1), x.clamp(0, 1)], -1),
+    "numeric": lambda x: x,
+}
+
+
+def _shares(masses: Tensor) -> Tensor:
+    return masses / masses.sum(-1, keepdim=True)
 
 
 class _Group(NamedTuple):
@@ -57,17 +67,7 @@ class NetworkModule(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         """At each step, the chance of each output symbol (of 0 and 1 for one), or the numbers."""
         units = self.network.output_units
-        outputs = self.values(inputs)[..., units.start : units.stop]
-        if self.network.reading == "numeric":
-            return outputs
-        if self.network.reading == "softmax":
-            return outputs.softmax(-1)
-        if self.network.reading == "binary":
-            one = outputs.clamp(0, 1)
-            return torch.cat([1 - one, one], -1)
-        masses = outputs.relu()
-        masses = masses + (masses.sum(-1, keepdim=True) == 0)
-        return masses / masses.sum(-1, keepdim=True)
+        return _READ[self.network.reading](self.values(inputs)[..., units.start : units.stop])
 
     def values(self, inputs: Tensor) -> Tensor:
         """Every unit's value at each step."""

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.tasks.corpus import Corpus
+from mdlang.corpus.data import Corpus
 
 Context = tuple[int, ...]
 

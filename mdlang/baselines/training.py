@@ -14,8 +14,8 @@ from mdlang.analysis.hypotheses import Labels
 from mdlang.baselines.kernels import Indices
 from mdlang.baselines.model import Forest, Recurrent
 from mdlang.baselines.recipes import Recipe
-from mdlang.scoring.tree import prefix_tree
-from mdlang.tasks.corpus import Corpus, Example
+from mdlang.corpus.data import Corpus, Example
+from mdlang.corpus.tree import prefix_tree
 
 _PIECE_STEPS = 20_000  # a corpus is run in pieces of about this size, which bounds memory
 
@@ -75,7 +75,7 @@ def predict(model: Recurrent, corpus: Corpus) -> NDArray[np.float64]:
             tokens = np.concatenate([example.tokens for example in examples])
             lengths = np.array([len(example.tokens) for example in examples])
             outputs = model.readout(model(_chains(tokens, lengths))).double()
-            said.append(outputs if corpus.alphabet.reading == "numeric" else outputs.softmax(1))
+            said.append(outputs if corpus.alphabet.numeric else outputs.softmax(1))
     return torch.cat(said).numpy()
 
 
@@ -94,7 +94,7 @@ def _tuned_for_small_steps() -> Iterator[None]:
 
 def _loss(model: Recurrent, heads: nn.ModuleList, piece: _Piece, gain: float) -> Tensor:
     hidden = model(piece.forest)
-    numeric = model.alphabet.reading == "numeric"
+    numeric = model.alphabet.numeric
     loss = _errors(gain * model.readout(hidden[piece.rows]), piece.targets, numeric) @ piece.shares
     for head, labels in zip(heads, piece.guides, strict=True):
         known = ~labels.isnan()

@@ -7,18 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+import mdlang
 from mdlang.cli.columns import print_columns
-from mdlang.cli.common import (
-    AsJson,
-    Force,
-    NetworkFile,
-    OptionalTaskFile,
-    print_json,
-    require_new,
-    tell,
-)
+from mdlang.cli.common import AsJson, Force, NetworkFile, OptionalTaskFile, print_json, tell
 from mdlang.errors import InputError
-from mdlang.files import write_whole
+from mdlang.files import require_new, write_whole
 from mdlang.tables import write_csv
 
 if TYPE_CHECKING:
@@ -56,15 +49,12 @@ def trace(
     as_json: AsJson = False,
 ) -> None:
     """Show every unit's value at each step of an input."""
-    from mdlang import analysis
-    from mdlang.language import load
-
     if csv and as_json:
         raise InputError("give one of --csv and --json")
     if lines and not plot:
         raise InputError("--lines goes with --plot FILE")
     save = _saver(plot, force)
-    result = analysis.trace(load(network), text, task, units=units)
+    result = mdlang.trace(mdlang.load(network), text, task, units=units)
     if save:
         from mdlang.analysis import plots
 
@@ -107,19 +97,17 @@ def probe(
     as_json: AsJson = False,
 ) -> None:
     """Test what a network's units know, with linear probes."""
-    from mdlang import analysis
     from mdlang.analysis.hypotheses import built_in
-    from mdlang.language import load
-    from mdlang.tasks.reader import resolve
+    from mdlang.config.reader import resolve
 
     save = _saver(plot, force)
-    network = load(network_file)
+    network = mdlang.load(network_file)
     problem = resolve(task, network)
     names = hypothesis or list(built_in(problem))
     if save and len(names) > 1:
         raise InputError("a plot shows one hypothesis", mend=f"add --hypothesis {names[0]}")
     results = [
-        analysis.probe(
+        mdlang.probe(
             network,
             name,
             problem,

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mdlang.cli.columns import figure, print_columns
-from mdlang.cli.common import AsJson, Force, TaskFile, console, print_json, require_new, tell
-from mdlang.errors import InputError, Place
-from mdlang.files import write_whole
+from mdlang.cli.common import AsJson, Force, TaskFile, console, print_json, tell
 from mdlang.tables import printable
 
 if TYPE_CHECKING:
@@ -55,48 +53,15 @@ def baseline(
     as_json: AsJson = False,
 ) -> None:
     """Train Elman, GRU and LSTM rivals, and rank networks among them."""
-    from mdlang.baselines.extra import require_torch
-
-    require_torch()
-    from mdlang.baselines.comparison import MOST_CONVERTED_CELLS, Bench, rank
+    from mdlang.baselines.contest import Contest
     from mdlang.baselines.recipes import recipes_for
-    from mdlang.language import load, to_text
-    from mdlang.tasks.reader import resolve
 
-    networks = {str(path): load(path) for path in network_files or ()}
-    problem = resolve(task, next(iter(networks.values()), None))
-    if verdicts and problem.task is None:
-        raise InputError("--verify needs a known task", mend="name one under [task]")
-    bench = Bench(problem)
-    numeric = problem.corpus.alphabet.reading == "numeric"
+    contest = Contest(task, network_files or (), verdicts)
+    numeric = contest.problem.corpus.alphabet.numeric
     recipes = recipes_for(numeric, cell or (), cells or (), seed or [1], epochs, guide or ())
-    bench.require_trainable(recipes)
-    small = [recipe for recipe in recipes if recipe.cells <= MOST_CONVERTED_CELLS]
-    files = {recipe: out / f"{recipe.name}.mdl" for recipe in small} if out else {}
-    for path in files.values():
-        require_new(path, force)
-    given = [bench.given(name, network) for name, network in networks.items()]
-    if out:
-        _make_folder(out)
-    tell("note", problem.notes)
-
-    entries = [*given, *bench.references()]
-    for number, recipe in enumerate(recipes, 1):
-        with _progress(f"[{number}/{len(recipes)}] {recipe.name}", recipe) as on_epoch:
-            entry, network = bench.trained(recipe, denominator, on_epoch)
-        entries.append(entry)
-        if network:
-            networks[entry.name] = network
-            if recipe in files:
-                write_whole(files[recipe], to_text(network, [recipe.account]))
-    entries.sort(key=lambda entry: entry.loss)
-    ranks = {entry.name: rank(entry, entries) for entry in given}
-    judged = {}
-    if verdicts:
-        from mdlang.verifier import verify
-
-        judged = {name: verify(network, problem) for name, network in networks.items()}
-
+    contest.plan(recipes, out, force)
+    tell("note", contest.problem.notes)
+    entries, ranks, judged = contest.run(denominator, _progress)
     if as_json:
         print_json({"entries": entries, "ranks": ranks, "verdicts": judged})
         return
@@ -105,13 +70,6 @@ def baseline(
         print(f"\n{printable(name)} ranks {place}/{len(recipes) + 1} against the trained RNNs")
     for name, verdict in judged.items():
         print(f"\n{printable(name)}: {verdict}")
-
-
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make this folder: {error.strerror}", Place(str(path))) from None
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mdlang.errors import InputError, Place
 from mdlang.tables import printable
 
 if TYPE_CHECKING:
@@ -40,9 +39,3 @@ def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def require_new(path: Path | None, force: bool) -> None:
-    """Call this before the work that ends in writing `path`."""
-    if path is not None and path.exists() and not force:
-        raise InputError("it exists already", Place(str(path)), "pass --force to replace it")

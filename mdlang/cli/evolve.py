@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _INTERRUPTED = 130
+_KEYS = "model_bits data_bits total_bits candidates seed seconds cpu_seconds stopped"
 _STOPPED = {
     "target": "reached the target",
     "candidates": "tried all its candidates",
@@ -51,8 +52,8 @@ def evolve(
     """
     from mdlang import runs
     from mdlang.cli.live import live_progress
+    from mdlang.config.reader import resolve
     from mdlang.runs.folder import default_folder
-    from mdlang.tasks.reader import resolve
 
     problem = resolve(task)
     problem.check_files()  # a file that is too large is refused before the notes read it all
@@ -82,24 +83,16 @@ def evolve(
 
 def _print(result: "Result", as_json: bool) -> None:
     from mdlang.cli.live import bits_line
-    from mdlang.language import to_text
 
     best = Path(result.folder or "", "best.mdl")
     if as_json:
-        keys = [
-            "model_bits",
-            "data_bits",
-            "total_bits",
-            "candidates",
-            "seed",
-            "seconds",
-            "cpu_seconds",
-            "stopped",
-        ]
         verdict = result.verdict and result.verdict.verdict
-        print_json({key: getattr(result, key) for key in keys} | {"best": best, "verdict": verdict})
+        print_json(
+            {key: getattr(result, key) for key in _KEYS.split()}
+            | {"best": best, "verdict": verdict}
+        )
         return
-    print(to_text(result.network))
+    print(result.network)
     print(bits_line(result))
     print(
         f"The search {_STOPPED[result.stopped]}: {result.candidates:,} candidates"

@@ -1,14 +1,17 @@
 """Commands that turn one form of a network into another."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+import mdlang
 from mdlang import limits
-from mdlang.cli.common import AsJson, Force, NetworkFile, OptionalTaskFile, print_json, require_new
+from mdlang.cli.common import AsJson, Force, NetworkFile, OptionalTaskFile, print_json
 from mdlang.errors import InputError, Place
-from mdlang.files import read_text, write_whole
+from mdlang.files import read_text, require_new, write_whole
+from mdlang.network import Code, CodeName
 
 app = typer.Typer()
 _FORM_OF_ENDING = {".py": "python", ".tex": "latex", ".ll": "llvm", ".mdl": "mdl"}
@@ -57,8 +60,7 @@ def encode(
     network_file: NetworkFile,
     task_file: OptionalTaskFile = None,
     code_name: Annotated[
-        Literal["paper", "tacl"] | None,
-        typer.Option("--code", help="In place of the code that the files name."),
+        CodeName | None, typer.Option("--code", help="In place of the code that the files name.")
     ] = None,
     by_field: Annotated[bool, typer.Option("--fields", help="Explain each field.")] = False,
     out: OutFile = None,
@@ -66,18 +68,14 @@ def encode(
     as_json: AsJson = False,
 ) -> None:
     """Write a network as the bits that measure its length."""
-    from dataclasses import replace
-
     from mdlang import codes
-    from mdlang.language import load
     from mdlang.language.bit_file import to_bit_file
-    from mdlang.network import Code
 
     require_new(out, force)
-    network = load(network_file)
+    network = mdlang.load(network_file)
     code = network.header.code or Code()
     if task_file:
-        from mdlang.tasks.reader import load_task
+        from mdlang.config.reader import load_task
 
         code = load_task(task_file).network_settings.over(code)
     code = replace(code, name=code_name or code.name)
@@ -99,11 +97,10 @@ def decode(
     force: Force = False,
 ) -> None:
     """Turn a stored bit string back into a network."""
-    from mdlang.language import to_text
     from mdlang.language.bit_file import load_bit_file
 
     require_new(out, force)
-    deliver(to_text(load_bit_file(file)), out)
+    deliver(str(load_bit_file(file)), out)
 
 
 @app.command("import")
@@ -114,11 +111,10 @@ def import_json(
     force: Force = False,
 ) -> None:
     """Turn a network in JSON into a .mdl file."""
-    from mdlang.language import to_text
     from mdlang.language.json_case import load_json
 
     require_new(out, force)
-    deliver(to_text(load_json(file, name)), out)
+    deliver(str(load_json(file, name)), out)
 
 
 @app.command()
@@ -133,12 +129,9 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a network as JSON, Python, LaTeX or LLVM IR."""
-    from mdlang import exports
-    from mdlang.language import load
-
     require_new(out, force)
     form = to or _FORM_OF_ENDING.get(out.suffix.lower() if out else "", "json")
-    text = exports.export(load(network_file), form)
+    text = mdlang.export(mdlang.load(network_file), form)
     if as_json and form != "json" and out is None:
         print_json({"to": form, "text": text})
     else:

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from mdlang.cli.common import Force, NetworkFile, require_new
+import mdlang
+from mdlang.cli.common import Force, NetworkFile
 from mdlang.errors import InputError
-from mdlang.files import write_whole
+from mdlang.files import require_new, write_whole
 
 app = typer.Typer()
 
@@ -27,14 +28,11 @@ def draw(
     force: Force = False,
 ) -> None:
     """Draw a network as SVG, PNG or DOT."""
-    from mdlang import pictures
-    from mdlang.language import load
-
     require_new(out, force)
     if out is None and format == "png" and sys.stdout.isatty():
         raise InputError("a PNG cannot be shown in a terminal", mend="add --out FILE.png")
     ending = out.suffix.removeprefix(".") if out else ""
-    picture = pictures.draw(load(network_file), format or ending or "svg")
+    picture = mdlang.draw(mdlang.load(network_file), format or ending or "svg")
     if out is None:
         sys.stdout.buffer.write(picture)
     else:

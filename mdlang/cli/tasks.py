@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+import mdlang
 from mdlang.cli.columns import print_columns
 from mdlang.cli.common import (
     AsJson,
@@ -16,11 +16,10 @@ from mdlang.cli.common import (
     OptionalTaskFile,
     TaskFile,
     print_json,
-    require_new,
     tell,
 )
 from mdlang.errors import InputError
-from mdlang.files import write_whole
+from mdlang.files import require_new, write_whole
 from mdlang.tables import printable, write_csv
 
 if TYPE_CHECKING:
@@ -28,15 +27,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _STRING_WIDTH = 200
-
-
-class Emitted(StrEnum):
-    LLVM = "llvm"
-
-
-class Per(StrEnum):
-    STRING = "string"
-    TOKEN = "token"
+Per = Literal["string", "token"]
 
 
 @app.command()
@@ -48,7 +39,7 @@ def init(
     force: Force = False,
 ) -> None:
     """Write a commented task file for a built-in task."""
-    from mdlang.tasks.starters import commented_task_file
+    from mdlang.config.starters import commented_task_file
 
     text, out = commented_task_file(name), out or Path(f"{name}.toml")
     require_new(out, force)
@@ -63,7 +54,7 @@ def examples(
     as_json: AsJson = False,
 ) -> None:
     """List the example tasks and networks, or copy them into a folder."""
-    from mdlang.tasks import starters
+    from mdlang.config import starters
 
     found = starters.examples()
     if folder is not None:
@@ -86,8 +77,8 @@ def sample(
     as_json: AsJson = False,
 ) -> None:
     """Print a task's training corpus, as a corpus file."""
-    from mdlang.tasks.corpus_file import lines_of
-    from mdlang.tasks.reader import load_task
+    from mdlang.config.reader import load_task
+    from mdlang.corpus.formats import lines_of
 
     sized = "held_out_size" if held_out else "size"
     problem = load_task(task).with_corpus(**{sized: size, "seed": seed})
@@ -105,9 +96,7 @@ def sample(
 @app.command()
 def score(network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson = False) -> None:
     """Give a network's description length and held-out figures."""
-    from mdlang import language, scoring
-
-    result = scoring.score(language.load(network), task)
+    result = mdlang.score(mdlang.load(network), task)
     tell("note", result.notes)
     tell("warning", result.warnings)
     if as_json:
@@ -131,12 +120,11 @@ def run(
     surprisal: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Print the bits of its lines as CSV.")
     ] = None,
-    per: Annotated[Per, typer.Option(help="What a row of --surprisal is.")] = Per.STRING,
-    emit: Annotated[Emitted | None, typer.Option(help="Print the compiler's code.")] = None,
+    per: Annotated[Per, typer.Option(help="What a row of --surprisal is.")] = "string",
+    emit: Annotated[Literal["llvm"] | None, typer.Option(help="Print the compiler's code.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a network's predictions, samples or surprisals."""
-    from mdlang.language import load
     from mdlang.scoring.running import Runner
 
     if sample and prefix is None:
@@ -147,7 +135,7 @@ def run(
         raise InputError("give one of: an input, --sample N, --surprisal FILE, --emit llvm")
     if prefix is not None and not sample:
         raise InputError("--prefix goes with --sample N")
-    runner = Runner(load(network), task)
+    runner = Runner(mdlang.load(network), task)
     if sample:
         _show_drawn(runner.draw(sample, prefix or "", seed, max_steps), as_json)
     elif surprisal:
@@ -193,7 +181,7 @@ def _show_drawn(strings: Iterable["Drawn"], as_json: bool) -> None:
 
 
 def _surprisal_rows(lines: Iterable["Surprisal"], per: Per) -> Iterator[tuple[object, ...]]:
-    if per is Per.STRING:
+    if per == "string":
         yield "line", "string", "steps", "bits"
         for number, string, steps in lines:
             yield number, string, len(steps), sum(bits for _, _, bits in steps)

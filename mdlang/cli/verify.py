@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import mdlang
 from mdlang.cli.common import AsJson, NetworkFile, OptionalTaskFile, print_json
 
 app = typer.Typer()
@@ -35,11 +36,8 @@ def verify(
 
     Exit status: 0 checked or proved, 1 refuted, 3 unknown.
     """
-    from mdlang import verifier
-    from mdlang.language import load
-
-    verdict = verifier.verify(
-        load(network), task, bound=bound, tolerance=tolerance, prove=prove, seconds=seconds
+    verdict = mdlang.verify(
+        mdlang.load(network), task, bound=bound, tolerance=tolerance, prove=prove, seconds=seconds
     )
     if as_json:
         print_json(verdict)

@@ -12,17 +12,3 @@ from mdlang.codes.codec import (
     model_bits,
     widened,
 )
-
-__all__ = [
-    "activation_bits",
-    "check_code",
-    "check_digits",
-    "code_line",
-    "decode",
-    "encode",
-    "fields",
-    "integer_bits",
-    "itemised",
-    "model_bits",
-    "widened",
-]

@@ -5,6 +5,4 @@ scorer that takes any network as data.
 """
 
 from mdlang.compiler.folded import CompiledNetwork
-from mdlang.compiler.reading import read_outputs, step_bits
-
-__all__ = ["CompiledNetwork", "read_outputs", "step_bits"]
+from mdlang.compiler.readings import read_outputs, step_bits

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mdlang.compiler.llvm import LANES
-from mdlang.tasks.corpus import Alphabet
+from mdlang.interface.alphabet import Alphabet
 
 # A block's head: where each lane's parent lies, then three counts. `passes` is the longest chain
 # of parents within the block: running the core that many times settles every lane.
@@ -78,7 +78,7 @@ class Blocks:
 
 def _least_bits(targets: Mapping[int, int], alphabet: Alphabet) -> float:
     total = sum(targets.values())
-    if alphabet.reading == "numeric":
+    if alphabet.numeric:
         return total  # an error of 0 takes one bit
     return sum(times * math.log2(total / times) for times in targets.values())
 

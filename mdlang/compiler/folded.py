@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from mdlang.compiler.llvm import FLOATS, INT, LANES, Function, MachineCode
 from mdlang.compiler.lowering import LOWER
+from mdlang.compiler.readings import Floats
 from mdlang.network import Network
 
-Floats = NDArray[np.float64]
 _VECTOR_BYTES = 8 * LANES
 _CHUNK_NUMBERS = 1 << 20
 # Past this many edges, optimising takes longer than it saves.

@@ -23,13 +23,14 @@ from mdlang.compiler.llvm import (
     Value,
     Variable,
 )
-from mdlang.compiler.lowering import LOWER, exponent, log2
+from mdlang.compiler.lowering import LOWER, exponent, log2, softmax_masses
 from mdlang.network import ACTIVATIONS, Activation, Reading
 
 _PROGRAM = ops.layout(ops.Program)
 _VECTOR_BYTES = 8 * LANES
 _MOST_OUTPUTS_SELECTED = 8
 _SAME_BITS = 1e-6
+_Cost = Callable[[Value, Value], Value]
 
 
 def compile_scorer(outputs: int, reading: Reading, allowed: Sequence[Activation]) -> MachineCode:
@@ -133,20 +134,24 @@ class _Scorer:
             dispatch()
         code.place(stop)
 
-    def read(self, here: Value) -> Callable[[Value, Value], Value]:
+    def read(self, here: Value) -> _Cost:
         """Read a block's outputs, and return what gives the bits of one target in each lane."""
         outputs = [
             (here + (self.field("outputs") + 8 * n).load(INT) * _VECTOR_BYTES).load(FLOATS)
             for n in range(self.outputs)
         ]
-        if self.reading == "numeric":
-            return lambda targets, _: _error_bits(abs((outputs[0] + 0.5).floor() - targets))
-        masses = [LOWER["relu"](output) for output in outputs]
-        if self.reading == "binary":
-            one = (masses[0] > 1.0).select(1.0, masses[0])
-            return lambda targets, times: self.surprisal(
-                (targets > 0.0).select(one, one * -1.0 + 1.0), times
-            )
+        return _COST[self.reading](self, outputs)
+
+    def numeric(self, outputs: list[Value]) -> _Cost:
+        return lambda targets, _: _error_bits(abs((outputs[0] + 0.5).floor() - targets))
+
+    def binary(self, outputs: list[Value]) -> _Cost:
+        one = (outputs[0] > 1.0).select(1.0, LOWER["relu"](outputs[0]))
+        return lambda targets, times: self.surprisal(
+            (targets > 0.0).select(one, one * -1.0 + 1.0), times
+        )
+
+    def shares(self, masses: list[Value]) -> _Cost:
         total = sum(masses[1:], masses[0])
         mass_of = self.lookup(masses)
         return lambda targets, times: self.surprisal(
@@ -182,3 +187,11 @@ def _error_bits(error: Value) -> Value:
     """E(error), and a sign bit unless it is 0."""
     bits = error.equals(0.0).select(1.0, exponent(error) * 2.0 + 4.0)
     return (error < math.inf).select(bits, math.inf)
+
+
+_COST: dict[Reading, Callable[[_Scorer, list[Value]], _Cost]] = {
+    "normalised": lambda scorer, outputs: scorer.shares([*map(LOWER["relu"], outputs)]),
+    "softmax": lambda scorer, outputs: scorer.shares(softmax_masses(outputs)),
+    "binary": _Scorer.binary,
+    "numeric": _Scorer.numeric,
+}

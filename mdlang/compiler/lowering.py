@@ -6,6 +6,7 @@ they run on whole vectors and give the same bits everywhere.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 from mdlang.compiler.llvm import FLOATS, Value
 from mdlang.network import Activation
@@ -42,9 +43,18 @@ def _exponential_parts(x: Value) -> tuple[Value, Value]:
     return underflows.select(0.0, scale), rest + rest * rest * series
 
 
+def _exponential(x: Value) -> Value:
+    scale, small = _exponential_parts(x)
+    return scale + scale * small
+
+
+def softmax_masses(outputs: Sequence[Value]) -> list[Value]:
+    largest = reduce(lambda first, second: (first > second).select(first, second), outputs)
+    return [_exponential(output - largest) for output in outputs]
+
+
 def _sigmoid(x: Value) -> Value:
-    scale, small = _exponential_parts(abs(x) * -1.0)
-    power = scale + scale * small
+    power = _exponential(abs(x) * -1.0)
     return (x < 0.0).select(power, 1.0) / (power + 1.0)
 
 

@@ -1,5 +1,3 @@
 """A network in other languages."""
 
 from mdlang.exports.targets import export
-
-__all__ = ["export"]

@@ -10,6 +10,8 @@ from mdlang.network import Activation, Edge, Network, Reading, Weight
 _TERMS_A_LINE = 6
 _LONGEST_FRACTION = 12
 _ACTIVATIONS: dict[Activation, str] = {
+    "linear": "x",
+    "abs": "math.fabs(x)",
     "relu": "0.0 if x <= 0 else x",
     "sigmoid": "(math.exp(x) if x < 0 else 1.0) / (math.exp(-abs(x)) + 1.0)",
     "square": "x * x",
@@ -72,16 +74,14 @@ def run(steps):
 
 
 def to_python(network: Network) -> str:
-    used = {unit.activation for unit in network.units}
+    used = sorted({unit.activation for unit in network.units} - {"linear"})
     return _MODULE.format(
         inputs=network.inputs,
         outputs=network.outputs,
         remembered=[network.units[number].name for number in network.remembered],
         output_names=[network.units[number].name for number in network.output_units],
         functions="".join(
-            f"def {name}(x):\n    return {body}\n\n\n"
-            for name, body in _ACTIVATIONS.items()
-            if name in used
+            f"def {name}(x):\n    return {_ACTIVATIONS[name]}\n\n\n" for name in used
         ),
         body="\n    ".join(line for n in network.order for line in _statements(network, n)),
         reading=_READINGS[network.reading],

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from lark import Token, Tree
 
@@ -14,12 +14,20 @@ from mdlang.language.equations import placed
 from mdlang.language.lines import Line
 from mdlang.language.syntax import brief, error_at, parts_of
 from mdlang.language.words import Choice, check_letters, one_of, quoted, unquoted
-from mdlang.network import ACTIVATIONS, Activation, Code, Header, Setting, Table, TaskLine
+from mdlang.network import (
+    ACTIVATIONS,
+    CODES,
+    STATED_READINGS,
+    Activation,
+    Code,
+    Header,
+    Setting,
+    Table,
+    TaskLine,
+)
 
 KEYWORDS = ("format", "task", "code", "outputs")
 FORMAT = "1"
-_CODES: tuple[Literal["paper", "tacl"], ...] = ("paper", "tacl")
-_READINGS: tuple[Literal["numeric", "softmax"], ...] = ("numeric", "softmax")
 
 
 class Directive(NamedTuple):
@@ -123,12 +131,12 @@ def read_header(directives: Iterable[Directive]) -> Header:
     if outputs := found.get("outputs"):
         if outputs.settings.entries:
             raise outputs.error("outputs takes no settings", "(")
-        header = replace(header, outputs=outputs.choose(outputs.word, _READINGS, "reading"))
+        header = replace(header, outputs=outputs.choose(outputs.word, STATED_READINGS, "reading"))
     return header
 
 
 def _code(directive: Directive) -> Code:
-    name = directive.choose(directive.word, _CODES, "code")
+    name = directive.choose(directive.word, CODES, "code")
     settings = dict(directive.settings.entries)
     for key in settings:
         directive.choose(key, ("activations", "products", "costs"), "key")

@@ -1,5 +1,3 @@
 """Drawings of networks, and what all plots share."""
 
 from mdlang.pictures.drawing import draw
-
-__all__ = ["draw"]

@@ -1,5 +1,3 @@
 """The page that a run leaves."""
 
 from mdlang.report.page import report_html
-
-__all__ = ["report_html"]

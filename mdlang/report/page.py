@@ -11,13 +11,13 @@ from mdlang.analysis import Trace
 from mdlang.analysis.plots import heat_map
 from mdlang.codes import itemised
 from mdlang.compiler import CompiledNetwork
+from mdlang.corpus.data import Corpus
 from mdlang.errors import InputError
 from mdlang.language import to_text
 from mdlang.network import Code, Network
 from mdlang.pictures import draw
 from mdlang.pictures.plots import figure_bytes
 from mdlang.report.curves import front_figure, progress_figure
-from mdlang.tasks.corpus import Corpus
 
 _TRACE_STEPS = 12
 _TRACE_UNITS = 30

@@ -2,5 +2,3 @@
 
 from mdlang.runs.result import Interrupted, Progress, Result
 from mdlang.runs.run import evolve
-
-__all__ = ["Interrupted", "Progress", "Result", "evolve"]

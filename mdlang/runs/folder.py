@@ -11,14 +11,14 @@ import filelock
 import msgspec
 from msgspec import Raw, Struct
 
+from mdlang.config.search import SearchSettings
 from mdlang.errors import InputError, Place
-from mdlang.files import read_text, write_whole
+from mdlang.files import make_folder, read_text, write_whole
 from mdlang.network import Code
 from mdlang.search.driver import Budget
 from mdlang.search.genes import Genes
 from mdlang.search.plan import Plan
-from mdlang.search.state import Improvement, State
-from mdlang.tasks.search_settings import SearchSettings
+from mdlang.search.state import Improvement, SearchState
 
 FORMAT = 1
 CHECKPOINT = "checkpoint.json"
@@ -64,7 +64,7 @@ class Identity(Struct, frozen=True):
 class Checkpoint(Struct, frozen=True):
     identity: Identity
     budget: Budget
-    state: State
+    state: SearchState
 
 
 class _Envelope(Struct):
@@ -152,7 +152,8 @@ class RunFolder:
     def write(self, name: str, text: str) -> None:
         path = self.path / name
         if self._written.get(path) != text:
-            write_whole(path, text, make_folder=True)
+            make_folder(path.parent)
+            write_whole(path, text)
             self._written[path] = text
 
 

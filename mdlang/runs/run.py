@@ -11,18 +11,18 @@ import loky
 import msgspec
 
 from mdlang.arguments import whole
+from mdlang.config.problem import Problem
+from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError, Place
 from mdlang.language import load
 from mdlang.runs.folder import RunFolder
-from mdlang.runs.keeper import Keeper
+from mdlang.runs.recorder import Recorder
 from mdlang.runs.result import Interrupted, Progress, Result
 from mdlang.search import schedule
 from mdlang.search.driver import Budget, Search
-from mdlang.search.plan import Plan, make_plan, start_genes
+from mdlang.search.plan import Plan, Prior, make_plan, start_genes
 from mdlang.search.state import Standing
 from mdlang.search.workers import ClusterWorkers, LocalWorkers, Workers
-from mdlang.tasks.problem import Problem
-from mdlang.tasks.reader import TaskLike, resolve
 
 _VERDICT_SECONDS = 5.0
 
@@ -65,19 +65,19 @@ def evolve(
         saved = folder.read() if folder and resume else None
         if saved and seed is None:
             plan = msgspec.structs.replace(plan, seed=saved.identity.seed)
-        keeper = Keeper(problem, plan, folder)
-        if saved and (changes := list(keeper.identity.changes_from(saved.identity))):
+        recorder = Recorder(problem, plan, folder)
+        if saved and (changes := list(recorder.identity.changes_from(saved.identity))):
             message = "cannot resume, since these have changed: " + "; ".join(changes)
             raise InputError(message, Place(str(out)), "undo that, or name a new folder with --out")
         if saved and budget == Budget():
             budget = saved.budget
         with closing(_workers(plan, workers, scheduler)) as pool:
             search = Search(plan, saved.state if saved else schedule.begin(plan), budget, pool)
-            _run(search, keeper, progress)
+            _run(search, recorder, progress)
         try:
-            return _conclude(problem, search, keeper, folder)
+            return _conclude(problem, search, recorder, folder)
         except KeyboardInterrupt:
-            raise Interrupted(keeper.finish(search, "interrupted")) from None
+            raise Interrupted(recorder.finish(search, "interrupted")) from None
 
 
 def _plan(problem: Problem, seed: int) -> Plan:
@@ -88,7 +88,8 @@ def _plan(problem: Problem, seed: int) -> Plan:
             starts.append(start_genes(load(path), problem.corpus, code))
         except InputError as error:
             raise error.at(Place(str(path))) from None
-    return make_plan(problem.corpus, code, problem.search_settings, seed, starts)
+    prior = Prior(code, problem.corpus.alphabet.readings[0])
+    return make_plan(problem.corpus, [prior], problem.search_settings, seed, starts)
 
 
 def _workers(plan: Plan, count: int | None, scheduler: str | None) -> Workers:
@@ -98,19 +99,21 @@ def _workers(plan: Plan, count: int | None, scheduler: str | None) -> Workers:
     return LocalWorkers(packed, min(count or loky.cpu_count(), schedule.islands(plan)))
 
 
-def _run(search: Search, keeper: Keeper, progress: Callable[[Progress], None] | None) -> None:
+def _run(search: Search, recorder: Recorder, progress: Callable[[Progress], None] | None) -> None:
     try:
-        keeper.save_if_due(search)
+        recorder.save_if_due(search)
         for _ in search:
-            keeper.save_if_due(search)
+            recorder.save_if_due(search)
             if progress:
-                progress(keeper.progress(search))
+                progress(recorder.progress(search))
     except KeyboardInterrupt:
-        raise Interrupted(keeper.finish(search, "interrupted")) from None
+        raise Interrupted(recorder.finish(search, "interrupted")) from None
 
 
-def _conclude(problem: Problem, search: Search, keeper: Keeper, folder: RunFolder | None) -> Result:
-    result = keeper.finish(search, str(search.reason))
+def _conclude(
+    problem: Problem, search: Search, recorder: Recorder, folder: RunFolder | None
+) -> Result:
+    result = recorder.finish(search, str(search.reason))
     if result is None:
         raise InputError(
             "no network gave every step of the corpus a chance above 0", mend="search for longer"
@@ -121,7 +124,7 @@ def _conclude(problem: Problem, search: Search, keeper: Keeper, folder: RunFolde
         verdict = verify(result.network, problem, prove=True, seconds=_VERDICT_SECONDS)
         result = replace(result, verdict=verdict)
     if folder:
-        page = _report(problem, result, search.state.latest, keeper.replay(result.candidates))
+        page = _report(problem, result, search.state.latest, recorder.replay(result.candidates))
         folder.write("report.html", page)
     return result
 

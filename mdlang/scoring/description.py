@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 
 from mdlang.codes import model_bits
+from mdlang.config.reader import TaskLike, resolve
+from mdlang.corpus.data import Corpus, Example, merged
+from mdlang.corpus.tree import prefix_tree
 from mdlang.network import Network
 from mdlang.scoring.exact_bits import agree, exact_data_bits
-from mdlang.scoring.held_out import MOST_SHOWN, HeldOut, Yardstick, ZeroStep, zero_steps
+from mdlang.scoring.held_out import MOST_SHOWN, HeldOut, Measurer, ZeroStep, zero_steps
 from mdlang.scoring.predictor import Predictor
-from mdlang.scoring.tree import prefix_tree
-from mdlang.tasks.corpus import Corpus, Example, merged
-from mdlang.tasks.reader import TaskLike, resolve
 
 # Steps times units and edges: about two seconds of exact arithmetic.
 _EXACT_EFFORT = 1_000_000
@@ -71,7 +71,7 @@ def score(network: Network, task: TaskLike | None = None) -> Score:
     held_out = None
     if corpus := problem.held_out:
         read = predictor.read([example.tokens for example in corpus.examples])
-        held_out = Yardstick(corpus, problem.task).measure(read)
+        held_out = Measurer(corpus, problem.task).measure(read)
     exact = _check_exactly(predictor, first)
     return Score(
         model_bits=model,

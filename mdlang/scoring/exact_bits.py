@@ -1,13 +1,15 @@
 """Data bits in exact or rigorously bounded arithmetic."""
 
 import math
+from collections.abc import Callable
 
 from flint import arb, fmpq
 
 from mdlang import exact
 from mdlang.codes import integer_bits
+from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.interface.alphabet import Targets
 from mdlang.network import Network
-from mdlang.scoring.tree import ROOT, PrefixTree
 
 _TOLERANCE = 1e-7
 _Bounds = tuple[float, float]
@@ -30,7 +32,7 @@ def exact_data_bits(network: Network, tree: PrefixTree) -> float | None:
 def _total(network: Network, tree: PrefixTree) -> float | None:
     evaluator = exact.Evaluator(network)
     vectors = tree.alphabet.vectors_for(network)
-    cost = _error_bits if network.reading == "numeric" else _surprisal
+    cost = _COST[tree.alphabet.targets]
     # Equal states get one number, so that a step from each is computed once.
     states = [evaluator.start]
     numbers: dict[object, int] = {}
@@ -83,3 +85,10 @@ def _error_bits(read: list[exact.Real], target: int) -> _Bounds:
     error = abs(int(rounded.p) - target)
     bits = float(integer_bits(error) + (error > 0))
     return bits, bits
+
+
+_COST: dict[Targets, Callable[[list[exact.Real], int], _Bounds]] = {
+    "symbols": _surprisal,
+    "bit": _surprisal,
+    "numbers": _error_bits,
+}

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.compiler import step_bits
-from mdlang.scoring.predictor import Floats, Scored
-from mdlang.tasks.corpus import Alphabet, Corpus, Example
-from mdlang.tasks.inputs import spell
-from mdlang.tasks.task import Step, Task
+from mdlang.compiler.readings import Floats
+from mdlang.corpus.data import Corpus, Example
+from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.feeds import spell
+from mdlang.scoring.predictor import ScoredSteps
+from mdlang.specs.task import Step, Task
 
 MOST_SHOWN = 5
 _SHOWN_TOKENS = 60
@@ -50,7 +52,7 @@ class HeldOut:
     mean_squared_error: float | None = None
 
 
-class Yardstick:
+class Measurer:
     """A held-out corpus, prepared once for measuring any number of predictors.
 
     `truth` has the true distribution at each scored step. It is None without a task, for a numeric
@@ -59,9 +61,9 @@ class Yardstick:
 
     def __init__(self, corpus: Corpus, task: Task | None) -> None:
         self.corpus = corpus
-        self.scored = Scored.of(corpus.examples)
+        self.scored = ScoredSteps.of(corpus.examples)
         self.truth: Floats | None = None
-        if task is not None and corpus.alphabet.reading != "numeric":
+        if task is not None and not corpus.alphabet.numeric:
             self.truth = self._true_chances(task)
 
     def _true_chances(self, task: Task) -> Floats | None:
@@ -84,12 +86,12 @@ class Yardstick:
         for `times`: the chance of each of the alphabet's classes, or the number."""
         rows, targets, times = self.scored
         alphabet, read = self.corpus.alphabet, read[rows]
-        bits = step_bits(read, targets, alphabet.reading)
+        bits = step_bits(read, targets, alphabet.targets)
         steps, zero = int(times.sum()), np.isinf(bits)
         shown = zero_steps(self.corpus.examples, rows[zero], alphabet)
         plain = (steps, float(bits @ times), int(times[zero].sum()), shown)
-        if alphabet.reading == "numeric":
-            least = step_bits(targets[:, None].astype(np.float64), targets, "numeric")
+        if alphabet.numeric:
+            least = step_bits(targets[:, None].astype(np.float64), targets, "numbers")
             with np.errstate(all="ignore"):
                 squared_error = float((read[:, 0] - targets) ** 2 @ times) / steps
             return HeldOut(
@@ -110,7 +112,7 @@ class Yardstick:
         return HeldOut(
             *plain,
             uniform_bits=uniform,
-            optimal_bits=float(step_bits(self.truth, targets, alphabet.reading) @ times),
+            optimal_bits=float(step_bits(self.truth, targets, alphabet.targets) @ times),
             expected_bits=expected,
             entropy_bits=entropy,
             over_optimum=expected / entropy if entropy else None,

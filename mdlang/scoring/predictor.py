@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
+from mdlang.compiler.readings import Floats
+from mdlang.corpus.data import Example
+from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Network
-from mdlang.tasks.corpus import Alphabet, Example
 
-Floats = NDArray[np.float64]
 _NUMBERS_AT_ONCE = 2_000_000
 
 
-class Scored(NamedTuple):
+class ScoredSteps(NamedTuple):
     """The scored steps of some examples: where each is among all steps, its target, its weight."""
 
     rows: NDArray[np.int64]
@@ -23,13 +24,13 @@ class Scored(NamedTuple):
     times: Floats
 
     @staticmethod
-    def of(examples: Sequence[Example]) -> "Scored":
+    def of(examples: Sequence[Example]) -> "ScoredSteps":
         # None becomes NaN, and a float holds every target exactly.
         targets = np.array(list(chain.from_iterable(e.targets for e in examples)), np.float64)
         weights = np.array([example.times for example in examples], np.float64)
         times = np.repeat(weights, [len(example.tokens) for example in examples])
         rows = np.flatnonzero(~np.isnan(targets))
-        return Scored(rows, targets[rows].astype(np.int64), times[rows])
+        return ScoredSteps(rows, targets[rows].astype(np.int64), times[rows])
 
 
 class Predictor:
@@ -45,12 +46,12 @@ class Predictor:
 
     def step_bits(
         self, examples: Sequence[Example]
-    ) -> Iterator[tuple[list[Example], Scored, Floats]]:
+    ) -> Iterator[tuple[list[Example], ScoredSteps, Floats]]:
         """The bits of each scored step, for a few examples at a time."""
         for part in _parts(examples, _NUMBERS_AT_ONCE // len(self.alphabet.classes)):
-            scored = Scored.of(part)
+            scored = ScoredSteps.of(part)
             read = self.read([example.tokens for example in part])[scored.rows]
-            yield part, scored, step_bits(read, scored.targets, self.network.reading)
+            yield part, scored, step_bits(read, scored.targets, self.alphabet.targets)
 
     def bits(self, examples: Sequence[Example]) -> float:
         return sum(float(bits @ scored.times) for _, scored, bits in self.step_bits(examples))

@@ -9,13 +9,12 @@ import numpy as np
 
 from mdlang import limits
 from mdlang.compiler import read_outputs
+from mdlang.config.reader import TaskLike, resolve
+from mdlang.corpus.file import CorpusFile
 from mdlang.errors import InputError
+from mdlang.interface.feeds import alphabet_for, read_input, spell
 from mdlang.network import Network
 from mdlang.scoring.predictor import Predictor
-from mdlang.tasks.corpus import Alphabet
-from mdlang.tasks.corpus_file import CorpusFile
-from mdlang.tasks.inputs import alphabet_for, read_input, spell
-from mdlang.tasks.reader import TaskLike, resolve
 
 _DRAWN_AT_ONCE = 1024
 
@@ -47,7 +46,7 @@ class Surprisal(NamedTuple):
 class Runner:
     def __init__(self, network: Network, task: TaskLike | None = None) -> None:
         self.problem = resolve(task, network)
-        self.alphabet: Alphabet = alphabet_for(network, self.problem)
+        self.alphabet = self.problem.known_alphabet or alphabet_for(network)
         self.predictor = Predictor(network, self.alphabet)
 
     def predict(self, text: str) -> Predictions:
@@ -65,7 +64,7 @@ class Runner:
         start = np.zeros((1, len(network.remembered)))
         for token in before:
             _, start = compiled.step(start, np.array([token]))
-        chance = np.random.default_rng(seed)
+        rng = np.random.default_rng(seed)
         for first in range(0, count, _DRAWN_AT_ONCE):
             strings = [list(begun) for _ in range(min(_DRAWN_AT_ONCE, count - first))]
             going = np.arange(len(strings))
@@ -75,7 +74,7 @@ class Runner:
                 sums = read_outputs(outputs, network.reading).cumsum(axis=1)
                 if np.isnan(sums).any():
                     raise InputError("the network's outputs overflow float64 on a drawn string")
-                tokens = (sums <= chance.random((len(going), 1)) * sums[:, -1:]).sum(axis=1)
+                tokens = (sums <= rng.random((len(going), 1)) * sums[:, -1:]).sum(axis=1)
                 for index, token in zip(going.tolist(), tokens.tolist(), strict=True):
                     strings[index].append(token)
                 going, states, tokens = (array[tokens > 0] for array in (going, states, tokens))

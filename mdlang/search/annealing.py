@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdlang.search import menu, tuning
-from mdlang.search.bench import Bench, Rows, genes_of
+from mdlang.search.context import Context, Rows, genes_of
 from mdlang.search.genes import Genes
 from mdlang.search.native.anneal import anneal
 from mdlang.search.native.records import MENU_SLOTS, SLACK_SLOTS
@@ -27,20 +27,21 @@ class _Phase(NamedTuple):
     strict: bool = True  # whether growth must pay at once
 
 
-class AnnealedWalk:
-    def __init__(self, bench: Bench, epoch: Epoch, chance: random.Random) -> None:
-        self._bench, self._epoch, self._chance = bench, epoch, chance
+class Annealing:
+    def __init__(self, context: Context, epoch: Epoch, rng: random.Random) -> None:
+        self._context, self._epoch, self._rng = context, epoch, rng
         self._island = epoch.island
-        self._best_row = bench.row(())
-        shop, shares = bench.shop, menu.WEIGHT_SHARES if bench.plan.settings.frozen else menu.SHARES
+        self._best_row = context.row(())
+        moves = context.work["moves"]
+        shares = menu.WEIGHT_SHARES if context.plan.settings.frozen else menu.SHARES
         ends = np.cumsum([*shares.values()]) * MENU_SLOTS / sum(shares.values())
-        shop["menu"] = np.array([*shares])[np.searchsorted(ends, np.arange(MENU_SLOTS) + 0.5)]
-        shop["slack"] = [-math.log((n + 0.5) / SLACK_SLOTS) for n in range(SLACK_SLOTS)]
+        moves["menu"] = np.array([*shares])[np.searchsorted(ends, np.arange(MENU_SLOTS) + 0.5)]
+        moves["slack"] = [-math.log((n + 0.5) / SLACK_SLOTS) for n in range(SLACK_SLOTS)]
 
     def run(self, candidates: int) -> Iterator[int]:
         tried = 0
         while tried < candidates:
-            row = self._bench.row(self._origin())
+            row = self._context.row(self._origin())
             reached = None
             for phase in self._phases():
                 reached = None
@@ -59,27 +60,27 @@ class AnnealedWalk:
     def _origin(self) -> Genes:
         if self._island.current:
             return self._island.current.genes
-        plan = self._bench.plan
+        plan = self._context.plan
         if plan.starts:
-            return plan.starts[int(self._chance.random() * len(plan.starts))]
-        plain = int(self._bench.shop["activation"][0])
+            return plan.starts[int(self._rng.random() * len(plan.starts))]
+        plain = int(self._context.work["space"]["activation"][0])
         return plan.fixed_units, 0, *[plain] * plan.fixed_units
 
     def _spread(self, factor: float) -> float:
-        return float(factor ** (2 * self._chance.random() - 1))
+        return float(factor ** (2 * self._rng.random() - 1))
 
     def _excess(self) -> float:
-        blocks, current = self._bench.blocks, self._island.current
+        blocks, current = self._context.blocks, self._island.current
         if current:
             return current.total_bits - blocks.floor
-        classes = max(2, len(self._bench.plan.tree.alphabet.classes))
+        classes = max(2, len(self._context.plan.tree.alphabet.classes))
         return 100 + float(blocks.seen[-1]) * math.log2(classes) - blocks.floor
 
     def _phases(self) -> Iterator[_Phase]:
-        everything = self._bench.blocks.count
+        everything = self._context.blocks.count
         if self._island.current is None:  # only so that the origin itself is on the front
             yield _Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, everything)
-        gentle = self._island.stale > 0 and self._chance.random() < tuning.GENTLE_SHARE
+        gentle = self._island.stale > 0 and self._rng.random() < tuning.GENTLE_SHARE
         hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
         hot *= (self._excess() / tuning.HEAT_EXCESS) ** tuning.HEAT_EXPONENT
         hot = min(hot * tuning.GENTLE_HEAT, tuning.GENTLE_HOTTEST) if gentle else hot
@@ -94,38 +95,35 @@ class AnnealedWalk:
         yield _Phase(cold_candidates, warm, cold, tuning.COLD_LEAST_CHANCE, everything)
 
     def _cool(self, row: Rows, phase: _Phase, most: int) -> Iterator[tuple[int, Found | None]]:
-        bench, blocks = self._bench, self._bench.blocks
+        context, blocks = self._context, self._context.blocks
         seen = np.maximum(blocks.seen, 1)
         part = float(seen[phase.blocks - 1] / seen[-1])
         share = np.minimum(seen / seen[phase.blocks - 1], 1)
         blocks.forecasts["slope"] = share**-tuning.SLOPE
         margins = tuning.MARGIN_NOISE * np.sqrt(seen[phase.blocks - 1] * (1 - share) / share) + 1e-6
-        program = bench.shop["program"]
+        program = context.work["scorer"]["program"]
         program["blocks"], program["least_chance"] = phase.blocks, phase.least_chance
-        manner = bench.shop["manner"]
-        manner["part"], manner["excess"], manner["size_tax"] = part, self._excess(), phase.size_tax
-        manner["repeat"], manner["focus"] = tuning.REPEAT, tuning.FOCUS
-        manner["neutral_bits"] = tuning.NEUTRAL_BITS * phase.strict
-        manner["must_gain"] = tuning.MUST_GAIN * phase.strict
-        manner["skip_twin"], manner["margin_share"] = tuning.SKIP_TWIN, tuning.MARGIN_SHARE
-        manner["damping"] = tuning.DAMPING
+        moves = context.work["moves"]
+        moves["part"], moves["excess"], moves["size_tax"] = part, self._excess(), phase.size_tax
+        moves["neutral_bits"] = tuning.NEUTRAL_BITS * phase.strict
+        moves["must_gain"] = tuning.MUST_GAIN * phase.strict
         temperature = phase.hottest * part
         cooling = (phase.coldest / phase.hottest) ** (1 / max(phase.candidates, 1))
         total = min(phase.candidates, most)
         for done in range(0, max(total, 1), _STRETCH):
             count = min(_STRETCH, total - done)
             model, data, temperature = anneal(
-                bench.shops,
+                context.workspaces,
                 row,
                 self._best_row,
-                bench.front_rows,
+                context.front_rows,
                 blocks.forecasts,
                 margins,
                 count,
                 temperature,
                 cooling,
             )
-            yield count, Found(genes_of(self._best_row), model, data) if data < math.inf else None
+            yield count, Found(model, data, genes_of(self._best_row)) if data < math.inf else None
 
     def _settle(self, reached: Found | None) -> None:
         island = self._island
@@ -133,14 +131,14 @@ class AnnealedWalk:
         if reached:
             if current is None or reached.total_bits < record - 0.5:
                 record, stale = reached.total_bits, 0
-            slack = -tuning.DRIFT * self._excess() * math.log(1 - self._chance.random())
+            slack = -tuning.DRIFT * self._excess() * math.log(1 - self._rng.random())
             if current is None or reached.total_bits < current.total_bits + slack:
                 current = reached
-        best, floor = self._epoch.best, self._bench.blocks.floor
+        best, floor = self._epoch.best, self._context.blocks.floor
         nearness = min(1.0, (best.total_bits - floor) / (record - floor)) if best and current else 0
         if stale < tuning.PATIENT_CYCLES * (1 + tuning.FAVOUR * nearness**tuning.FAVOUR_EXPONENT):
             self._island = Island(current=current, record=record, stale=stale)
-        elif best and self._chance.random() < tuning.ADOPT:
+        elif best and self._rng.random() < tuning.ADOPT:
             self._island = Island(current=best, record=best.total_bits)
         else:
             self._island = Island()

@@ -10,7 +10,8 @@ from msgspec import Struct
 from mdlang.errors import InputError
 from mdlang.search import schedule, tuning
 from mdlang.search.plan import Plan
-from mdlang.search.state import Cut, Outcome, State
+from mdlang.search.state import Cut, Outcome, SearchState
+from mdlang.search.strategies import strategy_of
 from mdlang.search.workers import Pending, WorkerLostError, Workers
 
 Reason = Literal["target", "candidates", "time", "generations", "settled"]
@@ -30,7 +31,7 @@ class Budget(Struct, frozen=True):
 class Search:
     """Iterate over it to run it. `state` is whole at every moment, and can be saved."""
 
-    def __init__(self, plan: Plan, state: State, budget: Budget, workers: Workers) -> None:
+    def __init__(self, plan: Plan, state: SearchState, budget: Budget, workers: Workers) -> None:
         self.plan, self.state, self.budget, self._workers = plan, state, budget, workers
         self.reason: Reason | None = None
         self._origin: float | None = None
@@ -105,7 +106,7 @@ class Search:
     def _has_settled(self) -> bool:
         """No whole bit was gained in as many candidates as it took to gain the last."""
         standing = self.state.settled
-        if self.plan.settings.strategy == "paper":
+        if not strategy_of(self.plan).open_ended:
             return False
         final = standing.best.total_bits if standing.best else 0
         near = (e.candidates for e in standing.log if e.total_bits < final + 1)

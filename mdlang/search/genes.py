@@ -1,8 +1,8 @@
 """A network as a row of integers, which is what the native search edits and workers exchange.
 
 A row is the number of units, the number of edges, a gene for each unit, and a gene for each edge.
-A unit's gene is its activation's number, plus PRODUCT. An edge's gene holds, from the top, target,
-source, recurrent, negative, numerator and denominator, so sorted genes are in the order of
+A unit's gene is its activation's number, plus PRODUCT_FLAG. An edge's gene holds, from the top,
+target, source, recurrent, negative, numerator and denominator, so sorted genes are in the order of
 summation. A bias is an edge from BIAS.
 """
 
@@ -12,13 +12,14 @@ from typing import TypeAlias
 
 from mdlang import limits
 from mdlang.errors import InputError
+from mdlang.interface.alphabet import Alphabet
 from mdlang.names import plain_units
 from mdlang.network import ACTIVATIONS, Edge, Header, Network, Weight
-from mdlang.tasks.corpus import Alphabet
 
 Genes: TypeAlias = tuple[int, ...]
 
-PRODUCT = 16
+PRODUCT_FLAG = 1 << 4  # above every activation's number
+ACTIVATION_MASK = PRODUCT_FLAG - 1
 NUMERATOR_SHIFT, SIGN_SHIFT, RECURRENT_SHIFT, SOURCE_SHIFT, TARGET_SHIFT = 20, 40, 41, 42, 52
 PART_MASK = (1 << NUMERATOR_SHIFT) - 1
 WEIGHT_MASK = (1 << RECURRENT_SHIFT) - 1
@@ -38,7 +39,7 @@ def to_genes(network: Network, alphabet: Alphabet) -> Genes:
         for edge in network.edges
     ]
     for index, unit in zip(number, network.units, strict=True):
-        units[index] = ACTIVATIONS.index(unit.activation) + PRODUCT * unit.product
+        units[index] = ACTIVATIONS.index(unit.activation) + PRODUCT_FLAG * unit.product
         if unit.bias:
             edges.append(_edge_gene(BIAS, index, False, unit.bias))
     limits.require_within(len(edges), limits.SEARCH_EDGES, "edges to search from")
@@ -61,7 +62,7 @@ def to_network(genes: Sequence[int], alphabet: Alphabet, header: Header) -> Netw
     hidden = count - len(alphabet.inputs) - len(alphabet.outputs)
     plain = plain_units(alphabet.inputs, alphabet.outputs, hidden)
     units = [
-        replace(unit, activation=ACTIVATIONS[gene % PRODUCT], product=gene >= PRODUCT)
+        replace(unit, activation=ACTIVATIONS[gene & ACTIVATION_MASK], product=gene >= PRODUCT_FLAG)
         for unit, gene in zip(plain, genes[2:], strict=False)
     ]
     edges = []

@@ -1,38 +1,39 @@
 """The `paper` strategy: one island of the genetic algorithm, between two migrations."""
 
+import random
 import zlib
 from collections.abc import Iterator
 
 import numpy as np
 
-from mdlang.search.bench import Bench, Rows, genes_of
+from mdlang.search.context import Context, Rows, genes_of
 from mdlang.search.native.breed import breed
 from mdlang.search.state import Epoch, Found, Island
 
 
-class GeneticWalk:
+class Breeding:
     """A member is a row of genes, with its total bits as a double in one more column."""
 
-    def __init__(self, bench: Bench, epoch: Epoch) -> None:
-        self._bench = bench
-        self._settings = bench.plan.settings
+    def __init__(self, context: Context, epoch: Epoch, rng: random.Random) -> None:
+        self._context = context
+        self._settings = context.plan.settings
         self._members = self._unpack(epoch.island.population)
         immigrants = self._unpack(epoch.immigrants)
         if len(self._members) and len(immigrants):
             self._members[-len(immigrants) :] = immigrants
 
     def run(self, candidates: int) -> Iterator[int]:
-        bench, settings = self._bench, self._settings
-        starts = np.array([bench.row(genes) for genes in bench.plan.starts], np.int64)
+        context, settings = self._context, self._settings
+        starts = np.array([context.row(genes) for genes in context.plan.starts], np.int64)
         for done in range(0, candidates, settings.population):
             count = min(settings.population, candidates - done)
-            offspring = np.zeros((count, bench.row_width + 1), np.int64)
+            offspring = np.zeros((count, context.row_width + 1), np.int64)
             breed(
-                bench.shops,
+                context.workspaces,
                 self._members,
                 offspring,
-                starts.reshape(-1, bench.row_width),
-                bench.front_rows,
+                starts.reshape(-1, context.row_width),
+                context.front_rows,
                 settings.tournament,
                 float(settings.crossover),
                 float(settings.mutation),
@@ -52,7 +53,7 @@ class GeneticWalk:
 
     def _unpack(self, packed: bytes) -> Rows:
         numbers = np.frombuffer(zlib.decompress(packed) if packed else b"", "<i8")
-        return numbers.reshape(-1, self._bench.row_width + 1).astype(np.int64)
+        return numbers.reshape(-1, self._context.row_width + 1).astype(np.int64)
 
 
 def _pack(members: Rows) -> bytes:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Network, Weight
-from mdlang.tasks.corpus import Alphabet
 
 _CURVED = ("sigmoid", "tanh")  # every other activation leaves 0 and 1 as they are
 _SIGNED = ("linear", "floor", "tanh")  # no other gives a negative

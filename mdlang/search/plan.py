@@ -7,26 +7,39 @@ from msgspec import Struct
 
 from mdlang import limits
 from mdlang.codes import check_code, model_bits
+from mdlang.config.search import SearchSettings
+from mdlang.corpus.data import Corpus
+from mdlang.corpus.tree import PrefixTree, prefix_tree
 from mdlang.errors import InputError
-from mdlang.network import Code, Header, Network, TaskLine
+from mdlang.network import Code, Header, Network, Reading, TaskLine
 from mdlang.scoring.exact_bits import agree, exact_data_bits
-from mdlang.scoring.tree import PrefixTree, prefix_tree
 from mdlang.search.genes import Genes, to_genes, to_network
 from mdlang.search.idle import without_idle_activations
 from mdlang.search.state import Found
-from mdlang.tasks.corpus import Corpus
-from mdlang.tasks.search_settings import SearchSettings
 
 _EDGES_A_UNIT = 3
 _BYTES_A_NODE = 600  # the tree itself, besides the columns
 
 
+class Prior(Struct, frozen=True):
+    code: Code
+    reading: Reading
+
+
 class Plan(Struct, frozen=True, dict=True):
     tree: PrefixTree
-    code: Code
+    priors: tuple[Prior, ...]
     settings: SearchSettings
     seed: int
     starts: tuple[Genes, ...] = ()
+
+    @property
+    def code(self) -> Code:
+        return self.priors[0].code
+
+    @property
+    def reading(self) -> Reading:
+        return self.priors[0].reading
 
     @property
     def fixed_units(self) -> int:
@@ -48,9 +61,7 @@ class Plan(Struct, frozen=True, dict=True):
         return len(self.tree.alphabet.inputs) + 2 * self.most_units
 
     def network(self, genes: Genes, task: TaskLine | None = None) -> Network:
-        numeric = self.tree.alphabet.reading == "numeric"
-        header = Header(task, self.code, "numeric" if numeric else None)
-        return to_network(genes, self.tree.alphabet, header)
+        return to_network(genes, self.tree.alphabet, Header.of(task, self.code, self.reading))
 
     def readable(self, found: Found, task: TaskLine | None) -> Network:
         """The network as it is shown. One that grew from the user's own keeps its activations."""
@@ -67,9 +78,14 @@ class Plan(Struct, frozen=True, dict=True):
 
 
 def make_plan(
-    corpus: Corpus, code: Code, settings: SearchSettings, seed: int, starts: Sequence[Genes] = ()
+    corpus: Corpus,
+    priors: Sequence[Prior],
+    settings: SearchSettings,
+    seed: int,
+    starts: Sequence[Genes] = (),
 ) -> Plan:
-    check_code(code)
+    for prior in priors:
+        check_code(prior.code)
     if settings.mutation + settings.crossover > 1 + 1e-9:
         raise InputError("[search] mutation and crossover are chances that sum to more than 1")
     if settings.frozen and not (starts and all(genes[1] for genes in starts)):
@@ -80,9 +96,9 @@ def make_plan(
     alphabet = corpus.alphabet
     units = len(alphabet.inputs) + len(alphabet.outputs)
     limits.require_within(units, limits.SEARCH_UNITS, "inputs and outputs to search with")
-    empty = Plan(PrefixTree(alphabet, [], [], []), code, settings, seed, tuple(starts))
+    empty = Plan(PrefixTree(alphabet, [], [], []), tuple(priors), settings, seed, tuple(starts))
     most_nodes = limits.SEARCH_BYTES // (8 * empty.columns + _BYTES_A_NODE)
-    return Plan(prefix_tree(corpus, most_nodes), code, settings, seed, empty.starts)
+    return Plan(prefix_tree(corpus, most_nodes), empty.priors, settings, seed, empty.starts)
 
 
 def start_genes(network: Network, corpus: Corpus, code: Code) -> Genes:

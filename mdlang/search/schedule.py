@@ -9,26 +9,23 @@ from msgspec.structs import replace
 
 from mdlang.search import tuning
 from mdlang.search.plan import Plan
-from mdlang.search.state import Epoch, Island, Outcome, State
-
-_PAPER_ISLANDS = 72
+from mdlang.search.state import Epoch, Island, Outcome, SearchState
+from mdlang.search.strategies import strategy_of
 
 
 def islands(plan: Plan) -> int:
-    own = _PAPER_ISLANDS if plan.settings.strategy == "paper" else tuning.ISLANDS
-    return plan.settings.islands or own
+    return plan.settings.islands or strategy_of(plan).islands
 
 
-def begin(plan: Plan) -> State:
-    """Annealing begins with few islands, so that an easy task is not spread thin."""
-    count = islands(plan)
-    if plan.settings.strategy == "annealed":
+def begin(plan: Plan) -> SearchState:
+    count, strategy = islands(plan), strategy_of(plan)
+    if strategy.open_ended:
         count = min(count, max(tuning.FIRST_ISLANDS, count // 4))
-    length = _length(plan, Island())
-    return State(tuple(Epoch(n, n * length, length, Island()) for n in range(count)))
+    length = strategy.epoch_length(plan, Island())
+    return SearchState(tuple(Epoch(n, n * length, length, Island()) for n in range(count)))
 
 
-def advance(plan: Plan, state: State, outcome: Outcome, seconds: float) -> State:
+def advance(plan: Plan, state: SearchState, outcome: Outcome, seconds: float) -> SearchState:
     """The state after the outcome of the first epoch in the queue, whole or cut short."""
     standing = state.settled.after(outcome, seconds)
     latest = standing if standing.candidates >= state.latest.candidates else state.latest
@@ -36,26 +33,15 @@ def advance(plan: Plan, state: State, outcome: Outcome, seconds: float) -> State
     if outcome.candidates < done.length:
         return replace(state, latest=latest)
     going_on = [replace(outcome.island, age=done.island.age + 1)]
-    if (
-        plan.settings.strategy == "annealed"
-        and done.number % 2
-        and len(state.queue) < islands(plan)
-    ):
+    strategy = strategy_of(plan)
+    if strategy.open_ended and done.number % 2 and len(state.queue) < islands(plan):
         going_on.append(Island())
     queue = list(state.queue)
     for island in going_on:
-        if length := _length(plan, island):
+        if length := strategy.epoch_length(plan, island):
             last = queue[-1]
             offset = last.offset + last.length
             queue.append(
                 Epoch(last.number + 1, offset, length, island, standing.best, state.migrants)
             )
-    return State(tuple(queue[1:]), standing, latest, outcome.emigrants)
-
-
-def _length(plan: Plan, island: Island) -> int:
-    settings = plan.settings
-    if settings.strategy == "annealed":
-        return tuning.CYCLE * tuning.cycles_an_epoch(len(plan.tree))
-    left = settings.generations - island.age * settings.migration_interval
-    return settings.population * max(0, min(left, settings.migration_interval))
+    return SearchState(tuple(queue[1:]), standing, latest, outcome.emigrants)

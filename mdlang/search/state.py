@@ -8,14 +8,17 @@ from msgspec import Struct
 from mdlang.search.genes import Genes
 
 
-class Found(Struct, frozen=True):
-    genes: Genes
+class Bits(Struct, frozen=True):
     model_bits: int
     data_bits: float
 
     @property
     def total_bits(self) -> float:
         return self.model_bits + self.data_bits
+
+
+class Found(Bits, frozen=True):
+    genes: Genes
 
     def beats(self, other: "Found | None") -> bool:
         return other is None or self.total_bits < other.total_bits - 1e-9
@@ -72,15 +75,9 @@ class Outcome(Struct, frozen=True):
     cpu_seconds: float
 
 
-class Improvement(Struct, frozen=True):
+class Improvement(Bits, frozen=True):
     seconds: float
     candidates: int
-    model_bits: int
-    data_bits: float
-
-    @property
-    def total_bits(self) -> float:
-        return self.model_bits + self.data_bits
 
 
 class Standing(Struct, frozen=True):
@@ -97,13 +94,13 @@ class Standing(Struct, frozen=True):
         candidates, best, log = self.candidates + outcome.candidates, self.best, self.log
         if outcome.best and outcome.best.beats(best):
             best = outcome.best
-            log += (Improvement(seconds, candidates, best.model_bits, best.data_bits),)
+            log += (Improvement(best.model_bits, best.data_bits, seconds, candidates),)
         front = pareto(self.front + outcome.front)
         cpu_seconds = self.cpu_seconds + outcome.cpu_seconds
         return Standing(candidates, seconds, cpu_seconds, best, front, log)
 
 
-class State(Struct, frozen=True):
+class SearchState(Struct, frozen=True):
     """`settled` counts whole epochs, and the search goes on from it with the epochs in `queue`.
 
     `latest` may also count the beginning of the next epoch, where a run was stopped inside it.

@@ -2,5 +2,3 @@
 
 from mdlang.verifier.driver import verify
 from mdlang.verifier.verdict import Counterexample, Float64, Proof, Verdict, Worst
-
-__all__ = ["Counterexample", "Float64", "Proof", "Verdict", "Worst", "verify"]

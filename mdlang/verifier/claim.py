@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mdlang.errors import InputError
 from mdlang.exact import PRECISIONS, ZERO, Evaluator, Real, ball, precision
 from mdlang.network import Network
-from mdlang.tasks.task import Step, Task
+from mdlang.specs.task import Step, Task
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.rounding import as_rational
 from mdlang.verifier.verdict import Counterexample, one_word
@@ -41,7 +41,7 @@ class Claim:
         self.network = network.pruned()
         self.task = task
         self.tolerance = as_rational(tolerance)
-        self.numeric = network.reading == "numeric"
+        self.numeric = task.alphabet.numeric
         self.evaluator = Evaluator(self.network)
 
     def judge(self, values: Sequence[Real], expected: Mapping[int, Fraction]) -> Judgement:

@@ -4,24 +4,24 @@ from collections.abc import Iterator
 from typing import Literal
 
 from mdlang.arguments import whole
+from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError
 from mdlang.network import Network
-from mdlang.tasks.machine import Machine
-from mdlang.tasks.reader import TaskLike, resolve
-from mdlang.tasks.task import as_written
+from mdlang.specs.machine import Machine
+from mdlang.specs.task import as_written
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.exploration import Exploration
 from mdlang.verifier.floats import FloatCheck
+from mdlang.verifier.long_inputs import hunt, hunt_in_sample
 from mdlang.verifier.proof.prover import (
     MOST_REMEMBERED,
-    QUICK_LENSES,
-    SHARP_LENSES,
-    SHARPEST_LENSES,
+    QUICK_ABSTRACTIONS,
+    SHARP_ABSTRACTIONS,
+    SHARPEST_ABSTRACTIONS,
     Prover,
 )
 from mdlang.verifier.verdict import Float64, Proof, Verdict
-from mdlang.verifier.walks import hunt, hunt_in_sample
 
 DEFAULT_BOUND = 1_000
 _NUMERIC_BOUND = 9  # every arithmetic expression of up to three numerals
@@ -72,6 +72,7 @@ class Verification:
         self._proof: Proof | None = None
         self._mistake: Mistake | None = None
         self._did_default_work = False
+        self._prover = _prover_for(claim, self._exploration)
 
     def run(self, deadline: Deadline) -> Verdict:
         exact = deadline.share(0.9)
@@ -99,8 +100,8 @@ class Verification:
             exploration.covered and deadline.left and not exploration.obstacle
         )
         if self._bound and exploration.covered < self._bound:
-            if not self._settled and (prover := self._prover()):
-                self._proof = prover.prove(QUICK_LENSES, deadline.share(0.3))
+            if not self._settled and (prover := self._prover):
+                self._proof = prover.prove(QUICK_ABSTRACTIONS, deadline.share(0.3))
             if not self._settled:
                 exploration.advance(self._bound, deadline)
 
@@ -120,14 +121,14 @@ class Verification:
         if claim.numeric:
             self._mistake = hunt_in_sample(claim, deadline.share(0.5))
             yield
-        if prover := self._prover():
-            self._proof = prover.prove(QUICK_LENSES, deadline.share(0.7))
+        if prover := self._prover:
+            self._proof = prover.prove(QUICK_ABSTRACTIONS, deadline.share(0.7))
             yield
             yield from self._hunt([256], prover, deadline)
-            self._proof = prover.prove(SHARP_LENSES, deadline.share(0.6))
+            self._proof = prover.prove(SHARP_ABSTRACTIONS, deadline.share(0.6))
             yield
             yield from self._hunt([1024], prover, deadline)
-            self._proof = prover.prove(SHARPEST_LENSES, deadline.share(0.6))
+            self._proof = prover.prove(SHARPEST_ABSTRACTIONS, deadline.share(0.6))
             yield
             yield from self._hunt([], prover, deadline)
         explore(far, deadline.share(0.3), None if self._bound else _DEFAULT_WORK)
@@ -145,15 +146,6 @@ class Verification:
         self._mistake = hunt(self._claim, suspects[:2], deadline.share(0.7))
         yield
 
-    def _prover(self) -> Prover | None:
-        claim = self._claim
-        # A softmax gives nothing the chance 0, and its bounds are logarithms of the tolerance.
-        readable = not claim.numeric and (claim.tolerance or claim.network.reading != "softmax")
-        small = len(claim.network.remembered) <= MOST_REMEMBERED
-        if isinstance(claim.task, Machine) and readable and small:
-            return Prover(claim, claim.task, self._exploration.worst)
-        return None
-
     def _verdict(self, deadline: Deadline) -> Verdict:
         claim, exploration = self._claim, self._exploration
         mistake = exploration.mistake or self._mistake
@@ -170,7 +162,8 @@ class Verification:
         elif self._prove and proof:
             word = "proved"
         elif self._prove:
-            reason = "neither a proof nor a counterexample was found"
+            failure = self._prover and self._prover.failure
+            reason = failure or "neither a proof nor a counterexample was found"
             if not isinstance(claim.task, Machine):
                 reason = "no counterexample was found, and this task has no method of proof"
         elif covered >= self._bound if self._bound else self._did_default_work:
@@ -198,3 +191,12 @@ class Verification:
             return check.at_mistake(mistake)
         work = _FIRST_LOOK if self._prove and not self._bound else 5 * _DEFAULT_WORK
         return check.within(covered, work, deadline.at_most(_FLOAT_SECONDS))
+
+
+def _prover_for(claim: Claim, exploration: Exploration) -> Prover | None:
+    # A softmax gives nothing the chance 0, and its bounds are logarithms of the tolerance.
+    readable = claim.tolerance or claim.network.reading != "softmax"
+    small = len(claim.network.remembered) <= MOST_REMEMBERED
+    if isinstance(claim.task, Machine) and readable and small:
+        return Prover(claim, claim.task, lambda: exploration.worst)
+    return None

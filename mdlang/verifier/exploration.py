@@ -17,11 +17,11 @@ from flint import arb, fmpq
 from mdlang.exact import ONE, PRECISIONS, ZERO, Real, ball, hull, precision
 from mdlang.verifier.claim import Claim, Judgement, Mistake
 from mdlang.verifier.deadline import Deadline
-from mdlang.verifier.futures import Futures, Trail
+from mdlang.verifier.quotient import Quotient, Trail
 from mdlang.verifier.rounding import as_rational, decimal, encloses
 from mdlang.verifier.verdict import Proof, Worst
 
-State: TypeAlias = tuple[Real, ...]
+Box: TypeAlias = tuple[Real, ...]
 Cell: TypeAlias = tuple[Hashable, ...]  # the task's key, then each unit's place on the grid
 
 # (grid lines to a unit, or None to merge only what is equal; bits of precision)
@@ -39,7 +39,7 @@ class Exploration:
 
     def __init__(self, claim: Claim) -> None:
         self._claim = claim
-        self._futures = Futures(claim.task)
+        self._quotient = Quotient(claim.task)
         self.covered = 0
         self.closed = False
         self.mistake: Mistake | None = None
@@ -51,7 +51,7 @@ class Exploration:
 
     def _restart(self) -> None:
         self._grid, self._bits = next(self._resolutions)
-        self.boxes: dict[Cell, State] = {}
+        self.boxes: dict[Cell, Box] = {}
         self._values_held = 0
         self._most_illegal: Real = ZERO
         self._least_legal: Real = ONE
@@ -75,13 +75,13 @@ class Exploration:
             return None
         network = self._claim.network
         names = [network.units[unit].name for unit in network.remembered]
-        by_key: dict[Hashable, list[State]] = defaultdict(list)
+        by_key: dict[Hashable, list[Box]] = defaultdict(list)
         for cell, box in self.boxes.items():
             by_key[cell[0]].append(box)
         lines = []
         for key, boxes in by_key.items():
             facts = ", ".join(map(_range_written, names, zip(*boxes, strict=True)))
-            lines.append(f"{self._futures.written(key)}: {facts or 'nothing is remembered'}")
+            lines.append(f"{self._quotient.written(key)}: {facts or 'nothing is remembered'}")
         return Proof(tuple(lines), self.worst)
 
     def advance(self, bound: int, deadline: Deadline, work: int | None = None) -> None:
@@ -99,14 +99,14 @@ class Exploration:
     def _levels(self) -> Iterator[bool]:
         """Pauses after each step, and gives True when a level ends with a step undecided."""
         claim, evaluator = self._claim, self._claim.evaluator
-        level: list[tuple[Hashable, State, Trail | None]]
-        level, depth = [(self._futures.start, evaluator.start, None)], 0
+        level: list[tuple[Hashable, Box, Trail | None]]
+        level, depth = [(self._quotient.start, evaluator.start, None)], 0
         while level:
             arrivals: dict[Cell, Trail] = {}
             doubtful = False
             for key, state, trail in level:
                 at = trail.step.state if trail else claim.task.start
-                for next_key, step in self._futures.steps(key, at):
+                for next_key, step in self._quotient.steps(key, at):
                     values = evaluator.step(state, claim.vectors[step.token])
                     judgement = claim.judge(values, step.expected)
                     if judgement.right is False and self._replays(Trail(trail, step)):
@@ -138,7 +138,7 @@ class Exploration:
         self.mistake = self._claim.replay(trail.steps(self._claim.task), Deadline(math.inf))
         return self.mistake is not None
 
-    def _admit(self, key: Hashable, state: State) -> Cell | None:
+    def _admit(self, key: Hashable, state: Box) -> Cell | None:
         """Take a state into its cell's box. Gives the cell if that is news."""
         cell = (key, *[_place(value, self._grid) for value in state])
         box = self.boxes.get(cell)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.compiler import CompiledNetwork, read_outputs
-from mdlang.tasks.task import Step
+from mdlang.specs.task import Step
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
-from mdlang.verifier.futures import Futures, Trail
+from mdlang.verifier.long_inputs import distinct_walks
+from mdlang.verifier.quotient import Quotient, Trail
 from mdlang.verifier.verdict import Float64
-from mdlang.verifier.walks import distinct_walks
 
 _BATCH = 1024
 _LONGEST_WALK = 1_000_000
@@ -44,9 +44,9 @@ class FloatCheck:
 
     def _breadth_first(self, bound: int, work: int, deadline: Deadline) -> Sequence[Step] | None:
         task = self._claim.task
-        futures = Futures(task)
+        quotient = Quotient(task)
         level: list[tuple[Hashable, bytes, Trail | None]]
-        level = [(futures.start, np.zeros(len(self._claim.network.remembered)).tobytes(), None)]
+        level = [(quotient.start, np.zeros(len(self._claim.network.remembered)).tobytes(), None)]
         seen: set[tuple[Hashable, bytes]] = set()
         while level and self._covered < bound:
             following: list[tuple[Hashable, bytes, Trail | None]] = []
@@ -55,7 +55,7 @@ class FloatCheck:
                 ways = [
                     (next_key, state, Trail(trail, step))
                     for key, state, trail in level[first : first + _BATCH]
-                    for next_key, step in futures.steps(
+                    for next_key, step in quotient.steps(
                         key, trail.step.state if trail else task.start
                     )
                 ]

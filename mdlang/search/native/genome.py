@@ -11,7 +11,7 @@ from mdlang.search.genes import (
     WEIGHT_MASK,
 )
 from mdlang.search.native.jit import native
-from mdlang.search.native.records import STALE, Genome, Workshop
+from mdlang.search.native.records import STALE, Genome, Workspace
 
 ONE = 1 << NUMERATOR_SHIFT | 1
 
@@ -70,10 +70,10 @@ def save(genome: Genome, row: Array) -> None:
 
 @native
 def connect(
-    shop: Workshop, genome: Genome, source: int, target: int, recurrent: int, weight: int
+    work: Workspace, genome: Genome, source: int, target: int, recurrent: int, weight: int
 ) -> bool:
     """False, with nothing changed, if the edge exists, loops forward or has no room."""
-    if genome.edges == shop.most_edges or (source == target and not recurrent):
+    if genome.edges == work.space.most_edges or (source == target and not recurrent):
         return False
     link = target << TARGET_SHIFT | source << SOURCE_SHIFT
     link |= (recurrent & (source != BIAS)) << RECURRENT_SHIFT
@@ -135,11 +135,11 @@ def drop_unit(genome: Genome, unit: int) -> None:
 
 
 @native
-def prune(shop: Workshop, genome: Genome) -> None:
+def prune(work: Workspace, genome: Genome) -> None:
     """Remove whatever reaches no output."""
-    live = shop.mark
+    live = work.scratch.mark
     for unit in range(genome.units):
-        live[unit] = shop.inputs <= unit < shop.fixed
+        live[unit] = work.space.inputs <= unit < work.space.fixed
     grew = 1
     while grew:
         grew = 0
@@ -156,9 +156,9 @@ def prune(shop: Workshop, genome: Genome) -> None:
         kept += live[target]
         genome.column[target] |= live[target] - 1  # STALE where dead
     genome.edges = kept
-    for unit in range(shop.inputs):
-        if not live[unit] and genome.unit[unit] != shop.activation[0]:
-            genome.unit[unit], genome.column[unit] = shop.activation[0], STALE
-    for unit in range(genome.units - 1, shop.fixed - 1, -1):
+    for unit in range(work.space.inputs):
+        if not live[unit] and genome.unit[unit] != work.space.activation[0]:
+            genome.unit[unit], genome.column[unit] = work.space.activation[0], STALE
+    for unit in range(genome.units - 1, work.space.fixed - 1, -1):
         if not live[unit]:
             drop_unit(genome, unit)

@@ -13,7 +13,7 @@ from mdlang.compiler.llvm import emit_call
 Compiled = TypeVar("Compiled", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parents[2]
-_SOURCES = ("search/native/*.py", "search/genes.py", "search/menu.py", "compiler/*.py", "limits.py")
+_SOURCES = ("search/native/*.py", "search/*.py", "compiler/*.py", "limits.py", "network.py")
 
 
 def native(function: Compiled) -> Compiled:

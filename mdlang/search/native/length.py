@@ -1,9 +1,12 @@
 """A genome's model bits, counted without writing the string."""
 
-from mdlang.search.genes import BIAS, PRODUCT
+from mdlang.network import CODES
+from mdlang.search.genes import ACTIVATION_MASK, BIAS
 from mdlang.search.native.genome import ends, parts
 from mdlang.search.native.jit import bit_length, native
-from mdlang.search.native.records import Genome, Workshop
+from mdlang.search.native.records import Genome, Workspace
+
+_TACL = CODES.index("tacl")
 
 
 @native
@@ -12,11 +15,11 @@ def _integer(number: int) -> int:
 
 
 @native
-def model_bits(shop: Workshop, genome: Genome) -> int:
+def model_bits(work: Workspace, genome: Genome) -> int:
     bits = _integer(genome.units)
-    degree = shop.mark
+    degree = work.scratch.mark
     for unit in range(genome.units):
-        bits += shop.activation_bits[genome.unit[unit] & PRODUCT - 1]
+        bits += work.prices.activation_bits[genome.unit[unit] & ACTIVATION_MASK]
         degree[unit] = 0
     target_bits = bit_length(genome.units - 1)
     for place in range(genome.edges):
@@ -25,12 +28,12 @@ def model_bits(shop: Workshop, genome: Genome) -> int:
         bits += 1 + _integer(numerator) + _integer(denominator)
         is_bias = source == BIAS
         source = target if is_bias else source
-        if shop.tacl:
+        if work.prices.code == _TACL:
             bits += -2 if is_bias else 1 + target_bits  # a bias replaces the 00 of none
             degree[source] += 1 - is_bias
         else:
             bits += 1 + _integer(source) + _integer(target)
-    if not shop.tacl:
+    if work.prices.code != _TACL:
         return bits + _integer(genome.edges)
     for unit in range(genome.units):
         bits += _integer(degree[unit]) + 2

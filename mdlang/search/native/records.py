@@ -27,53 +27,73 @@ class Genome:
     edge: Annotated[Array, np.int64, SEARCH_EDGES]
 
 
-class Manner:
-    """How a stretch of annealing goes. What has no comment is as in `search.tuning`."""
+class Space:
+    """The networks that the task and the code allow."""
 
-    part: float  # the share of the targets that is scored, by which model bits are weighed too
-    excess: float  # the island's, when the cycle began
-    size_tax: float
-    damping: float
-    repeat: float
-    focus: float
-    neutral_bits: float
-    must_gain: float
-    skip_twin: float
-    margin_share: float
-
-
-class Workshop:
-    # What the task and the code allow.
     inputs: int
     fixed: int  # inputs and outputs
     most_units: int
     most_edges: int
     products: int
-    tacl: int
+    frozen: int
     activations: int
     activation: Annotated[Array, np.int64, len(ACTIVATIONS)]
+
+
+class Prices:
+    code: int  # its place in CODES
     activation_bits: Annotated[Array, np.int64, len(ACTIVATIONS)]
-    floor: float
-    frozen: int
-    # Scoring.
-    scorer: int
+
+
+class Scorer:
+    address: int
+    floor: float  # the fewest bits in which any model codes the corpus
     program: Program
     spare: Annotated[Array, np.int64, 3 * SEARCH_UNITS]  # columns that the parent does not use
-    # Chance.
-    stream: Annotated[Array, np.uint64, 1]
+
+
+class Rng:
+    state: Annotated[Array, np.uint64, 1]
+
+
+class Moves:
+    """How a stretch of annealing goes, besides what `search.tuning` fixes."""
+
+    part: float  # the share of the targets that is scored, by which model bits are weighed too
+    excess: float  # the island's, when the cycle began
+    size_tax: float
+    neutral_bits: float
+    must_gain: float
+    focused: int  # whether the next mutation is to stay near the last
     menu: Annotated[Array, np.int64, MENU_SLOTS]  # mutations, each as often as it is to be drawn
     slack: Annotated[Array, np.float64, SLACK_SLOTS]  # quantiles of -ln(u)
-    manner: Manner
-    focused: int  # whether the next mutation is to stay near the last
-    # The networks in hand, and room for passes over them.
-    parent: Genome
-    child: Genome
-    other: Genome
+
+
+class Scratch:
+    """Room for passes over a genome."""
+
     mark: Annotated[Array, np.int64, SEARCH_UNITS + 1]
     first: Annotated[Array, np.int64, SEARCH_UNITS + 1]
     cursor: Annotated[Array, np.int64, SEARCH_UNITS]
     stack: Annotated[Array, np.int64, SEARCH_UNITS]
-    # The epoch's networks that no other beats in both model and data bits.
-    front_size: int
-    front_model: Annotated[Array, np.int64, FRONT_SLOTS]
-    front_data: Annotated[Array, np.float64, FRONT_SLOTS]
+
+
+class Front:
+    """The epoch's networks that no other beats in both model and data bits."""
+
+    count: int
+    model: Annotated[Array, np.int64, FRONT_SLOTS]
+    bits: Annotated[Array, np.float64, FRONT_SLOTS]
+
+
+class Workspace:
+    space: Space
+    prices: Prices
+    scorer: Scorer
+    rng: Rng
+    moves: Moves
+    parent: Genome
+    child: Genome
+    other: Genome
+    scratch: Scratch
+    front: Front

@@ -4,10 +4,10 @@ import math
 
 from mdlang.limits import SEARCH_WEIGHT
 from mdlang.search.genes import NEGATIVE, NUMERATOR_SHIFT, SIGN_SHIFT
-from mdlang.search.native.chance import below, geometric
 from mdlang.search.native.genome import ONE, parts
 from mdlang.search.native.jit import native
-from mdlang.search.native.records import Workshop
+from mdlang.search.native.records import Rng
+from mdlang.search.native.rng import below, geometric
 
 
 @native
@@ -18,33 +18,38 @@ def fraction(sign: int, numerator: int, denominator: int) -> int:
 
 
 @native
-def from_prior(shop: Workshop) -> int:
-    return fraction(below(shop, 2) << SIGN_SHIFT, 1 + geometric(shop), 1 + geometric(shop))
+def _any_sign(rng: Rng) -> int:
+    return below(rng, 2) << SIGN_SHIFT
 
 
 @native
-def short(shop: Workshop) -> int:
+def from_prior(rng: Rng) -> int:
+    return fraction(_any_sign(rng), 1 + geometric(rng), 1 + geometric(rng))
+
+
+@native
+def short(rng: Rng) -> int:
     """Mostly 1 or -1, which cost least."""
-    kind = below(shop, 8)
+    kind = below(rng, 8)
     if kind < 3:
-        return from_prior(shop)
+        return from_prior(rng)
     if kind == 3:
-        return any_size(shop, below(shop, 2) << SIGN_SHIFT)
-    return ONE | below(shop, 2) << SIGN_SHIFT
+        return any_size(rng, _any_sign(rng))
+    return ONE | _any_sign(rng)
 
 
 @native
-def any_size(shop: Workshop, sign: int) -> int:
+def any_size(rng: Rng, sign: int) -> int:
     """Even among the fractions whose parts have a drawn number of digits."""
-    numerator = 1 + below(shop, (2 << below(shop, 4)) - 1)
-    return fraction(sign, numerator, 1 + below(shop, (2 << below(shop, 3)) - 1))
+    numerator = 1 + below(rng, (2 << below(rng, 4)) - 1)
+    return fraction(sign, numerator, 1 + below(rng, (2 << below(rng, 3)) - 1))
 
 
 @native
-def nudged(shop: Workshop, weight: int) -> int:
+def nudged(rng: Rng, weight: int) -> int:
     """One more or less in the numerator or the denominator, or the other sign."""
     numerator, denominator = parts(weight)
-    kind, step = below(shop, 5), 2 * below(shop, 2) - 1
+    kind, step = below(rng, 5), 2 * below(rng, 2) - 1
     if kind == 0:
         return weight ^ NEGATIVE
     if kind & 1:
@@ -53,12 +58,13 @@ def nudged(shop: Workshop, weight: int) -> int:
 
 
 @native
-def nearby(shop: Workshop, weight: int) -> int:
+def nearby(rng: Rng, weight: int) -> int:
     """About the same value, with the smaller part drawn afresh."""
     numerator, denominator = parts(weight)
     small, large = min(numerator, denominator), max(numerator, denominator)
-    new_small = 1 + below(shop, min(2 * small + 1, 1 << 20))
-    new_large = int(large * new_small / small * (0.7 + below(shop, 64) / 90) + 0.5)
+    new_small = 1 + below(rng, 2 * small + 1)
+    stretch = 0.7 + below(rng, 64) / 90  # 0.7 to 1.4
+    new_large = int(large * new_small / small * stretch + 0.5)
     if numerator < denominator:
         return fraction(weight, new_small, new_large)
     return fraction(weight, new_large, new_small)

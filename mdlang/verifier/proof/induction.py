@@ -1,4 +1,4 @@
-"""One attempt at a proof, through one lens.
+"""One attempt at a proof, through one abstraction.
 
 It succeeds on a whole pass in which z3 shows, for the start and for every region, that each open
 move leads into some region and leaves the outputs correct. That pass is the proof.
@@ -12,17 +12,17 @@ from typing import NamedTuple
 from flint import fmpq
 
 from mdlang.exact import ZERO, Real
-from mdlang.tasks.machine import EMPTY, Affine, Move
+from mdlang.specs.machine import EMPTY, Affine, Move
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import OutOfTimeError
-from mdlang.verifier.proof.outputs import SymbolicOutputs
+from mdlang.verifier.proof.outputs import FAULTS
 from mdlang.verifier.proof.query import Query, Term, every, negated, some
 from mdlang.verifier.proof.region import Region
 from mdlang.verifier.proof.solver import Solver, UndecidedError
-from mdlang.verifier.proof.space import Mode, Place, Point, Space, affine_form
+from mdlang.verifier.proof.space import Location, Mode, Point, Space, affine_form
 from mdlang.verifier.proof.symbolic import Knots, SymbolicStep, fresh_knots
 
-_MOST_PLACES = 600
+_MOST_LOCATIONS = 600
 _MOST_SHARPENINGS = 40
 _MOST_WEAKENINGS = 400
 
@@ -36,9 +36,9 @@ class SuspectError(Exception):
 
 
 class _Passage(NamedTuple):
-    """A move out of a place (None is the start), and the top of the stack after its pop."""
+    """A move out of a location (None is the start), and the top of the stack after its pop."""
 
-    place: Place | None
+    location: Location | None
     move: Move
     uncovered: int
 
@@ -56,14 +56,14 @@ class Induction:
         claim: Claim,
         space: Space,
         solver: Solver,
-        samples: Mapping[Place, Sequence[Point[Real]]],
+        samples: Mapping[Location, Sequence[Point[Real]]],
     ) -> None:
         self._claim, self._space, self._solver = claim, space, solver
         self._machine = space.machine
-        self.regions: dict[Place, Region] = {}
-        for place, points in samples.items():
+        self.regions: dict[Location, Region] = {}
+        for location, points in samples.items():
             solver.deadline.check()
-            self.regions[place] = Region(space, place, points)
+            self.regions[location] = Region(space, location, points)
         self._knots: defaultdict[tuple[_Passage, bool], Knots] = defaultdict(fresh_knots)
 
     def prove(self) -> None:
@@ -95,21 +95,23 @@ class Induction:
 
     def _passages(self) -> Iterator[_Passage]:
         tops = [EMPTY, *sorted({m.push for m in self._machine.moves if m.push is not None})]
-        for place in [None, *self.regions]:
-            control, top, _ = place.mode if place else (self._machine.start.control, EMPTY, ())
+        for location in [None, *self.regions]:
+            control, top, _ = (
+                location.mode if location else (self._machine.start.control, EMPTY, ())
+            )
             # Loops come first, so that a region has settled before it is carried on.
             for move in sorted(
                 self._machine.moves_from[control], key=lambda m: m.target != control
             ):
                 if move.target is not None and move.top in (None, top):
                     for uncovered in tops if move.pop and top != EMPTY else [top]:
-                        yield _Passage(place, move, uncovered)
+                        yield _Passage(location, move, uncovered)
 
     def _admit(self, point: Point[fmpq]) -> None:
-        place = self._space.place(point)
-        if place not in self.regions and len(self.regions) < _MOST_PLACES:
-            self.regions[place] = Region(self._space, place, [point])
-        elif place not in self.regions or not self.regions[place].admit(point):
+        location = self._space.location(point)
+        if location not in self.regions and len(self.regions) < _MOST_LOCATIONS:
+            self.regions[location] = Region(self._space, location, [point])
+        elif location not in self.regions or not self.regions[location].admit(point):
             raise UndecidedError
 
     def _find(self, passage: _Passage, goal: _Goal) -> Point[fmpq] | None:
@@ -120,7 +122,7 @@ class Induction:
         sharpenings = 0
         while True:
             query = Query()
-            before = self._source(query, passage.place)
+            before = self._source(query, passage.location)
             query.assume(self._is_open(query, passage.move, before))
             inputs = self._claim.vectors[passage.move.token]
             step = SymbolicStep(query, network, before.units, inputs, knots, wanted)
@@ -139,9 +141,9 @@ class Induction:
                 return Point(after.mode, *values)
             sharpenings += 1
 
-    def _source(self, query: Query, place: Place | None) -> Point[Term]:
-        if place is not None:
-            return self.regions[place].any_point(query)
+    def _source(self, query: Query, location: Location | None) -> Point[Term]:
+        if location is not None:
+            return self.regions[location].any_point(query)
         mode = Mode(self._machine.start.control, EMPTY, ())
         return Point(mode, [ZERO] * len(self._space.counters), self._claim.evaluator.start)
 
@@ -170,14 +172,16 @@ class Induction:
                 code.uncover(query, under, passage.uncovered)
             kept = under if move.pop else value
             counters.append(kept if move.push is None else code.pushed(query, kept, move.push))
-        history = (*before.mode.history, move.token)[-space.lens.history :]
+        history = (*before.mode.history, move.token)[-space.abstraction.history :]
         top = passage.uncovered if move.push is None else move.push
-        return Point(Mode(move.target, top, history if space.lens.history else ()), counters, units)
+        return Point(
+            Mode(move.target, top, history if space.abstraction.history else ()), counters, units
+        )
 
     def _escapes(self, query: Query, point: Point[Term]) -> str:
         homes = []
-        for place, region in self.regions.items():
-            if place.mode == point.mode:
+        for location, region in self.regions.items():
+            if location.mode == point.mode:
                 self._solver.deadline.check()
                 homes.append(region.holds(query, point))
         return negated(some(homes))
@@ -185,16 +189,12 @@ class Induction:
     def _is_wrong(
         self, query: Query, goal: _Goal, move: Move, after: Point[Term], values: Sequence[Term]
     ) -> str:
-        ways: list[list[str]] = [[] for _ in self._machine.alphabet.classes]
-        if move.answer is not None:
-            ways[move.answer].append("true")
-        else:
-            for following in self._machine.moves_from[after.mode.control]:
-                ways[following.token].append(self._is_open(query, following, after))
+        legal = defaultdict(lambda: "false", {} if move.answer is None else {move.answer: "true"})
+        for way in self._machine.moves_from[after.mode.control] if move.answer is None else ():
+            legal[way.token] = some([legal[way.token], self._is_open(query, way, after)])
         network = self._claim.network
-        raw = [values[unit] for unit in network.output_units]
-        outputs = SymbolicOutputs(query, raw, network.reading, [some(way) for way in ways])
+        outputs = FAULTS[network.reading](query, [values[u] for u in network.output_units], legal)
         faults = [] if goal.most_illegal is None else [outputs.illegal_over(goal.most_illegal)]
         if (least := goal.least_legal) is not None:
-            faults.append(outputs.legal_under(least, or_at=least == self._claim.tolerance))
+            faults.append(outputs.legal_under(least, least == self._claim.tolerance))
         return some(faults)

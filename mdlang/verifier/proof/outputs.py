@@ -1,6 +1,7 @@
 """The definition of correct, as formulas that hold at least wherever a step breaks it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -9,56 +10,75 @@ from mdlang.network import Reading
 from mdlang.verifier.proof.query import Query, Term, every, negated, some
 from mdlang.verifier.proof.symbolic import ends, relu
 
+Legal = dict[int, str]  # for each target, the formula that it is legal
 
-class SymbolicOutputs:
-    """The chances that outputs stand for, against formulas that say which symbols are legal."""
 
-    def __init__(
-        self, query: Query, outputs: Sequence[Term], reading: Reading, legal: Sequence[str]
-    ) -> None:
-        self._query = query
-        self._softmax = reading == "softmax"
-        masses = list(outputs)
-        if reading == "binary":
-            one = query.choice(query.compare(masses[0], ">", ONE), ONE, relu(query, masses[0]))
-            masses = [query.linear([(ONE, ONE), (-ONE, one)]), one]
-        elif reading == "normalised":
-            masses = [query.linear([(ONE, query.rational(x))]) for x in outputs]
-            silent = every([query.compare(x, "<=") for x in masses])
-            masses = [query.choice(silent, ONE, relu(query, x)) for x in masses]
-        self._total = query.sum(masses)
-        self._symbols = list(zip(legal, masses, strict=True))
+class Faults(NamedTuple):
+    """Each takes a limit."""
 
-    def illegal_over(self, limit: fmpq) -> str:
-        """The illegal symbols together get more than the limit."""
-        query, symbols = self._query, self._symbols
-        if not self._softmax:
-            illegal = query.sum([query.choice(legal, ZERO, mass) for legal, mass in symbols])
-            return query.compare(illegal, ">", query.product(limit, self._total))
-        # It is enough that each has at most its share of the limit, against some legal symbol.
-        gap = _log_below(limit / (1 - limit) / (len(symbols) - 1))
+    illegal_over: Callable[[fmpq], str]  # the illegal symbols together get more
+    legal_under: Callable[[fmpq, bool], str]  # a legal one gets less or, if asked, just that
 
-        def outweighed(x: Term) -> str:
-            return some(
-                every([ok, query.compare(x, "<=", query.sum([y, gap]))]) for ok, y in symbols
-            )
 
-        return some(negated(some([legal, outweighed(x)])) for legal, x in symbols)
+def _shares(query: Query, masses: Sequence[Term], legal: Legal) -> Faults:
+    total = query.sum(masses)
 
-    def legal_under(self, limit: fmpq, or_at: bool) -> str:
-        """A legal symbol gets less than the limit, or just that."""
-        query, symbols = self._query, self._symbols
-        if not self._softmax:
-            share, under = query.product(limit, self._total), "<=" if or_at else "<"
-            return some(every([legal, query.compare(x, under, share)]) for legal, x in symbols)
-        gap = _log_below((1 / limit - 1) / (len(symbols) - 1))
+    def illegal_over(limit: fmpq) -> str:
+        illegal = query.sum([query.choice(legal[n], ZERO, x) for n, x in enumerate(masses)])
+        return query.compare(illegal, ">", query.product(limit, total))
+
+    def legal_under(limit: fmpq, or_at: bool) -> str:
+        share, under = query.product(limit, total), "<=" if or_at else "<"
+        return some(every([legal[n], query.compare(x, under, share)]) for n, x in enumerate(masses))
+
+    return Faults(illegal_over, legal_under)
+
+
+def _normalised(query: Query, outputs: Sequence[Term], legal: Legal) -> Faults:
+    masses = [query.linear([(ONE, query.rational(x))]) for x in outputs]
+    silent = every([query.compare(x, "<=") for x in masses])
+    return _shares(query, [query.choice(silent, ONE, relu(query, x)) for x in masses], legal)
+
+
+def _binary(query: Query, outputs: Sequence[Term], legal: Legal) -> Faults:
+    one = query.choice(query.compare(outputs[0], ">", ONE), ONE, relu(query, outputs[0]))
+    return _shares(query, [query.linear([(ONE, ONE), (-ONE, one)]), one], legal)
+
+
+def _softmax(query: Query, outputs: Sequence[Term], legal: Legal) -> Faults:
+    """It is enough that each illegal symbol has at most its share of the limit."""
+    symbols = [(legal[n], x) for n, x in enumerate(outputs)]
+
+    def gap(odds: fmpq) -> fmpq:
+        return ends(ball(odds / (len(symbols) - 1)).log())[0]
+
+    def outweighed(x: Term, by: fmpq) -> str:
+        return some(every([ok, query.compare(x, "<=", query.sum([y, by]))]) for ok, y in symbols)
+
+    def illegal_over(limit: fmpq) -> str:
+        by = gap(limit / (1 - limit))
+        return some(negated(some([ok, outweighed(x, by)])) for ok, x in symbols)
+
+    def legal_under(limit: fmpq, or_at: bool) -> str:
+        by = gap(1 / limit - 1)
         return some(
-            every([legal, query.compare(y, ">=", query.sum([x, gap]))])
-            for own, (legal, x) in enumerate(symbols)
+            every([ok, query.compare(y, ">=", query.sum([x, by]))])
+            for own, (ok, x) in enumerate(symbols)
             for other, (_, y) in enumerate(symbols)
             if other != own
         )
 
+    return Faults(illegal_over, legal_under)
 
-def _log_below(value: fmpq) -> fmpq:
-    return ends(ball(value).log())[0]
+
+def _numeric(query: Query, outputs: Sequence[Term], legal: Legal) -> Faults:
+    right = some(every([ok, query.compare(outputs[0], "=", fmpq(n))]) for n, ok in legal.items())
+    return Faults(lambda _: negated(right), lambda *_: "false")
+
+
+FAULTS: dict[Reading, Callable[[Query, Sequence[Term], Legal], Faults]] = {
+    "normalised": _normalised,
+    "softmax": _softmax,
+    "binary": _binary,
+    "numeric": _numeric,
+}

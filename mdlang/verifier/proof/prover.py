@@ -1,7 +1,7 @@
-"""Proofs for a machine's every input: samples of real runs, then one lens after another."""
+"""Proofs for a machine's every input: samples of real runs, then one abstraction after another."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple, cast
@@ -9,37 +9,37 @@ from typing import NamedTuple, cast
 from flint import fmpq
 
 from mdlang.exact import PRECISIONS, ZERO, Real, precision
-from mdlang.tasks.machine import EMPTY, Configuration, Machine
-from mdlang.tasks.task import Step
+from mdlang.specs.machine import EMPTY, Configuration, Machine
+from mdlang.specs.task import Step
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
-from mdlang.verifier.futures import steps_from
-from mdlang.verifier.proof.ghosts import stack_codes
+from mdlang.verifier.long_inputs import RunPlan
+from mdlang.verifier.proof.auxiliary import stack_codes
 from mdlang.verifier.proof.induction import Induction, SuspectError
 from mdlang.verifier.proof.query import Query, Term
-from mdlang.verifier.proof.solver import Solver, UndecidedError, running_solver
-from mdlang.verifier.proof.space import Lens, Mode, Place, Point, Space
+from mdlang.verifier.proof.solver import Solver, SolverError, UndecidedError, running_solver
+from mdlang.verifier.proof.space import Abstraction, Location, Mode, Point, Space
+from mdlang.verifier.quotient import steps_from
 from mdlang.verifier.rounding import as_rational, decimal
 from mdlang.verifier.verdict import Proof, Worst
-from mdlang.verifier.walks import Walk
 
-QUICK_LENSES = (
-    Lens(),
-    Lens(history=1, exact_below=1),
-    Lens(history=2, exact_below=2, silence=True),
+QUICK_ABSTRACTIONS = (
+    Abstraction(),
+    Abstraction(history=1, exact_below=1),
+    Abstraction(history=2, exact_below=2, silence=True),
 )
-SHARP_LENSES = (
-    Lens(history=1, quadratic=True),
-    Lens(history=1, silence=True, tallies=True),
-    Lens(history=1, pairs=True),
-    Lens(history=1, exact_below=1, parity=True),
+SHARP_ABSTRACTIONS = (
+    Abstraction(history=1, quadratic=True),
+    Abstraction(history=1, silence=True, tallies=True),
+    Abstraction(history=1, pairs=True),
+    Abstraction(history=1, exact_below=1, parity=True),
 )
-SHARPEST_LENSES = (
-    Lens(history=2, exact_below=3, silence=True, pairs=True),
-    Lens(history=1, exact_below=2, parity=True, tallies=True),
-    Lens(history=3, exact_below=5, silence=True, pairs=True),
-    Lens(history=3, exact_below=4, silence=True, quadratic=True, parity=True),
-    Lens(history=5, exact_below=9, silence=True, pairs=True),
+SHARPEST_ABSTRACTIONS = (
+    Abstraction(history=2, exact_below=3, silence=True, pairs=True),
+    Abstraction(history=1, exact_below=2, parity=True, tallies=True),
+    Abstraction(history=3, exact_below=5, silence=True, pairs=True),
+    Abstraction(history=3, exact_below=4, silence=True, quadratic=True, parity=True),
+    Abstraction(history=5, exact_below=9, silence=True, pairs=True),
 )
 MOST_REMEMBERED = 32
 
@@ -57,24 +57,28 @@ class _Sample(NamedTuple):
 class Prover:
     """`suspects` gathers the values of counters at which the solver saw a wrong output."""
 
-    def __init__(self, claim: Claim, machine: Machine, seen: Worst | None) -> None:
+    def __init__(self, claim: Claim, machine: Machine, seen: Callable[[], Worst | None]) -> None:
         self._claim, self._machine, self._seen = claim, machine, seen
         self._samples: list[_Sample] = []
         self.suspects: set[int] = set()
+        self.failure: str | None = None  # what z3 said, if it failed
 
-    def prove(self, lenses: Sequence[Lens], deadline: Deadline) -> Proof | None:
-        """Try each lens in turn."""
+    def prove(self, abstractions: Sequence[Abstraction], deadline: Deadline) -> Proof | None:
+        """Try each abstraction in turn."""
         with suppress(OutOfTimeError), precision(PRECISIONS[0]), running_solver(deadline) as solver:
-            for lens in lenses:
+            for abstraction in abstractions:
                 try:
-                    return self._attempt(lens, solver)
+                    return self._attempt(abstraction, solver)
                 except SuspectError as suspect:
                     self.suspects |= {int(value.floor()) for value in suspect.counters}
                 except UndecidedError:
                     continue
+                except SolverError as error:
+                    self.failure = f"z3 failed: {error}"
+                    break
         return None
 
-    def _attempt(self, lens: Lens, solver: Solver) -> Proof:
+    def _attempt(self, abstraction: Abstraction, solver: Solver) -> Proof:
         deadline = solver.deadline
         self._samples = self._samples or list(self._sample(deadline))
         by_stack = {
@@ -83,7 +87,7 @@ class Prover:
             for step, state in zip(sample.steps[::-1], sample.states[::-1], strict=True)
         }
         codes = stack_codes(self._machine, by_stack)
-        space = Space(self._claim.network, self._machine, codes, lens)
+        space = Space(self._claim.network, self._machine, codes, abstraction)
         induction = Induction(self._claim, space, solver, self._filed(space, deadline))
         induction.prove()
         worst = self._certify(induction)
@@ -106,7 +110,7 @@ class Prover:
             lengths = tuple(
                 _RUN_LENGTHS[(seed // 4 + run * (1 + seed)) % sizes] for run in range(4)
             )
-            walk = Walk(seed, lengths, mixes=2 if seed % 7 > 4 else 1)
+            walk = RunPlan(seed, lengths, mixes=2 if seed % 7 > 4 else 1)
             inputs.append(list(walk.steps(machine, deadline, _LONGEST_SAMPLE)))
         prefixes = {tuple(step.token for step in steps[:-1]) for steps in inputs}
         for tokens, steps in {tuple(s.token for s in steps): steps for steps in inputs}.items():
@@ -114,8 +118,8 @@ class Prover:
                 runs = self._claim.run(steps, deadline)
                 yield _Sample(steps, [self._claim.evaluator.state(values) for _, values in runs])
 
-    def _filed(self, space: Space, deadline: Deadline) -> dict[Place, list[Point[Real]]]:
-        """The samples' states by place, each once, those of shorter inputs first."""
+    def _filed(self, space: Space, deadline: Deadline) -> dict[Location, list[Point[Real]]]:
+        """The samples' states by location, each once, those of shorter inputs first."""
         points: dict[tuple[int, ...], Point[Real]] = {}
         folding = Query()
         for steps, states in self._samples:
@@ -128,22 +132,25 @@ class Prover:
                 counts = [tally.after(folding, count, step.token) for tally, count in pairs]
                 if tokens not in points:
                     control, own, stack = cast(Configuration, step.state)
-                    history = tokens[max(0, len(tokens) - space.lens.history) :]
-                    ghosts = [*cast(list[fmpq], counts), *(code.of(stack) for code in space.codes)]
+                    history = tokens[max(0, len(tokens) - space.abstraction.history) :]
+                    auxiliary = [
+                        *cast(list[fmpq], counts),
+                        *(code.of(stack) for code in space.codes),
+                    ]
                     mode = Mode(control, stack[-1] if stack else EMPTY, history)
-                    points[tokens] = Point(mode, [*map(fmpq, own), *ghosts], state)
+                    points[tokens] = Point(mode, [*map(fmpq, own), *auxiliary], state)
         filed = defaultdict(list)
         for tokens in sorted(points, key=len):
             deadline.check()
-            filed[space.place(points[tokens])].append(points[tokens])
+            filed[space.location(points[tokens])].append(points[tokens])
         return filed
 
     def _certify(self, induction: Induction) -> Worst:
         """Limits that the invariant bears, as near as may be to the worst chances seen."""
         tolerance = self._claim.tolerance
         most_illegal = least_legal = tolerance
-        if self._seen and self._claim.network.reading != "softmax":
-            illegal, legal = self._seen.most_illegal, self._seen.least_legal
+        if (seen := self._seen()) and self._claim.network.reading != "softmax":
+            illegal, legal = seen.most_illegal, seen.least_legal
             above = [_rounded(illegal * factor, up=True) for factor in (1, 1.01, 1.1, 1.5, 3, 10)]
             above += [fmpq(1, 10**power) for power in (9, 6, 4, 3)]
             below = [

@@ -1,4 +1,4 @@
-"""What is conjectured of the states in one place: affine equations, and bounds on some forms.
+"""What is conjectured of the states in one location: affine equations, and bounds on some forms.
 
 A region is fitted to samples and weakened by each state that the solver finds outside it. Nothing
 here need be sound, since a proof rests only on the solver's last pass over the finished regions.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mdlang.exact import ONE, ZERO, Real
 from mdlang.verifier.proof.query import Query, Sum, Term, every
-from mdlang.verifier.proof.space import Form, Place, Point, Space, evaluate, single
+from mdlang.verifier.proof.space import Form, Location, Point, Space, evaluate, single
 from mdlang.verifier.rounding import as_rational, decimal, nearby, simplest_between
 
 # How far past a stray state a bound moves, the first time, the second... Then it is given up.
@@ -62,9 +62,9 @@ class _Bound:
 
 
 class Region:
-    def __init__(self, space: Space, place: Place, points: Sequence[Point[Real]]) -> None:
+    def __init__(self, space: Space, location: Location, points: Sequence[Point[Real]]) -> None:
         """The points come in order of the length of the input that reaches them."""
-        self._space, self.place = space, place
+        self._space, self.location = space, location
         rows = [space.columns(point) for point in points]
         short = [[value if _is_short(value) else nearby(value) for value in row] for row in rows]
         guesses = [[value for value in row if isinstance(value, fmpq)] for row in short]
@@ -72,7 +72,7 @@ class Region:
         inexact = [c for c in width if not all(_is_short(row[c]) for row in rows)]
         self._span([*guesses, *([fmpq(c == free) for c in width] for free in inexact)])
         table = np.array([[float(value) for value in row] for row in guesses])
-        control = place.mode.control
+        control = location.mode.control
         loose = [*space.unit_forms(), *space.pair_forms(control), *self._residuals(table)]
         forms = dict.fromkeys(loose, False) | dict.fromkeys(space.counter_forms(control), True)
         self._bounds = [_Bound(f, side, whole) for f, whole in forms.items() for side in (-1, 1)]
@@ -157,7 +157,7 @@ class Region:
 
         return every(
             [
-                *(self._space.passes(query, test, point) for test in self.place.tests),
+                *(self._space.passes(query, test, point) for test in self.location.tests),
                 *(query.compare(term(single(c)), "=", term(f)) for c, f in self.equations.items()),
                 *(query.compare(term(form), how, limit) for form, how, limit in self._stated()),
             ]
@@ -181,7 +181,7 @@ class Region:
             units.append(
                 query.variable() if form is None else space.term(query, form, counters, units)
             )
-        point = Point(self.place.mode, counters, units)
+        point = Point(self.location.mode, counters, units)
         query.assume(self.holds(query, point))
         return point
 
@@ -190,7 +190,7 @@ class Region:
         tests = [
             f"{space.written(form)} "
             + (("even", "odd")[value] if how == "mod" else f"{how} {value}")
-            for form, how, value in self.place.tests
+            for form, how, value in self.location.tests
         ]
         used = {column for form in self.equations.values() for column, _ in form}
         shown = [c for c in self.equations if c in space.units or c <= len(space.machine.counters)]
@@ -201,7 +201,7 @@ class Region:
                 number = str(limit) if limit.q < 100 else f"{decimal(limit, how[0] == '<'):g}"
                 facts.append(f"{space.written(form)} {how} {number}")
         facts = [fact for fact in facts if fact not in tests]
-        return f"{', '.join([space.mode_written(self.place.mode), *tests])}: " + (
+        return f"{', '.join([space.mode_written(self.location.mode), *tests])}: " + (
             ", ".join(facts) or "any state"
         )
 

@@ -31,6 +31,10 @@ class UndecidedError(Exception):
     """The solver gave neither a proof nor a model."""
 
 
+class SolverError(Exception):
+    """z3 reported an error, and was stopped."""
+
+
 @cache
 def _program() -> str:
     files = metadata.files("z3-solver") or ()
@@ -104,7 +108,7 @@ class Solver:
                 raise OutOfTimeError
             if line.startswith("(error"):  # nothing that it says after this can be trusted
                 self._process.kill()
-                raise OutOfTimeError
+                raise SolverError(line.strip())
             lines.append(line)
         return "".join(lines).strip()
 

@@ -1,4 +1,4 @@
-"""The joint states of task and network, and how a lens divides them into places."""
+"""The joint states of task and network, and how a abstraction divides them into locations."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from flint import fmpq
 
 from mdlang.exact import ONE, Real, rational
 from mdlang.network import Network
-from mdlang.tasks.machine import Affine, Machine
-from mdlang.verifier.proof.ghosts import StackCode, tallies
+from mdlang.specs.machine import Affine, Machine
+from mdlang.verifier.proof.auxiliary import StackCode, tallies
 from mdlang.verifier.proof.query import Query, Term
 from mdlang.verifier.verdict import control_written, one_word
 
@@ -22,11 +22,11 @@ _LARGEST_FACTOR = 2**100  # regions are fitted in floats, which a larger one cou
 
 
 @dataclass(frozen=True)
-class Lens:
-    """How closely a proof looks. A sharper lens has more places and more kinds of fact."""
+class Abstraction:
+    """How closely a proof looks. A sharper one has more locations and more kinds of fact."""
 
     history: int = 0  # the last tokens read that are told apart
-    exact_below: int = 0  # counters and guards below this have a place for each value
+    exact_below: int = 0  # counters and guards below this have a location for each value
     parity: bool = False  # they are told apart as odd or even
     silence: bool = False  # a relu at 0 is told apart from one above it
     tallies: bool = False
@@ -58,7 +58,7 @@ class Test(NamedTuple):
     value: int
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     mode: Mode
     tests: tuple[Test, ...]
 
@@ -67,15 +67,24 @@ class Space:
     """The columns are 1, the counters, products of two counters, and the remembered units."""
 
     def __init__(
-        self, network: Network, machine: Machine, codes: Sequence[StackCode], lens: Lens
+        self,
+        network: Network,
+        machine: Machine,
+        codes: Sequence[StackCode],
+        abstraction: Abstraction,
     ) -> None:
-        self.network, self.machine, self.codes, self.lens = network, machine, codes, lens
-        self.tallies = tallies(machine) if lens.tallies else []
-        counters = [*machine.counters, *(ghost.name for ghost in self.tallies)]
+        self.network, self.machine, self.codes, self.abstraction = (
+            network,
+            machine,
+            codes,
+            abstraction,
+        )
+        self.tallies = tallies(machine) if abstraction.tallies else []
+        counters = [*machine.counters, *(tally.name for tally in self.tallies)]
         self.whole = [True] * len(counters) + [code.whole for code in codes]
         counters += [code.name for code in codes]
         self.counters = range(1, 1 + len(counters))
-        factors = self.counters if lens.quadratic else ()
+        factors = self.counters if abstraction.quadratic else ()
         self.products = list(combinations_with_replacement(factors, 2))
         self.names = ["1", *counters]
         self.names += [f"{self.names[i]}*{self.names[j]}" for i, j in self.products]
@@ -125,30 +134,30 @@ class Space:
     def pair_forms(self, control: str) -> Iterator[Form]:
         units = [single(column) for column in self.units]
         mixed = [(unit, form) for unit in units for form in self.counter_forms(control)]
-        for first, second in [*combinations(units, 2), *mixed] if self.lens.pairs else ():
+        for first, second in [*combinations(units, 2), *mixed] if self.abstraction.pairs else ():
             yield first + second
             yield first + tuple((column, -factor) for column, factor in second)
 
-    def place(self, point: Point[Real]) -> Place:
+    def location(self, point: Point[Real]) -> Location:
         """Where a point lies. This only files it: the solver checks every membership."""
-        row, lens, tests = self.columns(point), self.lens, []
-        ghosts = range(1 + len(self.machine.counters), self.counters.stop - len(self.codes))
+        row, abstraction, tests = self.columns(point), self.abstraction, []
+        auxiliary = range(1 + len(self.machine.counters), self.counters.stop - len(self.codes))
         for form in self.counter_forms(point.mode.control):
             value = evaluate(form, row)
             assert isinstance(value, fmpq)
-            if lens.parity:
+            if abstraction.parity:
                 tests.append(Test(form, "mod", int(value.floor()) % 2))
-            if not lens.exact_below or form[0][0] in ghosts:
+            if not abstraction.exact_below or form[0][0] in auxiliary:
                 continue
             if value < 0:
                 tests.append(Test(form, "<", 0))
             else:
-                told = min(int(value.floor()), lens.exact_below)
-                tests.append(Test(form, "=" if told < lens.exact_below else ">=", told))
-        for unit, column in self._column.items() if lens.silence else ():
+                told = min(int(value.floor()), abstraction.exact_below)
+                tests.append(Test(form, "=" if told < abstraction.exact_below else ">=", told))
+        for unit, column in self._column.items() if abstraction.silence else ():
             if self.network.units[unit].activation in ("relu", "step"):
                 tests.append(Test(single(column), ">" if row[column] > 0 else "<=", 0))
-        return Place(point.mode, tuple(tests))
+        return Location(point.mode, tuple(tests))
 
     def passes(self, query: Query, test: Test, point: Point[Term]) -> str:
         value = self.term(query, test.form, point.counters, point.units)

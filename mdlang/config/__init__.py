@@ -1,0 +1,1 @@
+"""Task files: their keys, defaults and templates."""

@@ -1,0 +1,155 @@
+"""A task file once read: the task, its corpora, and the settings of code and search."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import structs
+
+from mdlang.config.corpus import CorpusSettings
+from mdlang.config.network import NetworkSettings
+from mdlang.config.search import SearchSettings
+from mdlang.config.tasks import AnyTask
+from mdlang.corpus.data import Corpus, Example, merged
+from mdlang.corpus.file import CorpusFile
+from mdlang.corpus.noise import corrupted
+from mdlang.errors import InputError
+from mdlang.interface.alphabet import Alphabet
+from mdlang.network import TaskLine
+from mdlang.specs.machine import Machine
+from mdlang.specs.task import Task
+
+_CHECKED_STEPS = 200_000
+# A machine's stack is copied at each step, so following a deep line takes quadratic time.
+_CHECKED_OF_A_LINE = 2_000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """File names in the settings are relative to `folder`, which holds the file `name`.
+
+    Where there is no task, a corpus file is read in `network_alphabet` if that is given.
+    """
+
+    task_settings: AnyTask | None = None
+    corpus_settings: CorpusSettings = field(default_factory=CorpusSettings)
+    network_settings: NetworkSettings = field(default_factory=NetworkSettings)
+    search_settings: SearchSettings = field(default_factory=SearchSettings)
+    folder: Path = field(default_factory=Path)
+    name: str = field(default="TASK.toml", compare=False)
+    network_alphabet: Alphabet | None = None
+
+    @cached_property
+    def task(self) -> Task | None:
+        return self.task_settings.build() if self.task_settings else None
+
+    @property
+    def task_line(self) -> TaskLine | None:
+        return self.task_settings.line() if self.task_settings else None
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """The training corpus, whole. A file's equal lines are merged."""
+        if self._training_file is None:
+            return next(self.batches())
+        self._training_file.require_holdable()
+        return merged(self.batches())
+
+    def batches(self) -> Iterator[Corpus]:
+        """The training corpus in parts of bounded size."""
+        settings = self.corpus_settings
+        if self._training_file:
+            parts = self._training_file.batches()
+        elif self.task:
+            parts = iter([self.task.sample(settings.size, settings.seed)])
+        else:
+            raise InputError(
+                "there is no corpus: no task is named, and no corpus file",
+                mend="give a corpus file, or a task file with [task] name or [corpus] file",
+            )
+        return corrupted(parts, settings.noise, settings.seed) if settings.noise else parts
+
+    @cached_property
+    def held_out(self) -> Corpus | None:
+        """The held-out file, or else a fresh sample of the task. It never has noise."""
+        settings = self.corpus_settings
+        if self._held_out_file:
+            self._held_out_file.require_holdable()
+            return merged(self._held_out_file.batches())
+        if self.task is None or not settings.held_out_size:
+            return None
+        try:
+            return self.task.held_out(settings.held_out_size, settings.seed)
+        except InputError as error:
+            raise InputError(error.message, mend="lower [corpus] held_out_size") from None
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """How the corpus files were read."""
+        notes: list[str] = []
+        for file in filter(None, (self._training_file, self._held_out_file)):
+            notes += file.describe()
+            if self.task:
+                notes += _strangers(file, self.task)
+        if self._training_file and self.corpus_settings.size != CorpusSettings().size:
+            notes.append("[corpus] size has no effect on a corpus file, which is read whole")
+        return tuple(notes)
+
+    def check_files(self) -> None:
+        """Meet any fault in the corpus files now, and not after a long search."""
+        self.corpus  # noqa: B018
+        if self._held_out_file:
+            self.held_out  # noqa: B018
+
+    def with_corpus(self, **keys: int | None) -> "Problem":
+        """The same problem with other `[corpus]` settings. None leaves one as it is."""
+        given = {key: value for key, value in keys.items() if value is not None}
+        return replace(self, corpus_settings=structs.replace(self.corpus_settings, **given))
+
+    def open(self, path: Path, alphabet: Alphabet | None) -> CorpusFile:
+        """A file that is read with these settings; it is a stream if the task is one."""
+        settings = self.corpus_settings
+        if settings.stream is None:
+            stream = isinstance(self.task, Machine) and self.task.stream
+            settings = structs.replace(settings, stream=stream)
+        return CorpusFile(path, settings, alphabet)
+
+    @property
+    def known_alphabet(self) -> Alphabet | None:
+        return self.task.alphabet if self.task else self.network_alphabet
+
+    @cached_property
+    def _training_file(self) -> CorpusFile | None:
+        name = self.corpus_settings.file
+        return None if name is None else self.open(self.folder / name, self.known_alphabet)
+
+    @cached_property
+    def _held_out_file(self) -> CorpusFile | None:
+        name, training = self.corpus_settings.held_out, self._training_file
+        if name is None:
+            return None
+        return self.open(self.folder / name, training.alphabet if training else self.known_alphabet)
+
+
+def _strangers(file: CorpusFile, task: Task) -> Iterator[str]:
+    """Tell of lines that the task cannot produce, among as many as can be checked quickly."""
+    steps, strange, first, among = 0, 0, None, ""
+    cut = _CHECKED_STEPS if file.settings.stream else _CHECKED_OF_A_LINE
+    for batch, examples in file.parsed():
+        if steps > _CHECKED_STEPS:
+            among = f" among the first {batch.first - 1:,}"
+            break
+        steps += len(batch.lines) + sum(len(example.tokens) for example in examples.values())
+        lines = [
+            line
+            for line, (tokens, targets, _) in examples.items()
+            if not task.can_produce(Example(tokens[:cut], targets[:cut]))
+        ]
+        strange += sum(map(batch.distinct().__getitem__, lines))
+        first = first or (batch.place(lines[0]) if lines else None)
+    if first:
+        yield (
+            f"{first}: the task cannot produce this line; "
+            f"such lines ({strange:,}{among}) are scored like the others"
+        )

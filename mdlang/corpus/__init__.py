@@ -1,0 +1,1 @@
+"""Data in memory, and the files that it comes from."""

@@ -1,0 +1,128 @@
+"""What a network is fed, and what kind of target it is scored on."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from mdlang.errors import InputError
+from mdlang.network import BOUNDARY, Network, Reading, symbol_order
+
+# How a step is given: as a symbol, a bit on each channel, or a word of an arithmetic expression.
+Feed = Literal["symbols", "bits", "expression"]
+Targets = Literal["symbols", "bit", "numbers"]
+TARGETS: dict[Reading, Targets] = {
+    "normalised": "symbols",
+    "softmax": "symbols",
+    "binary": "bit",
+    "numeric": "numbers",
+}
+_INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}"
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """The tokens of a task, the values that each puts on the inputs, and what is predicted.
+
+    `vectors[token]` has one number for each of `inputs`. Channels match a network's by position,
+    symbols by name. `aliases` pair another name that a network may use with that of an input.
+    """
+
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    tokens: tuple[str, ...]
+    vectors: tuple[tuple[int, ...], ...]
+    targets: Targets = "symbols"
+    feed: Feed = "symbols"
+    aliases: tuple[tuple[str, str], ...] = ()
+
+    @staticmethod
+    def one_hot(inputs: Iterable[str], outputs: Iterable[str]) -> "Alphabet":
+        tokens = tuple(sorted(set(inputs), key=symbol_order))
+        vectors = tuple(tuple(int(token == other) for other in tokens) for token in tokens)
+        return Alphabet(tokens, tuple(sorted(set(outputs), key=symbol_order)), tokens, vectors)
+
+    @staticmethod
+    def of_language(symbols: Iterable[str]) -> "Alphabet":
+        """Each symbol, and the boundary, is both read and predicted."""
+        every = {BOUNDARY, *symbols}
+        require_visible(every)
+        return Alphabet.one_hot(every, every)
+
+    @staticmethod
+    def of_bits(inputs: tuple[str, ...], output: str) -> "Alphabet":
+        """Binary channels. Token number n has bit k of n on channel k, and is spelt that way."""
+        width = range(len(inputs))
+        vectors = tuple(tuple(n >> k & 1 for k in width) for n in range(2 ** len(inputs)))
+        tokens = tuple("".join(map(str, vector)) for vector in vectors)
+        return Alphabet(inputs, (output,), tokens, vectors, "bit", "bits")
+
+    @property
+    def numeric(self) -> bool:
+        return self.targets == "numbers"
+
+    @property
+    def readings(self) -> list[Reading]:
+        """Those that fit the targets; the first is the default."""
+        return [reading for reading, targets in TARGETS.items() if targets == self.targets]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """What a target indexes, unless the output is numeric."""
+        return ("0", "1") if self.targets == "bit" else self.outputs
+
+    @cached_property
+    def predicts(self) -> bool:
+        """Whether this is a language, in which the target is the next token and token 0 is #."""
+        return self.tokens == self.outputs and self.tokens[0] == BOUNDARY
+
+    @cached_property
+    def token_of(self) -> dict[str, int]:
+        """Each token by its spelling. A channel's name spells the token that sets it alone."""
+        named = {name: 2**k for k, name in enumerate(self.inputs)} if self.feed == "bits" else {}
+        return _numbered(self.tokens) | named
+
+    @cached_property
+    def class_of(self) -> dict[str, int]:
+        return _numbered(self.classes)
+
+    def target_name(self, target: int) -> str:
+        return str(target) if self.numeric else self.classes[target]
+
+    def vectors_for(self, network: Network) -> tuple[tuple[int, ...], ...]:
+        """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""
+        if (TARGETS[network.reading] == "numbers") != self.numeric:
+            verb = "add" if self.numeric else "remove"
+            raise InputError(
+                f"the network's outputs are {network.reading}, and the task's {self.readings[0]}",
+                mend=f"{verb} the line `outputs numeric`",
+            )
+        inputs = tuple(dict(self.aliases).get(symbol, symbol) for symbol in network.inputs)
+        _require_match("input", inputs, self.inputs, self.feed == "bits")
+        _require_match("output", network.outputs, self.outputs, len(self.outputs) == 1)
+        if self.feed == "bits":
+            return self.vectors
+        order = [self.inputs.index(symbol) for symbol in inputs]
+        return tuple(tuple(vector[place] for place in order) for vector in self.vectors)
+
+
+def require_visible(symbols: Iterable[str]) -> None:
+    for letter in sorted(set("".join(symbols))):
+        if letter in _INVISIBLE or unicodedata.category(letter) == "Cc":
+            message = f"the invisible character U+{ord(letter):04X} cannot be in a symbol"
+            raise InputError(message, mend="remove it, and save the file as UTF-8")
+
+
+def _numbered(symbols: Iterable[str]) -> dict[str, int]:
+    return {unicodedata.normalize("NFC", symbol): n for n, symbol in enumerate(symbols)}
+
+
+def _require_match(role: str, has: tuple[str, ...], needs: tuple[str, ...], by_place: bool) -> None:
+    if by_place:
+        if len(has) != len(needs):
+            raise InputError(f"the task has {len(needs)} {role}s, and the network {len(has)}")
+    elif missing := [symbol for symbol in needs if symbol not in has]:
+        raise InputError(f"the network has no {role} for the symbol {missing[0]!r}")
+    elif extra := [symbol for symbol in has if symbol not in needs]:
+        raise InputError(f"the network's {role} {extra[0]!r} is not a symbol of the task")

@@ -1,0 +1,66 @@
+"""Cutting text into symbols, and joining them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+from mdlang.errors import InputError
+from mdlang.network import BOUNDARY
+
+
+def strip_boundaries(text: str, stream: bool = False) -> str:
+    """A string without the # before it and, unless it is a stream, the one after it."""
+    words = text.split(maxsplit=1)
+    if len(words) > 1 and not (text.startswith(BOUNDARY) and text.endswith(BOUNDARY)):
+        # Among spaced tokens, a lone # that touches a word belongs to it, as in C#.
+        text = re.sub(r"^#\s+", "", text)
+        return text if stream else re.sub(r"\s#$", "", text).rstrip()
+    text = text.removeprefix(BOUNDARY)
+    return (text if stream else text.removesuffix(BOUNDARY)).strip()
+
+
+def characters(text: str) -> Sequence[str]:
+    """Each character, together with the combining marks that follow it."""
+    if text.isascii():
+        return text
+    found: list[str] = []
+    for letter in text:
+        if found and unicodedata.category(letter).startswith("M"):
+            found[-1] += letter
+        else:
+            found.append(letter)
+    return found
+
+
+def split_known(text: str, known: Mapping[str, int]) -> Sequence[str]:
+    """Split text into symbols in the way that suits an alphabet."""
+    words = text.split()
+    if " " not in known and (len(words) > 1 or text in known):
+        return words
+    letters = characters(text)
+    is_word = len(letters) > 1 and letters[0] not in known and not all_characters(known)
+    return [text] if is_word else letters
+
+
+def all_characters(symbols: Iterable[str]) -> bool:
+    return all(len(characters(symbol)) == 1 for symbol in symbols)
+
+
+def look_up(symbols: Iterable[str], known: Mapping[str, int]) -> tuple[int, ...]:
+    try:
+        return tuple(map(known.__getitem__, symbols))
+    except KeyError as error:
+        raise InputError(
+            f"the network or task has no symbol {error.args[0][:40]!r}",
+            mend=f"its symbols are {listed(known)}",
+        ) from None
+
+
+def listed(symbols: Iterable[str], most: int = 40) -> str:
+    shown = [s if s.isprintable() and s.strip() else repr(s) for s in symbols]
+    return " ".join(shown[:most]) + (" ..." if len(shown) > most else "")
+
+
+def joined(symbols: Iterable[str], among: Sequence[str]) -> str:
+    """Symbols as text: run together where that cannot blur those `among` them."""
+    return ("" if all_characters(among) else " ").join(symbols)

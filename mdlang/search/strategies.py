@@ -1,0 +1,38 @@
+"""The ways in which an island can search."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mdlang.config.search import StrategyName
+from mdlang.search import tuning
+from mdlang.search.plan import Plan
+from mdlang.search.state import Island
+
+
+class Strategy(NamedTuple):
+    searcher: str  # its `IslandSearch`, by name, so that only the one in use is compiled
+    islands: int
+    epoch_length: Callable[[Plan, Island], int]  # in candidates; 0 once the island is done
+    # It starts with few islands, so that an easy task is not spread thin, and stops when it no
+    # longer gains. Otherwise all islands run from the start to their last epoch.
+    open_ended: bool
+
+
+def _cycles(plan: Plan, island: Island) -> int:
+    return tuning.CYCLE * tuning.cycles_an_epoch(len(plan.tree))
+
+
+def _generations(plan: Plan, island: Island) -> int:
+    settings = plan.settings
+    left = settings.generations - island.age * settings.migration_interval
+    return settings.population * max(0, min(left, settings.migration_interval))
+
+
+STRATEGIES: dict[StrategyName, Strategy] = {
+    "annealed": Strategy("mdlang.search.annealing:Annealing", tuning.ISLANDS, _cycles, True),
+    "paper": Strategy("mdlang.search.genetic:Breeding", 72, _generations, False),
+}
+
+
+def strategy_of(plan: Plan) -> Strategy:
+    return STRATEGIES[plan.settings.strategy]

@@ -1,0 +1,1 @@
+"""Tasks: each is one machine that samples, gives the true chances and is the specification."""

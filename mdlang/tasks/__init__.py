@@ -1,1 +1,0 @@
-"""Task machines, corpora and task files."""
