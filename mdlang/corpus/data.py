@@ -22,6 +22,11 @@ class Example(NamedTuple):
     times: int = 1
 
 
+def labelled(string: Sequence[int], label: int, times: int = 1) -> Example:
+    """A string of tokens with its class. The # before it gives the empty string a step too."""
+    return Example((0, *string), (*[None] * len(string), label), times)
+
+
 @dataclass(frozen=True)
 class Corpus:
     alphabet: Alphabet

@@ -2,15 +2,16 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from mdlang.errors import InputError
 from mdlang.network import BOUNDARY, Network, Reading, symbol_order
 
-# How a step is given: as a symbol, a bit on each channel, or a word of an arithmetic expression.
-Feed = Literal["symbols", "bits", "expression"]
+# How a step is given: as a symbol, a bit on each channel, a word of an arithmetic expression, or
+# a symbol of a string that is read after # and labelled at its end.
+Feed = Literal["symbols", "bits", "expression", "strings"]
 Targets = Literal["symbols", "bit", "numbers"]
 TARGETS: dict[Reading, Targets] = {
     "normalised": "symbols",
@@ -18,6 +19,7 @@ TARGETS: dict[Reading, Targets] = {
     "binary": "bit",
     "numeric": "numbers",
 }
+ACCEPT = "accept"
 _INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}"
 
 
@@ -51,6 +53,15 @@ class Alphabet:
         return Alphabet.one_hot(every, every)
 
     @staticmethod
+    def of_labels(symbols: Iterable[str], labels: Iterable[str] = ("0", "1")) -> "Alphabet":
+        """For labelled strings. The labels 0 and 1 share one output, the chance of accepting."""
+        every, classes = {BOUNDARY, *symbols}, set(labels)
+        require_visible(every | classes)
+        if classes == {"0", "1"}:
+            return replace(Alphabet.one_hot(every, [ACCEPT]), targets="bit", feed="strings")
+        return replace(Alphabet.one_hot(every, classes), feed="strings")
+
+    @staticmethod
     def of_bits(inputs: tuple[str, ...], output: str) -> "Alphabet":
         """Binary channels. Token number n has bit k of n on channel k, and is spelt that way."""
         width = range(len(inputs))
@@ -61,6 +72,11 @@ class Alphabet:
     @property
     def numeric(self) -> bool:
         return self.targets == "numbers"
+
+    @property
+    def labelled(self) -> bool:
+        """Whether each string is read after token 0, which is #, and scored at its last step."""
+        return self.feed == "strings"
 
     @property
     def readings(self) -> list[Reading]:
@@ -75,7 +91,7 @@ class Alphabet:
     @cached_property
     def predicts(self) -> bool:
         """Whether this is a language, in which the target is the next token and token 0 is #."""
-        return self.tokens == self.outputs and self.tokens[0] == BOUNDARY
+        return not self.labelled and self.tokens == self.outputs and self.tokens[0] == BOUNDARY
 
     @cached_property
     def token_of(self) -> dict[str, int]:

@@ -51,6 +51,11 @@ def _read_symbols(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     return look_up(split_known(text, alphabet.token_of), alphabet.token_of)
 
 
+def _read_string(text: str, alphabet: Alphabet) -> tuple[int, ...]:
+    """A # that is typed belongs to the string, as the mark in the middle of `ab#ba` does."""
+    return (0, *look_up(split_known(text, alphabet.token_of), alphabet.token_of))
+
+
 def _read_bits(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     if not re.fullmatch(r"[01\s,;]+", text):
         return _read_symbols(text, alphabet)
@@ -72,9 +77,11 @@ READ: dict[Feed, Callable[[str, Alphabet], tuple[int, ...]]] = {
     "symbols": _read_symbols,
     "bits": _read_bits,
     "expression": lambda text, _: read_expression(text),
+    "strings": _read_string,
 }
 SPELL: dict[Feed, Callable[[Sequence[str], Sequence[str]], str]] = {
     "symbols": joined,
     "bits": lambda steps, _: " ".join(map("".join, zip(*steps, strict=True))),
     "expression": joined,
+    "strings": lambda steps, among: joined(steps[1:], among),
 }
