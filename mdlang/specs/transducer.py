@@ -1,0 +1,57 @@
+"""A finite transducer that a task file spells out: an answer is due after each token."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from mdlang import limits
+from mdlang.errors import InputError, did_you_mean
+from mdlang.interface.alphabet import Alphabet
+from mdlang.specs.machine import Machine, Move
+
+Row = tuple[str | int, str | int, str | int, str | int]
+
+
+def transducer(rows: Sequence[Row], channels: int, outputs: Sequence[str]) -> Machine:
+    """Rows are (from, input, to, answer). The inputs that a state takes are equally likely."""
+    table = [[unicodedata.normalize("NFC", str(cell)) for cell in row] for row in rows]
+    symbols = [unicodedata.normalize("NFC", symbol) for symbol in outputs]
+    alphabet = _alphabet({row[1] for row in table}, channels, symbols)
+    leaving: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
+    for source, token, target, answer in table:
+        for name, known, what in (
+            (token, alphabet.token_of, "input"),
+            (answer, alphabet.class_of, "answer"),
+        ):
+            if name not in known:
+                raise InputError(f"there is no {what} {name!r}", mend=did_you_mean(name, known))
+        leaving[source].append((alphabet.token_of[token], target, alphabet.class_of[answer]))
+    limits.require_within(len(leaving), limits.TASK_STATES, "states")
+    if stuck := sorted({row[2] for row in table} - leaving.keys()):
+        raise InputError(f"no transition leaves the state {stuck[0]!r}")
+    for state, ways in leaving.items():
+        if len({token for token, _, _ in ways}) < len(ways):
+            mend = "the transducer must be deterministic"
+            raise InputError(f"the state {state!r} has two transitions on one input", mend=mend)
+    moves = [
+        Move(source, token, Fraction(1, len(ways)), target, answer=answer)
+        for source, ways in leaving.items()
+        for token, target, answer in ways
+    ]
+    return Machine(alphabet, moves, stream=True)
+
+
+def _alphabet(tokens: set[str], channels: int, outputs: Sequence[str]) -> Alphabet:
+    limits.require_within(max(len(tokens), len(outputs)), limits.SYMBOLS, "symbols")
+    if len(set(outputs)) == 1 or (channels and outputs):
+        raise InputError(
+            "outputs lists two or more symbols, and does not go with channels",
+            mend="leave it out for one output, whose answers are 0 and 1",
+        )
+    if channels:
+        return Alphabet.of_bits(tuple(f"x{n}" for n in range(1, channels + 1)), "y")
+    if outputs:
+        return Alphabet.one_hot(tokens, outputs)
+    return replace(Alphabet.one_hot(tokens, ["y"]), targets="bit")
