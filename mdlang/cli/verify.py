@@ -30,6 +30,12 @@ def verify(
     seconds: Annotated[
         float, typer.Option("--time", metavar="SECONDS", help="Give up after this long.")
     ] = 60.0,
+    work: Annotated[
+        int | None,
+        typer.Option(
+            metavar="UNITS", help="A repeatable limit in place of --time: 10,000 a second."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check a network up to a bound, or prove it for every input.
@@ -37,7 +43,13 @@ def verify(
     Exit status: 0 checked or proved, 1 refuted, 3 unknown.
     """
     verdict = mdlang.verify(
-        mdlang.load(network), task, bound=bound, tolerance=tolerance, prove=prove, seconds=seconds
+        mdlang.load(network),
+        task,
+        bound=bound,
+        tolerance=tolerance,
+        prove=prove,
+        seconds=seconds,
+        work=work,
     )
     if as_json:
         print_json(verdict)

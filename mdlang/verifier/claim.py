@@ -13,6 +13,8 @@ from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.rounding import as_rational
 from mdlang.verifier.verdict import Counterexample, one_word
 
+_EDGES_TO_A_UNIT_OF_WORK = 50
+
 
 class Judgement(NamedTuple):
     """`right` is None where the enclosures are too wide to tell.
@@ -43,6 +45,7 @@ class Claim:
         self.tolerance = as_rational(tolerance)
         self.numeric = task.alphabet.numeric
         self.evaluator = Evaluator(self.network)
+        self.work_a_step = 1 + len(self.network.edges) // _EDGES_TO_A_UNIT_OF_WORK
 
     def judge(self, values: Sequence[Real], expected: Mapping[int, Fraction]) -> Judgement:
         """The definition of correct, for one step."""
@@ -65,7 +68,7 @@ class Claim:
         """Each step of one input, with every unit's value."""
         state = self.evaluator.start
         for step in steps:
-            deadline.check()
+            deadline.check(self.work_a_step)
             values = self.evaluator.step(state, self.vectors[step.token])
             state = self.evaluator.state(values)
             yield step, values

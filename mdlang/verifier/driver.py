@@ -1,6 +1,6 @@
 """`verify`: which means is tried when, and what may be said at the end."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from mdlang.arguments import whole
@@ -21,9 +21,10 @@ from mdlang.verifier.proof.prover import (
     SHARPEST_ABSTRACTIONS,
     Prover,
 )
-from mdlang.verifier.verdict import Float64, Proof, Verdict
+from mdlang.verifier.verdict import Float64, Proof, Verdict, Worst
 
 DEFAULT_BOUND = 1_000
+DEFAULT_TOLERANCE = 0.005
 _NUMERIC_BOUND = 9  # every arithmetic expression of up to three numerals
 # Amounts of work, in steps of the network.
 _FIRST_LOOK = 600
@@ -38,14 +39,16 @@ def verify(
     task: TaskLike | None = None,
     *,
     bound: int | None = None,
-    tolerance: float = 0.005,
+    tolerance: float = DEFAULT_TOLERANCE,
     prove: bool = False,
     seconds: float = 60.0,
+    work: int | None = None,
 ) -> Verdict:
     """Check a network on every valid input of up to `bound` steps, or `prove` it for all.
 
     Without a bound, the check goes as far as a fixed amount of work takes it. It returns within
-    about `seconds`, with the verdict `unknown` if that was not enough.
+    about `seconds`, with the verdict `unknown` if that was not enough. A limit on `work`, of
+    which a second holds about 10,000 units, replaces that on time and gives a repeatable verdict.
     """
     if not 0 <= tolerance < 1:
         raise InputError("the tolerance must be at least 0 and below 1")
@@ -54,7 +57,10 @@ def verify(
         raise InputError("the bound must be at least 1 step")
     if not seconds > 0:
         raise InputError("the time limit must be above 0 seconds")
-    deadline = Deadline.after(seconds)
+    work = whole(work, "work")
+    if work is not None and work < 1:
+        raise InputError("the limit on work must be at least 1")
+    deadline = Deadline.after_work(work) if work else Deadline.after(seconds)
     known = resolve(task, network).task
     if known is None:
         raise InputError(
@@ -66,13 +72,15 @@ def verify(
 
 
 class Verification:
-    def __init__(self, claim: Claim, bound: int | None, prove: bool) -> None:
-        self._claim, self._bound, self._prove = claim, bound, prove
+    """A `brief` one spends nothing on what cannot change its verdict."""
+
+    def __init__(self, claim: Claim, bound: int | None, prove: bool, brief: bool = False) -> None:
+        self._claim, self._bound, self._prove, self._brief = claim, bound, prove, brief
         self._exploration = Exploration(claim)
         self._proof: Proof | None = None
         self._mistake: Mistake | None = None
         self._did_default_work = False
-        self._prover = _prover_for(claim, self._exploration)
+        self._prover = _prover_for(claim, lambda: None if brief else self._exploration.worst)
 
     def run(self, deadline: Deadline) -> Verdict:
         exact = deadline.share(0.9)
@@ -80,7 +88,7 @@ class Verification:
             self._all_lengths(exact)
         else:
             self._up_to_bound(exact)
-        if self._mistake and not self._exploration.mistake:
+        if self._mistake and not self._exploration.mistake and not self._brief:
             self._exploration.advance(len(self._mistake.steps) - 1, exact.share(0.5), _DEFAULT_WORK)
         return self._verdict(deadline)
 
@@ -169,7 +177,7 @@ class Verification:
         elif covered >= self._bound if self._bound else self._did_default_work:
             word = "checked"
         else:
-            reason = exploration.obstacle or "time ran out"
+            reason = exploration.obstacle or f"{'time' if deadline.meter.timed else 'work'} ran out"
         return Verdict(
             word,
             float(claim.tolerance),
@@ -179,7 +187,7 @@ class Verification:
             None if claim.numeric else exploration.gap,
             counterexample,
             proof if self._prove or self._proof else None,
-            self._float64(mistake, covered, deadline),
+            None if self._brief else self._float64(mistake, covered, deadline),
             reason,
         )
 
@@ -193,10 +201,10 @@ class Verification:
         return check.within(covered, work, deadline.at_most(_FLOAT_SECONDS))
 
 
-def _prover_for(claim: Claim, exploration: Exploration) -> Prover | None:
+def _prover_for(claim: Claim, seen: Callable[[], Worst | None]) -> Prover | None:
     # A softmax gives nothing the chance 0, and its bounds are logarithms of the tolerance.
     readable = claim.tolerance or claim.network.reading != "softmax"
     small = len(claim.network.remembered) <= MOST_REMEMBERED
     if isinstance(claim.task, Machine) and readable and small:
-        return Prover(claim, claim.task, lambda: exploration.worst)
+        return Prover(claim, claim.task, seen)
     return None

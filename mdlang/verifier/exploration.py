@@ -89,6 +89,7 @@ class Exploration:
         taken = 0
         while not self.over and self.covered < bound and taken != work and deadline.left:
             taken += 1
+            deadline.spend(self._claim.work_a_step)
             with precision(self._bits):
                 doubtful = next(self._search, None)
             if doubtful and (self._grid, self._bits) == _RESOLUTIONS[-1]:

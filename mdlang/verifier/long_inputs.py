@@ -89,11 +89,19 @@ def hunt(claim: Claim, lengths: Sequence[int], deadline: Deadline) -> Mistake | 
     return None
 
 
+def sampled_inputs(task: Task) -> list[tuple[int, ...]]:
+    """The task's own inputs, which are more tangled than any walk; the shortest first."""
+    try:
+        return sorted(
+            (example.tokens for example in task.sample(_SAMPLE_SIZE, 0).examples), key=len
+        )
+    except InputError:  # a task of huge inputs refuses to sample them
+        return []
+
+
 def hunt_in_sample(claim: Claim, deadline: Deadline) -> Mistake | None:
-    """A mistake on the task's own inputs, which are more tangled than any walk."""
-    with suppress(OutOfTimeError, InputError):  # a task of huge inputs refuses to sample them
-        inputs = (example.tokens for example in claim.task.sample(_SAMPLE_SIZE, 0).examples)
-        for tokens in sorted(inputs, key=len):
+    with suppress(OutOfTimeError):
+        for tokens in sampled_inputs(claim.task):
             if mistake := claim.replay(claim.task.follow(tokens), deadline):
                 return mistake
     return None

@@ -22,7 +22,11 @@ _Expression: TypeAlias = "str | list[_Expression]"
 _MEMORY_MB = 1000
 _END = "end of reply"
 _GENERAL = "(then simplify solve-eqs smt)"
-# (tactic, milliseconds, whether integers are taken as reals)
+_RESOURCES_TO_A_UNIT_OF_WORK = 100  # z3 counts its own work, the same on any machine
+_RESOURCES_A_MILLISECOND = 1_000
+_WORK_TO_ASK = 25
+_PATIENCE = 30  # z3 does not count all that it does, so the clock backs a limit on work
+# (tactic, about how many milliseconds, whether integers are taken as reals)
 _LINEAR_TRIES = ((_GENERAL, 400, False), (_GENERAL, 400, True), ("smt", 3000, False))
 _NONLINEAR_TRIES = ((_GENERAL, 150, False), ("qfnra-nlsat", 1000, True), (_GENERAL, 1000, False))
 
@@ -47,7 +51,8 @@ def running_solver(deadline: Deadline) -> Iterator["Solver"]:
     process = subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     )
-    alarm = threading.Timer(min(deadline.left, threading.TIMEOUT_MAX), process.kill)
+    seconds = deadline.left if deadline.meter.timed else _PATIENCE * (1 + deadline.left)
+    alarm = threading.Timer(min(seconds, threading.TIMEOUT_MAX), process.kill)
     try:
         alarm.start()
         yield Solver(process, deadline)
@@ -63,6 +68,7 @@ class Solver:
         self._process = process
         self.deadline = deadline
         self._impossible: set[str] = set()
+        self._resources = 0
 
     def find(self, query: Query, goal: str) -> Model | None:
         """Values of the variables that meet a goal. None only if z3 shows that none do."""
@@ -72,7 +78,7 @@ class Solver:
             return None
         for tactic, limit, relaxed in _NONLINEAR_TRIES if query.nonlinear else _LINEAR_TRIES:
             text = query.script(goal, relaxed) if relaxed else script
-            answer = self._ask(f"(push)\n{text}\n(check-sat-using (try-for {tactic} {limit}))")
+            answer = self._check(text, tactic, limit)
             model = self._values(query.variables) if answer == "sat" else None
             self._send("(pop)")
             if answer == "unsat":
@@ -81,6 +87,18 @@ class Solver:
             if model is not None and all(model[name].q == 1 for name in query.integers):
                 return model
         raise UndecidedError
+
+    def _check(self, script: str, tactic: str, milliseconds: int) -> str:
+        self.deadline.check(_WORK_TO_ASK)
+        if self.deadline.meter.timed:
+            tactic = f"(try-for {tactic} {3 * milliseconds})"
+        answer, _, used = self._ask(
+            f"(push)\n{script}\n(set-option :rlimit {milliseconds * _RESOURCES_A_MILLISECOND})"
+            f"(check-sat-using {tactic})(set-option :rlimit 0)(get-info :rlimit)"
+        ).split()
+        before, self._resources = self._resources, int(used.rstrip(")"))
+        self.deadline.spend((self._resources - before) // _RESOURCES_TO_A_UNIT_OF_WORK)
+        return answer
 
     def _values(self, names: Sequence[str]) -> Model:
         if not names:
