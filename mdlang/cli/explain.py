@@ -1,0 +1,5 @@
+"""`mdlang explain` and `mdlang simplify`."""
+
+import typer
+
+app = typer.Typer()

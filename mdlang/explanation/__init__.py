@@ -1,0 +1,1 @@
+"""What a network computes, said plainly and judged by the verifier."""
