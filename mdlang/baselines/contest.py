@@ -7,7 +7,7 @@ from pathlib import Path
 from mdlang.baselines.comparison import MOST_CONVERTED_CELLS, Comparison, Entry, rank
 from mdlang.baselines.extra import require_torch
 from mdlang.baselines.recipes import Recipe
-from mdlang.config.reader import resolve
+from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError
 from mdlang.files import make_folder, require_new, write_whole
 from mdlang.language import load, to_text
@@ -17,7 +17,7 @@ Watch = Callable[[str, Recipe], AbstractContextManager[Callable[[], None]]]
 
 
 class Contest:
-    def __init__(self, task: Path, files: Sequence[Path], judged: bool) -> None:
+    def __init__(self, task: TaskLike, files: Sequence[Path], judged: bool) -> None:
         require_torch()
         self._networks, self._judged = {str(path): load(path) for path in files}, judged
         self.problem = resolve(task, next(iter(self._networks.values()), None))

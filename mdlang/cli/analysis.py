@@ -9,7 +9,16 @@ import typer
 
 import mdlang
 from mdlang.cli.columns import print_columns
-from mdlang.cli.common import AsJson, Force, NetworkFile, OptionalTaskFile, print_json, tell
+from mdlang.cli.common import (
+    AsJson,
+    Force,
+    Keys,
+    NetworkFile,
+    OptionalTaskFile,
+    corpus_flags,
+    print_json,
+    tell,
+)
 from mdlang.errors import InputError
 from mdlang.files import require_new, write_whole
 from mdlang.tables import write_csv
@@ -73,7 +82,9 @@ def trace(
 
 
 @app.command()
+@corpus_flags
 def probe(
+    keys: Keys,
     network_file: NetworkFile,
     task: OptionalTaskFile = None,
     hypothesis: Annotated[
@@ -102,7 +113,7 @@ def probe(
 
     save = _saver(plot, force)
     network = mdlang.load(network_file)
-    problem = resolve(task, network)
+    problem = resolve(task, network, **keys)
     names = hypothesis or list(built_in(problem))
     if save and len(names) > 1:
         raise InputError("a plot shows one hypothesis", mend=f"add --hypothesis {names[0]}")
@@ -113,7 +124,7 @@ def probe(
             problem,
             units=units,
             control=control,
-            test=test,
+            test=test and resolve(test, **keys),
             example=example,
             seed=seed,
         )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mdlang.cli.columns import figure, print_columns
-from mdlang.cli.common import AsJson, Force, TaskFile, console, print_json, tell
+from mdlang.cli.common import AsJson, Force, Keys, TaskFile, console, corpus_flags, print_json, tell
 from mdlang.tables import printable
 
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ app = typer.Typer()
 
 
 @app.command()
+@corpus_flags
 def baseline(
+    keys: Keys,
     task: TaskFile,
     network_files: Annotated[
         list[Path] | None, typer.Argument(metavar="[NET.mdl]...", help="Networks to rank.")
@@ -55,8 +57,9 @@ def baseline(
     """Train Elman, GRU and LSTM rivals, and rank networks among them."""
     from mdlang.baselines.contest import Contest
     from mdlang.baselines.recipes import recipes_for
+    from mdlang.config.reader import resolve
 
-    contest = Contest(task, network_files or (), verdicts)
+    contest = Contest(resolve(task, **keys), network_files or (), verdicts)
     numeric = contest.problem.corpus.alphabet.numeric
     recipes = recipes_for(numeric, cell or (), cells or (), seed or [1], epochs, guide or ())
     contest.plan(recipes, out, force)

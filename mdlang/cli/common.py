@@ -1,12 +1,15 @@
 """Arguments and ways of printing that several commands share."""
 
+import functools
+import inspect
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
+from mdlang.errors import InputError
 from mdlang.tables import printable
 
 if TYPE_CHECKING:
@@ -20,6 +23,55 @@ OptionalTaskFile = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an output file that exists.")]
+Keys: TypeAlias = dict[str, Any]
+
+_CORPUS_FLAGS = {
+    "column": ("NAME", "The column of strings, by name or number."),
+    "split": ("HOW", "Cut strings into characters, tokens, ipa sounds, or at dots."),
+    "counts": ("WHERE", "none, first, last, or a column's name."),
+    "format": ("NAME", "strings, labelled, pairs, dictionary and others."),
+    "features": ("FILE", "A table with a row for each symbol."),
+}
+_SET = typer.Option("--set", metavar="KEY=VALUE", help="Any key of [corpus], [network], [search].")
+
+
+def corpus_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags that say how a corpus is read, in place of its parameter `keys`.
+
+    It is called with those that were given, ready for `resolve(task, network, **keys)`.
+    """
+    flags: dict[str, object] = {
+        name: Annotated[str | None, typer.Option(f"--{name.replace('_', '-')}", metavar=v, help=h)]
+        for name, (v, h) in _CORPUS_FLAGS.items()
+    }
+    flags["assignments"] = Annotated[list[str] | None, _SET]
+
+    @functools.wraps(command)
+    def with_flags(assignments: list[str] | None, **given: Any) -> None:
+        keys = {name: value for name in _CORPUS_FLAGS if (value := given.pop(name)) is not None}
+        command(**given, keys=dict(map(_assignment, assignments or ())) | keys)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "keys"]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in flags.items()
+    ]
+    with_flags.__dict__["__signature__"] = inspect.Signature([*own, *added])
+    with_flags.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
+    return with_flags
+
+
+def _assignment(text: str) -> tuple[str, object]:
+    """The value is TOML, where text needs no quotes."""
+    import tomllib
+
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set needs KEY=VALUE, not {text!r}", mend="such as --set noise=0.05")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except (ValueError, RecursionError):
+        return key, value.strip()
 
 
 def print_json(value: object) -> None:

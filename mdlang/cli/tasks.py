@@ -12,9 +12,11 @@ from mdlang.cli.columns import print_columns
 from mdlang.cli.common import (
     AsJson,
     Force,
+    Keys,
     NetworkFile,
     OptionalTaskFile,
     TaskFile,
+    corpus_flags,
     print_json,
     tell,
 )
@@ -69,7 +71,9 @@ def examples(
 
 
 @app.command()
+@corpus_flags
 def sample(
+    keys: Keys,
     task: TaskFile,
     size: Annotated[int | None, typer.Option(min=1, help="In place of the task file's.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="In place of the task file's.")] = None,
@@ -77,11 +81,11 @@ def sample(
     as_json: AsJson = False,
 ) -> None:
     """Print a task's training corpus, as a corpus file."""
-    from mdlang.config.reader import load_task
+    from mdlang.config.reader import resolve
     from mdlang.corpus.formats import lines_of
 
     sized = "held_out_size" if held_out else "size"
-    problem = load_task(task).with_corpus(**{sized: size, "seed": seed})
+    problem = resolve(task, **keys).with_corpus(**{sized: size, "seed": seed})
     if held_out and problem.held_out is None:
         raise InputError("there is no held-out corpus", mend="name a [task], or [corpus] held_out")
     tell("note", problem.notes)
@@ -94,9 +98,14 @@ def sample(
 
 
 @app.command()
-def score(network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson = False) -> None:
+@corpus_flags
+def score(
+    keys: Keys, network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson = False
+) -> None:
     """Give a network's description length and held-out figures."""
-    result = mdlang.score(mdlang.load(network), task)
+    from mdlang.config.reader import resolve
+
+    result = mdlang.score(mdlang.load(network), resolve(task, **keys))
     tell("note", result.notes)
     tell("warning", result.warnings)
     if as_json:
@@ -106,7 +115,9 @@ def score(network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson =
 
 
 @app.command()
+@corpus_flags
 def run(
+    keys: Keys,
     network: NetworkFile,
     text: Annotated[
         str | None,
@@ -125,6 +136,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Show a network's predictions, samples or surprisals."""
+    from mdlang.config.reader import resolve
     from mdlang.scoring.running import Runner
 
     if sample and prefix is None:
@@ -135,7 +147,7 @@ def run(
         raise InputError("give one of: an input, --sample N, --surprisal FILE, --emit llvm")
     if prefix is not None and not sample:
         raise InputError("--prefix goes with --sample N")
-    runner = Runner(mdlang.load(network), task)
+    runner = Runner(mdlang.load(network), resolve(task, **keys))
     if sample:
         _show_drawn(runner.draw(sample, prefix or "", seed, max_steps), as_json)
     elif surprisal:

@@ -11,3 +11,4 @@ class CorpusSettings(FileOptions, frozen=True):
     noise: Share = 0
     held_out: str | None = None
     held_out_size: Count = 1000
+    features: str | None = None

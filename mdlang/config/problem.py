@@ -39,6 +39,8 @@ class Problem:
     folder: Path = field(default_factory=Path)
     name: str = field(default="TASK.toml", compare=False)
     network_alphabet: Alphabet | None = None
+    flags: tuple[str, ...] = field(default=(), compare=False)  # that say what the file does not
+    open_network: bool = True  # until a [network] heading, even an empty one, or keyword is given
 
     @cached_property
     def task(self) -> Task | None:

@@ -12,6 +12,7 @@ from mdlang import limits
 from mdlang.arguments import require_network
 from mdlang.config.corpus import CorpusSettings
 from mdlang.config.keys import fold_keys, folded, read_section, read_task
+from mdlang.config.keywords import FILE_KEYS, configured
 from mdlang.config.network import NetworkSettings
 from mdlang.config.problem import Problem
 from mdlang.config.search import SearchSettings
@@ -40,11 +41,15 @@ def load_task(path: str | os.PathLike[str]) -> Problem:
     return parse_task(read_text(path, limits.TASK_BYTES), path)
 
 
-def resolve(task: TaskLike | None, network: Network | None = None) -> Problem:
-    """The problem that a network is held to. Its own task line stands in where none is named."""
+def resolve(task: TaskLike | None, network: Network | None = None, /, **keys: object) -> Problem:
+    """The problem that a network is held to. Its own task line stands in where none is named.
+
+    `keys` are settings of `[corpus]`, `[network]` or `[search]`, in place of the task file's.
+    """
     if network is not None:
         require_network(network)
     problem = Problem() if task is None else task if isinstance(task, Problem) else load_task(task)
+    problem = configured(problem, keys)
     if network is None or problem.task_settings is not None:
         return problem
     if network.header.task is None:
@@ -71,6 +76,7 @@ def parse_task(text: str, path: Path) -> Problem:
         section(SearchSettings, "search"),
         path.parent,
         path.name,
+        open_network="network" not in tables,
     )
     try:
         problem.task  # noqa: B018 (refuses settings that make no machine)
@@ -83,9 +89,9 @@ def parse_task(text: str, path: Path) -> Problem:
         except InputError as error:
             key = "costs" if problem.network_settings.activations else "activations"
             raise error.at(source.place("network", key)) from None
-    for key in ("file", "held_out"):
+    for key in FILE_KEYS:
         name = getattr(problem.corpus_settings, key)
-        if name is not None and not os.path.isfile(path.parent / name):  # noqa: PTH113 (no raise)
+        if name is not None and not os.path.exists(path.parent / name):  # noqa: PTH110 (no raise)
             mend = "names are relative to the folder of the task file"
             raise InputError(f"there is no file {name!r}", source.place("corpus", key), mend)
     return problem

@@ -10,10 +10,14 @@ Counts = Literal["none", "first", "last"]
 
 
 class FileOptions(Struct, frozen=True):
-    """What is None is worked out from the task, or from the file."""
+    """What is None is worked out from the task, or from the file.
+
+    A column is given by its name or its number, from 1. `counts` is one of `Counts`, or a column.
+    """
 
     stream: bool | None = None
     format: Format | None = None
     split: Split | None = None
     counts: Counts | None = None
     blank_lines: Literal["skip", "empty"] = "skip"
+    column: str | int | None = None

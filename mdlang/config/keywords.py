@@ -1,0 +1,80 @@
+"""Settings given as Python keywords or as flags, in place of a task file's."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from mdlang.config.corpus import CorpusSettings
+from mdlang.config.keys import fold_keys, read_section
+from mdlang.config.network import NetworkSettings
+from mdlang.config.problem import Problem
+from mdlang.config.search import SearchSettings
+from mdlang.errors import InputError, did_you_mean
+
+FILE_KEYS = ("file", "held_out", "features")
+_SECTIONS: dict[str, Any] = {
+    "corpus": CorpusSettings,
+    "network": NetworkSettings,
+    "search": SearchSettings,
+}
+# A plain `seed` is the search's, wherever both could be meant.
+_HOMES = {
+    "corpus_seed" if key == "seed" else key: (section, key)
+    for section, kind in _SECTIONS.items()
+    for key in kind.__struct_fields__
+}
+_OWN_FLAGS = ("column", "split", "counts", "format", "features", "held_out")
+
+
+def configured(problem: Problem, keywords: Mapping[str, object]) -> Problem:
+    """The problem with these settings. None leaves one as it is. Paths are the caller's own."""
+    given = {key: value for key, value in keywords.items() if value is not None}
+    for keyword, value in fold_keys(given, lambda key: None).items():
+        if keyword not in _HOMES:
+            raise InputError(f"there is no setting {keyword!r}", mend=did_you_mean(keyword, _HOMES))
+        section, key = _HOMES[keyword]
+        value = _plain(value)
+        if key in ("activations", "start") and isinstance(value, str):
+            value = value.replace(",", " ").split() if key == "activations" else [value]
+        flags = (*problem.flags, *_flag(keyword, value))
+        if key in (*FILE_KEYS, "start"):
+            value = _from_folder(value, problem.folder)
+        checked = read_section(_SECTIONS[section], {key: value}, f"[{section}]", lambda key: None)
+        old = getattr(problem, f"{section}_settings")
+        changes = {f"{section}_settings": structs.replace(old, **{key: getattr(checked, key)})}
+        still_open = problem.open_network and section != "network"
+        problem = replace(problem, flags=flags, open_network=still_open, **changes)
+    return problem
+
+
+def _plain(value: Any) -> Any:
+    """A value as TOML would give it."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _from_folder(name: object, folder: Path) -> object:
+    if isinstance(name, list):
+        return [_from_folder(each, folder) for each in name]
+    moved = isinstance(name, str) and name != "-" and folder != Path()
+    return str(Path(str(name)).absolute()) if moved else name
+
+
+def _flag(keyword: str, value: object) -> tuple[str, str]:
+    if keyword in _OWN_FLAGS:
+        return f"--{keyword.replace('_', '-')}", str(value)
+    return "--set", f"{keyword}={_toml(value)}"
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_toml(entry)}" for key, entry in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False, default=str)
