@@ -18,11 +18,12 @@ ACTIVATIONS: tuple[Activation, ...] = get_args(Activation)
 Role = Literal["input", "output", "unit"]
 ROLES: tuple[Role, ...] = get_args(Role)
 Reading = Literal["normalised", "binary", "numeric", "softmax"]
-CodeName = Literal["paper", "tacl"]
+CodeName = Literal["paper", "tacl", "compact"]
 CODES: tuple[CodeName, ...] = get_args(CodeName)
 READINGS: tuple[Reading, ...] = get_args(Reading)
 STATED_READINGS = tuple(name for name in READINGS if name not in ("normalised", "binary"))
 BOUNDARY = "#"
+Classes: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]  # names, and their symbols
 
 # A value in a header line; tuples and `Table` keep a network hashable.
 Setting: TypeAlias = "bool | int | float | str | tuple[Setting, ...] | Table"
@@ -43,14 +44,26 @@ class TaskLine:
 
 @dataclass(frozen=True)
 class Code:
-    """A bit code and what it can express. `costs` are extra bits for each use of an activation."""
+    """A bit code and what it can express. `costs` are extra bits for each use of an activation.
+
+    `classes` are named sets of symbols that both sides know, which only `compact` can refer to.
+    """
 
     name: CodeName = "paper"
     activations: tuple[Activation, ...] = ("linear", "relu", "sigmoid", "square")
     products: bool = False
     costs: tuple[tuple[Activation, int], ...] = ()
+    classes: Classes = ()
+
+    @staticmethod
+    def named(name: CodeName) -> "Code":
+        """A code with no settings."""
+        return Code(name, ACTIVATIONS, products=True) if name == "compact" else Code(name)
 
     def __post_init__(self) -> None:
+        limits.require_within(len(self.classes), limits.CLASSES, "classes")
+        if self.classes and self.name != "compact":
+            raise InputError(f"the {self.name} code has no classes", mend="use the compact code")
         allowed = tuple(name for name in ACTIVATIONS if name in self.activations)
         extra = dict(self.costs)
         if not allowed:

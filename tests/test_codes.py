@@ -16,6 +16,7 @@ from mdlang.codes import (
     code_line,
     decode,
     encode,
+    fields,
     integer_bits,
     itemised,
     model_bits,
@@ -25,13 +26,13 @@ from mdlang.codes.bits import integer
 from mdlang.errors import InputError
 from mdlang.language import from_json, load, parse, to_text
 from mdlang.language.bit_file import parse_bit_file, to_bit_file
-from mdlang.network import ACTIVATIONS, Code, Header
+from mdlang.network import ACTIVATIONS, CODES, Code, Header, Weight
 
 ADDITION = load(Path(__file__).parents[1] / "examples" / "addition.mdl")
 PAPER, TACL = Code(), Code("tacl", ACTIVATIONS[:6])
 full_codes = st.builds(
     Code,
-    st.sampled_from(["paper", "tacl"]),
+    st.sampled_from(CODES),
     st.just(ACTIVATIONS),
     st.just(True),
     st.sampled_from([(), (("linear", 1), ("sigmoid", 4))]),
@@ -49,7 +50,7 @@ def test_the_adder():
 
 
 @pytest.mark.parametrize(
-    ("code", "fields"),
+    ("code", "words"),
     [
         (PAPER, "11010 00 01 11010 0 101 1 0 11011 11010 101 101 0 1 101 101"),
         (
@@ -57,11 +58,15 @@ def test_the_adder():
             "11010 00 1 01 11 1 11010 0 101 1 0 11011 11010 101 101 0 1 101 101",
         ),
         (TACL, "11010 101 1 1 0 11011 11010 1 000 0 00 0 1 001 110 1 101 101"),
+        (
+            Code.named("compact"),
+            "11010 0 0 100 0 01 1 100 0 1 00 0 0 0 0 0 0 100 0 0 100" + "0" * 14,
+        ),
     ],
 )
-def test_bits_worked_out_from_the_definitions(code, fields):
+def test_bits_worked_out_from_the_definitions(code, words):
     network = parse("input x\noutput y = relu(1 - 3/2*prev(x))")
-    assert encode(network, code) == fields.replace(" ", "")
+    assert encode(network, code) == words.replace(" ", "")
 
 
 @needs_records
@@ -78,7 +83,7 @@ def test_text_to_bits_and_back_keeps_the_network(network, code, by_field):
     assert to_text(parse_bit_file(to_bit_file(parse(text), code, by_field))) == text
 
 
-@given(networks(), st.sampled_from(["paper", "tacl"]))
+@given(networks(), st.sampled_from(CODES))
 def test_the_narrowest_code_decodes_too(network, name):
     code = widened(Code(name, (network.units[0].activation,)), network)
     try:
@@ -91,6 +96,7 @@ def test_the_narrowest_code_decodes_too(network, name):
 
 @given(networks(), full_codes, st.sampled_from(ACTIVATIONS))
 def test_activation_bits_are_what_a_change_of_activation_costs(network, code, activation):
+    assume(code.name != "compact")  # which lists only the units that are not linear sums
     first, *others = network.units
     changed = replace(network, units=(replace(first, activation=activation), *others))
     expected = sum(activation_bits(code, unit.activation) for unit in changed.units)
@@ -168,7 +174,7 @@ def test_the_error_for_what_a_code_lacks_gives_a_line_that_mends_it(expression):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("bits 1", "bits 2", "cannot read bits 2"),
+        ("bits 1", "bits 3", "cannot read bits 3"),
         ("bits 1", "", "not a stored bit string"),
         (code_line(PAPER), "", "no code line"),
         ('"j"', '"i"', "repeated"),
@@ -178,3 +184,49 @@ def test_the_error_for_what_a_code_lacks_gives_a_line_that_mends_it(expression):
 def test_a_bad_bit_file_is_refused(old, new, message):
     with pytest.raises(InputError, match=message):
         parse_bit_file(to_bit_file(ADDITION, PAPER).replace(old, new), "a.bits")
+
+
+CLASSY = """format 2
+code compact(classes = {back = ["a", "o"], "-back" = ["e"], absent = ["u"]})
+outputs softmax
+input a
+input e
+input o
+output next_a "a" = favour
+output next_e "e" = 5/7*a
+output next_o "o" = favour
+unit back = a + o
+unit favour = tanh(2*back + prev(favour))
+"""
+
+
+def test_a_known_class_is_named_and_not_listed():
+    network = parse(CLASSY)
+    meanings = [field.meaning for field in fields(network, network.header.code)]
+    assert {"back: the class 'back'", "favour: the class 'back'"} <= set(meanings)
+    assert not [meaning for meaning in meanings if meaning.startswith(("o ->", "favour -> n"))]
+    stored = to_bit_file(network, network.header.code)
+    again = parse_bit_file(stored)
+    assert stored.startswith("bits 2\n") and to_text(network).startswith("format 2\n")
+    assert (again.edges, again.header) == (network.edges, network.header)
+
+
+@given(networks(), st.lists(st.sets(st.sampled_from("#ab")), max_size=8))
+def test_any_classes_decode(network, sets):
+    classes = tuple((f"c{n}", tuple(sorted(members))) for n, members in enumerate(sets))
+    code = replace(Code.named("compact"), classes=classes)
+    ones = replace(network, edges=tuple(replace(e, weight=Weight()) for e in network.edges))
+    assert decode(encode(ones, code), "#ab", "#ab", code) == replace(ones, header=Header(code=code))
+
+
+@given(networks(), st.integers(0))
+def test_a_compact_string_with_a_flipped_bit_is_refused_or_is_its_own_code(network, place):
+    code = Code.named("compact")
+    bits = encode(network, code)
+    place %= len(bits)
+    bits = bits[:place] + "10"[int(bits[place])] + bits[place + 1 :]
+    try:
+        other = decode(bits, "#ab", "#ab", code)
+    except InputError:
+        return
+    assert encode(other, code) == bits

@@ -17,7 +17,7 @@ from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
 from mdlang.compiler.llvm import LANES
 from mdlang.config import tasks
 from mdlang.config.search import SearchSettings
-from mdlang.network import ACTIVATIONS, Code, ForwardCycleError
+from mdlang.network import ACTIVATIONS, CODES, Code, ForwardCycleError
 from mdlang.search.annealing import Annealing
 from mdlang.search.context import Context, genes_of
 from mdlang.search.genes import to_genes
@@ -58,7 +58,7 @@ def new_context(kind, name="paper", products=True, costs=(), reading=None):
     code = Code(name, ACTIVATIONS, products, costs)
     prior = Prior(code, reading or corpus_of(kind).alphabet.readings[0])
     search = SearchSettings(hidden_units=30, population=100)
-    return Context(make_plan(corpus_of(kind), [prior], search, 1))
+    return make_plan(corpus_of(kind), [prior], search, 1).kept(Context, 0)
 
 
 context_of = cache(new_context)
@@ -127,14 +127,14 @@ def test_bounded_scoring_gives_the_full_score_or_rightly_gives_up(network, margi
     assert bounded == (full if full <= budget else math.inf)
 
 
-@pytest.mark.parametrize("name", ["paper", "tacl"])
+@pytest.mark.parametrize("name", CODES)
 @pytest.mark.parametrize(("products", "costs"), [(False, ()), (True, (("relu", 3), ("abs", 1)))])
 @settings(max_examples=60)
 @given(data=st.data())
 def test_the_fast_length_is_the_length_of_the_string(name, products, costs, data):
     context = context_of("tree", name, products, costs)
     network = data.draw(networks_for("tree", products))
-    assert native_score(context, network)[0] == len(encode(network, context.plan.code))
+    assert native_score(context, network)[0] == len(encode(network, context.plan.priors[0].code))
 
 
 @settings(max_examples=50)
@@ -146,18 +146,17 @@ def test_genes_keep_the_network(network):
 
 
 def walked(context, strategy, candidates=60_000):
-    context.reset(7)
     epoch = Epoch(0, 0, candidates, Island())
     if strategy == "paper":
-        walk = Breeding(context, epoch, random.Random(7))
+        walk = Breeding(context.plan, epoch, random.Random(7))
     else:
-        walk = Annealing(context, epoch, random.Random(7))
+        walk = Annealing(context.plan, epoch, random.Random(7))
     assert max(walk.run(candidates)) == candidates
-    return context.front()
+    return walk.front()
 
 
 @pytest.mark.parametrize("strategy", ["annealed", "paper"])
-@pytest.mark.parametrize("name", ["paper", "tacl"])
+@pytest.mark.parametrize("name", CODES)
 @pytest.mark.parametrize("kind", TASKS)
 def test_networks_reached_by_many_edits_have_the_bits_claimed(kind, name, strategy):
     context = context_of(kind, name)
@@ -165,7 +164,7 @@ def test_networks_reached_by_many_edits_have_the_bits_claimed(kind, name, strate
     assert front
     for found in front:
         network = context.plan.network(found.genes)
-        assert found.model_bits == len(encode(network, context.plan.code))
+        assert found.model_bits == len(encode(network, context.plan.priors[0].code))
         assert found.data_bits == pytest.approx(folded_bits(network, corpus_of(kind)), abs=1e-9)
 
 
@@ -214,7 +213,7 @@ def test_a_mutation_leaves_a_valid_genome_whose_bits_are_those_of_a_fresh_count(
             assert data == math.inf
             return
         assert to_genes(child, context.plan.tree.alphabet) == genes
-        assert model == len(encode(child, context.plan.code))
+        assert model == len(encode(child, context.plan.priors[0].code))
 
     check()
     assert changes

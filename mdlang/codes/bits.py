@@ -1,4 +1,4 @@
-"""The fields that both codes are made of, written and read."""
+"""The fields that the codes are made of, written and read."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -84,11 +84,18 @@ class BitReader:
     def flag(self) -> bool:
         return self._take(1) == "1"
 
-    def integer(self) -> int:
+    @property
+    def taken(self) -> str:
+        return self._bits[: self._position]
+
+    def unary(self) -> int:
         zero = self._bits.find("0", self._position)
-        length = (len(self._bits) if zero < 0 else zero) - self._position
-        self._take(length + 1)
-        digits = self._take(length)
+        ones = (len(self._bits) if zero < 0 else zero) - self._position
+        self._take(ones + 1)
+        return ones
+
+    def integer(self) -> int:
+        digits = self._take(self.unary())
         if digits.startswith("0"):
             raise self.refuse("a number has a leading zero")
         return int(digits or "0", 2)
@@ -113,7 +120,9 @@ class BitReader:
         raise self.refuse("no allowed activation comes next")
 
     def weight(self) -> Weight:
-        sign, numerator, denominator = 1 if self.flag() else -1, self.integer(), self.integer()
+        return self.checked_weight(1 if self.flag() else -1, self.integer(), self.integer())
+
+    def checked_weight(self, sign: int, numerator: int, denominator: int) -> Weight:
         if not numerator or not denominator:
             raise self.refuse("a weight has a numerator or denominator of 0")
         check_digits(numerator, denominator)

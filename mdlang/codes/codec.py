@@ -8,9 +8,10 @@ from itertools import permutations
 from typing import NamedTuple, get_args
 
 from mdlang import limits
-from mdlang.codes import paper, tacl
+from mdlang.codes import compact, paper, tacl
 from mdlang.codes.bits import BitReader, Field, Part
 from mdlang.errors import InputError
+from mdlang.interface.quoting import quoted
 from mdlang.names import plain_units
 from mdlang.network import Activation, Code, Edge, Header, Network, Unit
 
@@ -25,6 +26,9 @@ class _Layout(NamedTuple):
 _LAYOUTS = {
     "paper": _Layout(paper.activation_words, paper.has_product_bit, paper.write, paper.read),
     "tacl": _Layout(tacl.activation_words, tacl.has_product_bit, tacl.write, tacl.read),
+    "compact": _Layout(
+        compact.activation_words, compact.has_product_bit, compact.write, compact.read
+    ),
 }
 
 
@@ -41,18 +45,28 @@ def check_code(code: Code) -> None:
 
 
 def activation_bits(code: Code, activation: Activation) -> int:
-    """All of one unit's bits but its edges, out-degree and bias."""
+    """The bits that say a unit's activation, and whether it is a product."""
     layout = _LAYOUTS[code.name]
     return len(layout.activation_words(code)[activation]) + layout.has_product_bit(code)
 
 
 def code_line(code: Code) -> str:
     """The header line that names a code."""
-    settings = f"activations = {json.dumps(code.activations)}"
-    settings += f", products = {json.dumps(code.products)}"
+    settings = [
+        f"activations = {json.dumps(code.activations)}",
+        f"products = {json.dumps(code.products)}",
+    ]
+    if replace(code, costs=(), classes=()) == Code.named("compact"):
+        settings = []
     if code.costs:
-        settings += ", costs = {" + ", ".join(f"{a} = {bits}" for a, bits in code.costs) + "}"
-    return f"code {code.name}({settings})"
+        settings.append("costs = {" + ", ".join(f"{a} = {bits}" for a, bits in code.costs) + "}")
+    if code.classes:
+        lists = (
+            f"{quoted(name)} = [{', '.join(map(quoted, members))}]"
+            for name, members in code.classes
+        )
+        settings.append("classes = {" + ", ".join(lists) + "}")
+    return f"code {code.name}({', '.join(settings)})" if settings else f"code {code.name}"
 
 
 def widened(code: Code, network: Network) -> Code:

@@ -13,7 +13,7 @@ StrategyName = Literal["annealed", "paper"]
 class SearchSettings(Section, frozen=True):
     strategy: StrategyName = "annealed"
     islands: Annotated[int, Meta(ge=1, le=10_000)] | None = None  # None: the strategy's own number
-    hidden_units: Annotated[int, Meta(ge=0, le=limits.SEARCH_UNITS)] = 16
+    hidden_units: Annotated[int, Meta(ge=0, le=limits.SEARCH_UNITS)] | None = None
     start: tuple[str, ...] = ()
     frozen: bool = False
     # The genetic algorithm of the `paper` strategy, with the paper's values.

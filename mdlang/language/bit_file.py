@@ -10,11 +10,11 @@ from mdlang.codes import decode, encode, fields, itemised
 from mdlang.errors import InputError, Place
 from mdlang.files import read_text
 from mdlang.language.header import (
-    FORMAT,
     Directive,
     by_keyword,
     check_version,
     directive_text,
+    format_of,
     header_lines,
     read_directive,
     read_header,
@@ -41,10 +41,11 @@ def to_bit_file(network: Network, code: Code, by_field: bool = False) -> str:
     else:
         rows = [bits[start : start + _ROW] for start in range(0, len(bits), _ROW)]
     symbols = Table((("inputs", network.inputs), ("outputs", network.outputs)))
+    header = replace(network.header, code=code)
     lines = [
-        f"bits {FORMAT}",
+        f"bits {format_of(header)}",
         directive_text("symbols", "", symbols),
-        *header_lines(replace(network.header, code=code)),
+        *header_lines(header),
         "",
         *rows,
         f"# {len(bits):,} bits",
@@ -74,7 +75,7 @@ def parse_bit_file(text: str, file: str = "<text>") -> Network:
 
 def _directives(lines: list[Line]) -> dict[str, Directive]:
     if not lines or lines[0].keyword != "bits":
-        mend = f"`mdlang encode` writes these files, which start with the line: bits {FORMAT}"
+        mend = "`mdlang encode` writes these files, which start with a line such as: bits 1"
         raise InputError("not a stored bit string", lines[0].place(1) if lines else None, mend)
     check_sizes(lines)
     check_version(read_directive(lines[0]))

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 from lark import Token, Tree
 
+from mdlang import limits
 from mdlang.codes import check_code, code_line
 from mdlang.errors import InputError
 from mdlang.language.equations import placed
@@ -27,7 +28,7 @@ from mdlang.network import (
 )
 
 KEYWORDS = ("format", "task", "code", "outputs")
-FORMAT = "1"
+FORMATS = ("1", "2")
 
 
 class Directive(NamedTuple):
@@ -101,9 +102,9 @@ def _value(line: Line, tree: Tree[Token]) -> Setting:
 
 
 def check_version(directive: Directive) -> None:
-    if directive.word != FORMAT or directive.settings.entries:
+    if directive.word not in FORMATS or directive.settings.entries:
         name = brief(f"{directive.line.keyword} {directive.word}".strip())
-        mend = f"this version of mdlang reads {directive.line.keyword} {FORMAT}"
+        mend = f"this version of mdlang reads {directive.line.keyword} 1 to {FORMATS[-1]}"
         raise directive.error(f"cannot read {name}", directive.word, mend)
 
 
@@ -139,10 +140,11 @@ def _code(directive: Directive) -> Code:
     name = directive.choose(directive.word, CODES, "code")
     settings = dict(directive.settings.entries)
     for key in settings:
-        directive.choose(key, ("activations", "products", "costs"), "key")
-    allowed = directive.texts("activations") if "activations" in settings else Code().activations
+        directive.choose(key, ("activations", "products", "costs", "classes"), "key")
+    base = Code.named(name)
+    allowed = directive.texts("activations") if "activations" in settings else base.activations
     activations = tuple(directive.choose(word, ACTIVATIONS, "activation") for word in allowed)
-    products, table = settings.get("products", False), settings.get("costs", Table())
+    products, table = settings.get("products", base.products), settings.get("costs", Table())
     if not isinstance(products, bool):
         raise directive.error("products must be true or false", "products")
     if not isinstance(table, Table) or any(type(bits) is not int for _, bits in table.entries):
@@ -153,12 +155,22 @@ def _code(directive: Directive) -> Code:
     ]
     if len(dict(costs)) < len(costs):
         raise directive.error("an activation has two costs", "costs")
+    classes = settings.get("classes", Table())
+    if not isinstance(classes, Table):
+        raise directive.error('write classes as in classes = {back = ["a", "o"]}', "classes")
+    lists = directive._replace(settings=classes)
+    members = tuple((key, lists.texts(key)) for key, _ in classes.entries[: limits.CLASSES + 1])
     try:
-        code = Code(name, activations, products, tuple(costs))
+        code = Code(name, activations, products, tuple(costs), members)
         check_code(code)
     except InputError as error:
         raise error.at(directive.line.place()) from None
     return code
+
+
+def format_of(header: Header) -> int:
+    """The oldest format that can say it."""
+    return 2 if header.code and header.code.name == "compact" else 1
 
 
 def header_lines(header: Header) -> list[str]:

@@ -9,6 +9,7 @@ from typing import TypeVar, cast
 from mdlang import limits
 from mdlang.codes import check_digits
 from mdlang.errors import InputError, did_you_mean
+from mdlang.interface.quoting import quoted as quoted
 from mdlang.language.lines import NAME_LETTERS
 from mdlang.language.syntax import brief, look_alike_mend
 from mdlang.names import RESERVED
@@ -64,12 +65,6 @@ def unquoted(literal: str) -> str:
         raise InputError("this text has a bad escape or a control character", mend=mend) from None
     check_text(text)
     return text
-
-
-def quoted(text: str) -> str:
-    """A JSON string in which only what cannot be seen is escaped."""
-    literal = json.dumps(text, ensure_ascii=False)
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in literal)
 
 
 def weight_of(number: str, sign: int) -> Weight | None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.cells import cell_len
 
 from mdlang.language.equations import OUTSIDE, Equation, Term, expression_text
-from mdlang.language.header import Directive, directive_text, header_lines
+from mdlang.language.header import Directive, directive_text, format_of, header_lines
 from mdlang.language.reader import Statement, read_document
 from mdlang.language.words import quoted
 from mdlang.network import ROLES, Network, Weight
@@ -19,7 +19,8 @@ _WIDEST_COMMENTED = 72
 def to_text(network: Network, comments: Iterable[str] = ()) -> str:
     """The network as a .mdl file, under a comment line for each line of `comments`."""
     remarks = [f"# {line}".rstrip() for text in comments for line in text.splitlines() or [""]]
-    top = [*remarks, *header_lines(network.header)]
+    version = format_of(network.header)
+    top = [*remarks, *[f"format {version}"] * (version > 1), *header_lines(network.header)]
     return _laid_out([*top, "", *equations_of(network)])
 
 

@@ -17,16 +17,16 @@ from mdlang.files import make_folder, read_text, write_whole
 from mdlang.network import Code
 from mdlang.search.driver import Budget
 from mdlang.search.genes import Genes
-from mdlang.search.plan import Plan
+from mdlang.search.plan import Plan, Prior
 from mdlang.search.state import Improvement, SearchState
 
-FORMAT = 1
+FORMAT = 2
 CHECKPOINT = "checkpoint.json"
 _LOCK = ".lock"
 _MOST_BYTES = 2_000_000_000
 
 
-class Identity(Struct, frozen=True):
+class Identity(Struct, frozen=True, omit_defaults=True):
     """What decides the course of a search. A resumed run must have the same."""
 
     corpus_sha256: str
@@ -34,6 +34,11 @@ class Identity(Struct, frozen=True):
     search: SearchSettings
     seed: int
     starts: tuple[Genes, ...]
+    priors: tuple[Prior, ...] = ()  # none where format 1 can say them: `code`, read by default
+
+    @property
+    def format(self) -> int:
+        return FORMAT if self.priors else 1
 
     @staticmethod
     def of(plan: Plan) -> "Identity":
@@ -42,23 +47,27 @@ class Identity(Struct, frozen=True):
         symbols = [alphabet.inputs, alphabet.outputs, alphabet.vectors]
         corpus = msgspec.json.encode([symbols, tree.parents, tree.tokens, counts])
         digest = hashlib.sha256(corpus).hexdigest()
-        return Identity(digest, plan.code, plan.settings, plan.seed, plan.starts)
+        code = plan.priors[0].code
+        is_plain = plan.priors == (Prior(code, alphabet.readings[0]),) and code.name != "compact"
+        priors = () if is_plain else plan.priors
+        return Identity(digest, code, plan.settings, plan.seed, plan.starts, priors)
 
     def changes_from(self, old: "Identity") -> Iterator[str]:
         if self.corpus_sha256 != old.corpus_sha256:
             yield "the corpus"
         if self.starts != old.starts:
             yield "the start networks"
+        if self.code == old.code and self.priors != old.priors:
+            yield "how outputs are read"
         if self.seed != old.seed:
             yield f"the seed ({old.seed} before, {self.seed} now)"
         for title, before, now in (
             ("code", old.code, self.code),
             ("search", old.search, self.search),
         ):
-            was = msgspec.to_builtins(before)
             for key, value in msgspec.to_builtins(now).items():
-                if value != was[key]:
-                    yield f"the {title}'s {key} ({was[key]} before, {value} now)"
+                if value != (was := msgspec.to_builtins(getattr(before, key))):
+                    yield f"the {title}'s {key} ({was} before, {value} now)"
 
 
 class Checkpoint(Struct, frozen=True):
@@ -124,11 +133,13 @@ class RunFolder:
 
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:
         body = msgspec.json.encode(checkpoint)
-        envelope = _Envelope(FORMAT, hashlib.sha256(body).hexdigest(), Raw(body))
+        envelope = _Envelope(
+            checkpoint.identity.format, hashlib.sha256(body).hexdigest(), Raw(body)
+        )
         write_whole(self.path / CHECKPOINT, msgspec.json.encode(envelope))
 
     def write_summary(self, facts: dict[str, object]) -> None:
-        summary = msgspec.json.encode({"format": FORMAT, **facts})
+        summary = msgspec.json.encode(facts)
         self.write("run.json", msgspec.json.format(summary).decode() + "\n")
 
     def write_log(self, log: Sequence[Improvement]) -> None:

@@ -101,11 +101,12 @@ class Recorder:
         folder.write_log(latest.log)
         folder.write_summary(
             {
+                "format": self.identity.format,
                 "versions": self._versions,
                 "task": problem.task_settings,
                 "corpus": problem.corpus_settings,
                 "corpus_sha256": self.identity.corpus_sha256,
-                "code": self._plan.code,
+                "code": self.identity.code,
                 "search": self._plan.settings,
                 "seed": self._plan.seed,
                 "budget": search.budget,

@@ -14,13 +14,13 @@ from mdlang.arguments import whole
 from mdlang.config.problem import Problem
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError, Place
-from mdlang.language import load
 from mdlang.runs.folder import RunFolder
+from mdlang.runs.planning import is_open, plan_for
 from mdlang.runs.recorder import Recorder
 from mdlang.runs.result import Interrupted, Progress, Result
 from mdlang.search import schedule
 from mdlang.search.driver import Budget, Search
-from mdlang.search.plan import Plan, Prior, make_plan, start_genes
+from mdlang.search.plan import Plan
 from mdlang.search.state import Standing
 from mdlang.search.workers import ClusterWorkers, LocalWorkers, Workers
 
@@ -60,9 +60,11 @@ def evolve(
     problem, budget = resolve(task), Budget(seconds, candidates, target)
     problem.check_files()
     folder = None if out is None else RunFolder(Path(out))
-    plan = _plan(problem, 1 if seed is None else seed)
+    plan = plan_for(problem, 1 if seed is None else seed, is_open(problem))
     with folder.claimed(resume) if folder else nullcontext():
         saved = folder.read() if folder and resume else None
+        if saved and not saved.identity.priors and is_open(problem):
+            plan = plan_for(problem, plan.seed, open_prior=False)
         if saved and seed is None:
             plan = msgspec.structs.replace(plan, seed=saved.identity.seed)
         recorder = Recorder(problem, plan, folder)
@@ -78,18 +80,6 @@ def evolve(
             return _conclude(problem, search, recorder, folder)
         except KeyboardInterrupt:
             raise Interrupted(recorder.finish(search, "interrupted")) from None
-
-
-def _plan(problem: Problem, seed: int) -> Plan:
-    code, starts = problem.network_settings.over(None), []
-    for name in problem.search_settings.start:
-        path = problem.folder / name
-        try:
-            starts.append(start_genes(load(path), problem.corpus, code))
-        except InputError as error:
-            raise error.at(Place(str(path))) from None
-    prior = Prior(code, problem.corpus.alphabet.readings[0])
-    return make_plan(problem.corpus, [prior], problem.search_settings, seed, starts)
 
 
 def _workers(plan: Plan, count: int | None, scheduler: str | None) -> Workers:

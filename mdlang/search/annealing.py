@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from mdlang.search import menu, tuning
-from mdlang.search.context import Context, Rows, genes_of
+from mdlang.search.context import NativeSearch, Rows, genes_of
 from mdlang.search.genes import Genes
 from mdlang.search.native.anneal import anneal
 from mdlang.search.native.records import MENU_SLOTS, SLACK_SLOTS
+from mdlang.search.plan import Plan
 from mdlang.search.state import Epoch, Found, Island
 
 _STRETCH = 2_500  # candidates between looks at the clock
@@ -27,9 +29,10 @@ class _Phase(NamedTuple):
     strict: bool = True  # whether growth must pay at once
 
 
-class Annealing:
-    def __init__(self, context: Context, epoch: Epoch, rng: random.Random) -> None:
-        self._context, self._epoch, self._rng = context, epoch, rng
+class Annealing(NativeSearch):
+    def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
+        super().__init__(plan, epoch, rng)
+        context, self._epoch, self._rng = self._context, epoch, rng
         self._island = epoch.island
         self._best_row = context.row(())
         moves = context.work["moves"]
@@ -41,7 +44,11 @@ class Annealing:
     def run(self, candidates: int) -> Iterator[int]:
         tried = 0
         while tried < candidates:
-            row = self._context.row(self._origin())
+            origin = self._origin()
+            if self._island.current is None:
+                self._score(origin)
+                yield tried
+            row = self._context.row(origin)
             reached = None
             for phase in self._phases():
                 reached = None
@@ -55,7 +62,15 @@ class Annealing:
         """An island whose network leans on rounding starts afresh."""
         current = self._island.current
         is_false = current and any(abs(current.total_bits - f.total_bits) < 1e-6 for f in refused)
-        return Island() if is_false else self._island, b""
+        return replace(Island() if is_false else self._island, prior=self._context.prior), b""
+
+    def _can_hold(self, found: Found) -> bool:
+        return found.prior == self._context.prior and self._context.plan.has_room(found.genes)
+
+    def _score(self, genes: Genes) -> None:
+        """Put a network on the front, if it belongs there."""
+        phase = _Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, self._context.blocks.count)
+        next(self._cool(self._context.row(genes), phase, 0))
 
     def _origin(self) -> Genes:
         if self._island.current:
@@ -78,8 +93,6 @@ class Annealing:
 
     def _phases(self) -> Iterator[_Phase]:
         everything = self._context.blocks.count
-        if self._island.current is None:  # only so that the origin itself is on the front
-            yield _Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, everything)
         gentle = self._island.stale > 0 and self._rng.random() < tuning.GENTLE_SHARE
         hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
         hot *= (self._excess() / tuning.HEAT_EXCESS) ** tuning.HEAT_EXPONENT
@@ -123,7 +136,8 @@ class Annealing:
                 temperature,
                 cooling,
             )
-            yield count, Found(model, data, genes_of(self._best_row)) if data < math.inf else None
+            found = Found(model, data, genes_of(self._best_row), context.prior)
+            yield count, found if data < math.inf else None
 
     def _settle(self, reached: Found | None) -> None:
         island = self._island
@@ -138,7 +152,7 @@ class Annealing:
         nearness = min(1.0, (best.total_bits - floor) / (record - floor)) if best and current else 0
         if stale < tuning.PATIENT_CYCLES * (1 + tuning.FAVOUR * nearness**tuning.FAVOUR_EXPONENT):
             self._island = Island(current=current, record=record, stale=stale)
-        elif best and self._rng.random() < tuning.ADOPT:
+        elif best and self._rng.random() < tuning.ADOPT and self._can_hold(best):
             self._island = Island(current=best, record=best.total_bits)
         else:
             self._island = Island()

@@ -1,33 +1,36 @@
 """What a worker holds for one search: the corpus in blocks, its scorer, and a workspace."""
 
 import math
+import random
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.codes import activation_bits
+from mdlang.codes.compact import weight_word
 from mdlang.compiler.blocks import Blocks
 from mdlang.compiler.general import compile_scorer
 from mdlang.compiler.program import layout
-from mdlang.network import ACTIVATIONS, CODES
+from mdlang.network import ACTIVATIONS, CODES, Weight
 from mdlang.search.genes import Genes
 from mdlang.search.native.front import EMPTY
-from mdlang.search.native.records import FRONT_SLOTS, Workspace
+from mdlang.search.native.records import COMMON_SPAN, FRONT_SLOTS, Workspace
 from mdlang.search.plan import Plan
-from mdlang.search.state import Found
+from mdlang.search.state import Epoch, Found
 
 Rows = NDArray[np.int64]
 
 
 class Context:
-    def __init__(self, plan: Plan) -> None:
-        tree, code = plan.tree, plan.code
+    def __init__(self, plan: Plan, prior: int = 0) -> None:
+        tree, code, reading = plan.tree, plan.priors[prior].code, plan.priors[prior].reading
         alphabet = tree.alphabet
-        self.plan = plan
+        self.plan, self.prior = plan, prior
         self.blocks = blocks = Blocks(
             alphabet, tree.parents, tree.tokens, tree.counts, plan.columns
         )
-        self._scorer = compile_scorer(len(alphabet.outputs), plan.reading, code.activations)
+        self._scorer = compile_scorer(len(alphabet.outputs), reading, code.activations)
         self.row_width = 2 + plan.most_units + plan.most_edges
         self.front_rows = np.zeros((FRONT_SLOTS, self.row_width), np.int64)
         self.workspaces = np.zeros(1, layout(Workspace))
@@ -41,6 +44,9 @@ class Context:
         for place, name in enumerate(code.activations):
             space["activation"][place] = ACTIVATIONS.index(name)
             prices["activation_bits"][ACTIVATIONS.index(name)] = activation_bits(code, name)
+        for parts in product(range(1, COMMON_SPAN), repeat=2):
+            word = weight_word(Weight(1, *parts))
+            prices["weight_bits"][parts[0] * COMMON_SPAN + parts[1]] = len(word)
         scorer["floor"], scorer["address"] = blocks.floor, self._scorer.address
         program = scorer["program"]
         for array in ("values", "heads", "rounds", "forecasts"):
@@ -69,10 +75,19 @@ class Context:
         front = self.work["front"]
         models, datas = (front[name][: front["count"]].tolist() for name in ("model", "bits"))
         return [
-            Found(model, data, genes_of(row))
+            Found(model, data, genes_of(row), self.prior)
             for row, model, data in zip(self.front_rows, models, datas, strict=False)
             if model != EMPTY
         ]
+
+
+class NativeSearch:
+    """What the strategies that run in Numba share: a context that no earlier epoch has marked."""
+
+    def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
+        self._context = plan.kept(Context, epoch.island.prior)
+        self._context.reset(int(rng.random() * 2**53))
+        self.front, self.least_total = self._context.front, self._context.least_total
 
 
 def genes_of(row: Rows) -> Genes:

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mdlang.search.context import Context, Rows, genes_of
+from mdlang.search.context import NativeSearch, Rows, genes_of
 from mdlang.search.native.breed import breed
+from mdlang.search.plan import Plan
 from mdlang.search.state import Epoch, Found, Island
 
 
-class Breeding:
+class Breeding(NativeSearch):
     """A member is a row of genes, with its total bits as a double in one more column."""
 
-    def __init__(self, context: Context, epoch: Epoch, rng: random.Random) -> None:
-        self._context = context
-        self._settings = context.plan.settings
+    def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
+        super().__init__(plan, epoch, rng)
+        self._settings = plan.settings
         self._members = self._unpack(epoch.island.population)
         immigrants = self._unpack(epoch.immigrants)
         if len(self._members) and len(immigrants):

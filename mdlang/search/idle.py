@@ -2,17 +2,35 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from mdlang.interface.alphabet import Alphabet
-from mdlang.network import Network, Weight
+from mdlang.network import Activation, Network, Weight
 
-_CURVED = ("sigmoid", "tanh")  # every other activation leaves 0 and 1 as they are
-_SIGNED = ("linear", "floor", "tanh")  # no other gives a negative
+
+class _Traits(NamedTuple):
+    keeps_bits: bool  # leaves 0 and 1 as they are
+    signed: bool  # can give a negative
+
+
+_TRAITS: dict[Activation, _Traits] = {
+    "linear": _Traits(True, True),
+    "relu": _Traits(True, False),
+    "sigmoid": _Traits(False, False),
+    "square": _Traits(True, False),
+    "floor": _Traits(True, True),
+    "step": _Traits(True, False),
+    "tanh": _Traits(False, True),
+    "mod2": _Traits(True, False),
+    "mod3": _Traits(True, False),
+    "abs": _Traits(True, False),
+}
 
 
 def without_idle_activations(network: Network, alphabet: Alphabet) -> Network:
     """The same outputs on every input in the alphabet, with `linear` wherever that is evident."""
     units, incoming = network.units, network.incoming
+    traits = [_TRAITS[unit.activation] for unit in units]
     fed = dict(enumerate(map(set, zip(*alphabet.vectors_for(network), strict=True))))
 
     def given_a_bit(unit: int, bits: set[int]) -> bool:
@@ -32,10 +50,8 @@ def without_idle_activations(network: Network, alphabet: Alphabet) -> Network:
             kept -= failing
         return kept
 
-    bits = always(lambda n, kept: units[n].activation not in _CURVED and given_a_bit(n, kept))
-    unsigned = always(
-        lambda n, kept: units[n].activation not in _SIGNED or given_no_negative(n, kept)
-    )
+    bits = always(lambda n, kept: traits[n].keeps_bits and given_a_bit(n, kept))
+    unsigned = always(lambda n, kept: not traits[n].signed or given_no_negative(n, kept))
     read = {edge.source for edge in network.edges} | set(network.output_units)
 
     def is_idle(unit: int) -> bool:

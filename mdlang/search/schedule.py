@@ -9,20 +9,50 @@ from msgspec.structs import replace
 
 from mdlang.search import tuning
 from mdlang.search.plan import Plan
-from mdlang.search.state import Epoch, Island, Outcome, SearchState
+from mdlang.search.state import Epoch, Island, Method, Outcome, SearchState
 from mdlang.search.strategies import strategy_of
 
 
-def islands(plan: Plan) -> int:
-    return plan.settings.islands or strategy_of(plan).islands
+def islands(plan: Plan, method: Method | None = None) -> int:
+    """The most that there can be of a method, or of the plan's main one."""
+    method = method or ("fitted" if plan.annealed is None else "annealed")
+    return plan.settings.islands or strategy_of(plan, method).islands
+
+
+def founders(plan: Plan) -> list[Island]:
+    count = islands(plan)
+    if not strategy_of(plan).open_ended:
+        return [Island()] * count
+    count = min(count, max(tuning.FIRST_ISLANDS, count // 4))
+    fitted = [] if plan.fitted is None else [Island(method="fitted", prior=plan.fitted)]
+    if plan.annealed is None:
+        return fitted * count
+    annealed = [Island(prior=plan.annealed)] * count
+    if not plan.settings.frozen and not plan.starts:
+        annealed[-1] = replace(annealed[-1], method="proposed")
+    return fitted + annealed
 
 
 def begin(plan: Plan) -> SearchState:
-    count, strategy = islands(plan), strategy_of(plan)
-    if strategy.open_ended:
-        count = min(count, max(tuning.FIRST_ISLANDS, count // 4))
-    length = strategy.epoch_length(plan, Island())
-    return SearchState(tuple(Epoch(n, n * length, length, Island()) for n in range(count)))
+    queue, offset = [], 0
+    for number, island in enumerate(founders(plan)):
+        length = strategy_of(plan, island.method).epoch_length(plan, island)
+        queue.append(Epoch(number, offset, length, island))
+        offset += length
+    return SearchState(tuple(queue))
+
+
+def _successors(plan: Plan, state: SearchState, island: Island, leader: Method) -> list[Island]:
+    """The island that came back, unless its method has lost, and now and then a new one."""
+    done, method = state.queue[0], island.method
+    if method == "fitted" and leader != method and done.island.age >= tuning.LOSING_FITS:
+        return [] if plan.annealed is not None else [island]
+    fitted = sum(epoch.island.method == "fitted" for epoch in state.queue)
+    count, prior = (
+        (fitted, plan.fitted) if leader == "fitted" else (len(state.queue) - fitted, plan.annealed)
+    )
+    grows = strategy_of(plan).open_ended and done.number % 2 and count < islands(plan, leader)
+    return [island, Island(method=leader, prior=prior)] if grows and prior is not None else [island]
 
 
 def advance(plan: Plan, state: SearchState, outcome: Outcome, seconds: float) -> SearchState:
@@ -32,16 +62,16 @@ def advance(plan: Plan, state: SearchState, outcome: Outcome, seconds: float) ->
     done = state.queue[0]
     if outcome.candidates < done.length:
         return replace(state, latest=latest)
-    going_on = [replace(outcome.island, age=done.island.age + 1)]
-    strategy = strategy_of(plan)
-    if strategy.open_ended and done.number % 2 and len(state.queue) < islands(plan):
-        going_on.append(Island())
+    improved = standing.best != state.settled.best
+    leader = outcome.island.method if improved else state.leader
     queue = list(state.queue)
-    for island in going_on:
-        if length := strategy.epoch_length(plan, island):
+    for island in _successors(
+        plan, state, replace(outcome.island, age=done.island.age + 1), leader
+    ):
+        if length := strategy_of(plan, island.method).epoch_length(plan, island):
             last = queue[-1]
             offset = last.offset + last.length
             queue.append(
                 Epoch(last.number + 1, offset, length, island, standing.best, state.migrants)
             )
-    return SearchState(tuple(queue[1:]), standing, latest, outcome.emigrants)
+    return SearchState(tuple(queue[1:]), standing, latest, outcome.emigrants, leader)

@@ -1,11 +1,14 @@
 """The plain data that a search consists of. A checkpoint is these values and nothing else."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from mdlang.search.genes import Genes
+
+# What an island of the default strategy does. One that is `proposed` goes on as `annealed`.
+Method = Literal["annealed", "proposed", "fitted"]
 
 
 class Bits(Struct, frozen=True):
@@ -17,8 +20,9 @@ class Bits(Struct, frozen=True):
         return self.model_bits + self.data_bits
 
 
-class Found(Bits, frozen=True):
+class Found(Bits, frozen=True, omit_defaults=True):
     genes: Genes
+    prior: int = 0  # its place among the plan's
 
     def beats(self, other: "Found | None") -> bool:
         return other is None or self.total_bits < other.total_bits - 1e-9
@@ -43,6 +47,8 @@ class Island(Struct, frozen=True):
     stale: int = 0
     # The genetic algorithm: compressed rows of genes, fittest first.
     population: bytes = b""
+    method: Method = "annealed"
+    prior: int = 0
 
 
 class Epoch(Struct, frozen=True):
@@ -110,3 +116,4 @@ class SearchState(Struct, frozen=True):
     settled: Standing = Standing()
     latest: Standing = Standing()
     migrants: bytes = b""  # from the island that came back last, bound for the next
+    leader: Method = "annealed"  # the method that found the best network

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mdlang.config.search import StrategyName
 from mdlang.search import tuning
 from mdlang.search.plan import Plan
-from mdlang.search.state import Island
+from mdlang.search.state import Island, Method
 
 
 class Strategy(NamedTuple):
@@ -28,11 +28,16 @@ def _generations(plan: Plan, island: Island) -> int:
     return settings.population * max(0, min(left, settings.migration_interval))
 
 
-STRATEGIES: dict[StrategyName, Strategy] = {
-    "annealed": Strategy("mdlang.search.annealing:Annealing", tuning.ISLANDS, _cycles, True),
-    "paper": Strategy("mdlang.search.genetic:Breeding", 72, _generations, False),
+_ANNEALED = Strategy("mdlang.search.annealing:Annealing", tuning.ISLANDS, _cycles, True)
+_PAPER = Strategy("mdlang.search.genetic:Breeding", 72, _generations, False)
+STRATEGIES: dict[StrategyName, dict[Method, Strategy]] = {
+    "annealed": {
+        "annealed": _ANNEALED,
+        "proposed": _ANNEALED._replace(searcher="mdlang.search.proposals:Proposing"),
+    },
+    "paper": {"annealed": _PAPER},
 }
 
 
-def strategy_of(plan: Plan) -> Strategy:
-    return STRATEGIES[plan.settings.strategy]
+def strategy_of(plan: Plan, method: Method = "annealed") -> Strategy:
+    return STRATEGIES[plan.settings.strategy][method]

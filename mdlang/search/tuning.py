@@ -6,6 +6,7 @@ A value with a spread is drawn anew for each cycle, within that factor either wa
 
 ISLANDS = 16
 FIRST_ISLANDS = 4
+LOSING_FITS = 4  # the epochs after which fitting stops where annealing is ahead
 PATIENT_EPOCHS = 32  # a run with no budget goes on at least this long after its last gain
 
 # A cycle is a hot phase and then a cold one.

@@ -1,12 +1,18 @@
 """A genome's model bits, counted without writing the string."""
 
-from mdlang.network import CODES
+from mdlang.codes.compact import OTHER_WEIGHT
+from mdlang.network import ACTIVATIONS, CODES
 from mdlang.search.genes import ACTIVATION_MASK, BIAS
 from mdlang.search.native.genome import ends, parts
 from mdlang.search.native.jit import bit_length, native
-from mdlang.search.native.records import Genome, Workspace
+from mdlang.search.native.records import COMMON_SPAN, Genome, Workspace
 
-_TACL = CODES.index("tacl")
+_TACL, _COMPACT = CODES.index("tacl"), CODES.index("compact")
+_LINEAR = ACTIVATIONS.index("linear")
+# The compact code's lists: for each target role, edges by source role and kind, then these two.
+_BIASED, _NONLINEAR, _LISTS_A_ROLE = 6, 7, 8
+_LISTS = 3 * _LISTS_A_ROLE
+_OTHER_WEIGHT_BITS = len(OTHER_WEIGHT)
 
 
 @native
@@ -15,7 +21,62 @@ def _integer(number: int) -> int:
 
 
 @native
+def _role(work: Workspace, genome: Genome, unit: int) -> tuple[int, int, int]:
+    """Its number, the unit's place among those that have it, and how many do."""
+    inputs, fixed = work.space.inputs, work.space.fixed
+    if unit < inputs:
+        return 0, unit, inputs
+    return (
+        (1, unit - inputs, fixed - inputs)
+        if unit < fixed
+        else (2, unit - fixed, genome.units - fixed)
+    )
+
+
+@native
+def _compact_bits(work: Workspace, genome: Genome) -> int:
+    """The first sweep counts each list's entries, on which the second sweep's gaps depend."""
+    counts, last = work.scratch.cursor, work.scratch.stack
+    bits = _integer(genome.units) + 1  # and no class
+    for number in range(_LISTS):
+        counts[number], last[number] = 0, -1
+    for sweep in range(2):
+        for entry in range(genome.units + genome.edges):
+            source, target, kind = BIAS, entry, _NONLINEAR
+            if entry >= genome.units:
+                source, target, recurrent = ends(genome.edge[entry - genome.units])
+                kind = _BIASED if source == BIAS else recurrent
+                numerator, denominator = parts(genome.edge[entry - genome.units])
+                own = _OTHER_WEIGHT_BITS + _integer(numerator) + _integer(denominator) - 3
+                if max(numerator, denominator) < COMMON_SPAN:
+                    own = work.prices.weight_bits[numerator * COMMON_SPAN + denominator]
+            elif genome.unit[entry] == _LINEAR:
+                continue
+            else:
+                own = work.prices.activation_bits[genome.unit[entry] & ACTIVATION_MASK]
+            role, place, slots = _role(work, genome, target)
+            if source != BIAS:
+                source_role, column, columns = _role(work, genome, source)
+                kind, place, slots = (
+                    kind + 2 * source_role,
+                    place * columns + column,
+                    slots * columns,
+                )
+            number = role * _LISTS_A_ROLE + kind
+            counts[number] += 1 - sweep
+            if sweep:
+                width = max(0, bit_length(slots * 5 // (counts[number] * 4)) - 2)
+                bits += own + (place - last[number] - 1 >> width) + 1 + width
+                last[number] = place
+    for number in range(_LISTS):
+        bits += _integer(counts[number] + 1) - 2
+    return bits
+
+
+@native
 def model_bits(work: Workspace, genome: Genome) -> int:
+    if work.prices.code == _COMPACT:
+        return _compact_bits(work, genome)
     bits = _integer(genome.units)
     degree = work.scratch.mark
     for unit in range(genome.units):

@@ -12,6 +12,7 @@ STALE = -1
 FRONT_SLOTS = 200
 MENU_SLOTS = 256
 SLACK_SLOTS = 1024
+COMMON_SPAN = 16  # above both parts of any of the compact code's common weights
 
 
 class Genome:
@@ -43,6 +44,7 @@ class Space:
 class Prices:
     code: int  # its place in CODES
     activation_bits: Annotated[Array, np.int64, len(ACTIVATIONS)]
+    weight_bits: Annotated[Array, np.int64, COMMON_SPAN**2]  # by numerator and denominator
 
 
 class Scorer:
