@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mdlang.cli.common import AsJson, TaskFile, console, print_json, tell
+from mdlang.cli.common import AsJson, Keys, TaskFile, console, corpus_flags, print_json, tell
 
 if TYPE_CHECKING:
     from mdlang.runs import Result
@@ -24,10 +24,15 @@ _STOPPED = {
 
 
 @app.command()
+@corpus_flags
 def evolve(
+    keys: Keys,
     task: TaskFile,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run folder. [default: runs/TASK]")
+    ] = None,
+    held_out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Data to judge on, unseen by the search.")
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="[default: 1]")] = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="[default: all cores]")] = None,
@@ -55,7 +60,7 @@ def evolve(
     from mdlang.config.reader import resolve
     from mdlang.runs.folder import default_folder
 
-    problem = resolve(task)
+    problem = resolve(task, **{"held_out": held_out} | keys)
     problem.check_files()  # a file that is too large is refused before the notes read it all
     tell("note", problem.notes)
     folder = out or default_folder(task, resume)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from mdlang.config.network import NetworkSettings
 from mdlang.config.problem import Problem
 from mdlang.errors import InputError, Place
 from mdlang.language import load
@@ -12,7 +11,7 @@ from mdlang.search.plan import Plan, Prior, make_plan, start_genes
 
 def is_open(problem: Problem) -> bool:
     """Whether the choice of the prior is left to the search."""
-    return problem.task_settings is None and problem.network_settings == NetworkSettings()
+    return problem.task_settings is None and problem.open_network
 
 
 def plan_for(problem: Problem, seed: int, open_prior: bool) -> Plan:

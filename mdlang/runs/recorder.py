@@ -68,7 +68,7 @@ class Recorder:
         )
 
     def replay(self, candidates: int) -> str:
-        name, seed = shlex.quote(self._problem.name), self._plan.seed
+        name, seed = shlex.join([self._problem.name, *self._problem.flags]), self._plan.seed
         return f"mdlang evolve {name} --seed {seed} --candidates {candidates}"
 
     def _front(self, standing: Standing, final: bool) -> tuple[Found, ...]:

@@ -39,12 +39,14 @@ def evolve(
     resume: bool = False,
     scheduler: str | None = None,
     progress: Callable[[Progress], None] | None = None,
+    **settings: object,
 ) -> Result:
     """Search for the network of least description length, on all cores.
 
     It stops at the first of `seconds`, `candidates` and `target` total bits, or else by itself.
     With `out` it keeps a run folder, and `resume` goes on from that, with its seed and budget
     unless they are given. The seed of a new run is 1 by default. `scheduler` is a Dask address.
+    Any key of `[corpus]`, `[network]` or `[search]` may be given as a keyword.
     """
     seed, workers = whole(seed, "seed"), whole(workers, "workers")
     candidates = whole(candidates, "candidates")
@@ -57,7 +59,7 @@ def evolve(
         raise InputError("the seed must be from 0 to 2**63 - 1")
     if resume and out is None:
         raise InputError("resuming needs the run's folder", mend="give it as `out`")
-    problem, budget = resolve(task), Budget(seconds, candidates, target)
+    problem, budget = resolve(task, **settings), Budget(seconds, candidates, target)
     problem.check_files()
     folder = None if out is None else RunFolder(Path(out))
     plan = plan_for(problem, 1 if seed is None else seed, is_open(problem))
