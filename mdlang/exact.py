@@ -8,6 +8,7 @@ computed at the precision that `precision` sets.
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from fractions import Fraction
 from typing import TypeAlias, cast
 
 from flint import arb, ctx, fmpq
@@ -110,6 +111,10 @@ ACTIVATE: dict[Activation, Callable[[Real], Real]] = {
 }
 
 
+def _fed(x: Real | int | Fraction) -> Real:
+    return fmpq(x.numerator, x.denominator) if type(x) is Fraction else ZERO + cast(Real, x)
+
+
 class Evaluator:
     """Steps a network. A state is the values of `network.remembered`."""
 
@@ -133,12 +138,12 @@ class Evaluator:
             for index in network.order
         ]
 
-    def step(self, state: Sequence[Real], inputs: Sequence[Real | int]) -> list[Real]:
+    def step(self, state: Sequence[Real], inputs: Sequence[Real | int | Fraction]) -> list[Real]:
         """Every unit's value, given the state and the inputs in the network's order."""
         count = len(self.network.units)
         values: list[Real] = [*[ZERO] * count, *state]
         for index, is_input, product, edges, bias, activate in self._plan:
-            total: Real = ZERO + inputs[index] if is_input else ONE if product and edges else ZERO
+            total: Real = _fed(inputs[index]) if is_input else ONE if product and edges else ZERO
             if product:
                 for source, weight in edges:
                     total *= weight * values[source]

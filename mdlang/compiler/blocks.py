@@ -10,10 +10,16 @@ from mdlang.interface.alphabet import Alphabet
 
 # A block's head: where each lane's parent lies, then three counts. `passes` is the longest chain
 # of parents within the block: running the core that many times settles every lane.
+# `scale` turns a numeric output into a count of the targets' last decimal place.
 HEAD = np.dtype(
-    [("parents", np.int64, LANES), ("passes", np.int64), ("first", np.int64), ("stop", np.int64)]
+    [
+        ("parents", np.int64, LANES),
+        *((name, np.int64) for name in ("passes", "first", "stop")),
+        ("scale", np.float64),
+    ]
 )
-# A round scores one target in each lane; `times` is 0 in a lane that has none left.
+# A round scores one target in each lane; `times` is 0 in a lane that has none left. A numeric
+# target takes a round for each output.
 ROUND = np.dtype([("targets", np.float64, LANES), ("times", np.float64, LANES)])
 # After a block the scorer writes the bits so far to `spent`, and estimates the total twice.
 # `spent + floor` is a true lower bound. `spent*slope + offset` is the caller's to set, and
@@ -52,8 +58,10 @@ class Blocks:
             depths.append(depths[parent] + 1 if parent // LANES == node // LANES else 1)
         np.maximum.at(self.heads["passes"], block, depths)
 
+        self.heads["scale"] = 10.0**alphabet.decimals
+        turns = [_turns(targets, alphabet) for targets in counts]
         rounds = np.zeros(self.count, np.int64)
-        np.maximum.at(rounds, block, [len(targets) for targets in counts])
+        np.maximum.at(rounds, block, list(map(len, turns)))
         self.heads["stop"] = np.cumsum(rounds)
         self.heads["first"] = self.heads["stop"] - rounds
         self.rounds = np.zeros(rounds.sum(), ROUND)
@@ -61,14 +69,15 @@ class Blocks:
         scored = np.array(
             [
                 (firsts[node // LANES] + turn, node % LANES, target, times)
-                for node, targets in enumerate(counts)
-                for turn, (target, times) in enumerate(targets.items())
-            ]
+                for node, targets in enumerate(turns)
+                for turn, (target, times) in enumerate(targets)
+            ],
+            np.float64,
         ).reshape(-1, 4)
-        self.rounds["targets"][scored[:, 0], scored[:, 1]] = scored[:, 2]
-        self.rounds["times"][scored[:, 0], scored[:, 1]] = scored[:, 3]
+        places = tuple(scored[:, :2].astype(np.int64).T)
+        self.rounds["targets"][places], self.rounds["times"][places] = scored[:, 2:].T
 
-        least = [_least_bits(targets, alphabet) for targets in counts]
+        least = [_least_bits([times for _, times in targets], alphabet) for targets in turns]
         floors = np.append(np.bincount(block, least)[::-1].cumsum()[::-1], 0.0)
         self.floor = float(floors[0])
         self.forecasts = np.zeros(self.count, FORECAST)
@@ -76,11 +85,22 @@ class Blocks:
         self.seen = np.bincount(block, [sum(targets.values()) for targets in counts]).cumsum()
 
 
-def _least_bits(targets: Mapping[int, int], alphabet: Alphabet) -> float:
-    total = sum(targets.values())
+def _turns(targets: Mapping[int, int], alphabet: Alphabet) -> list[tuple[int, int]]:
+    """What a node puts in each of its rounds, and how many times."""
+    if not alphabet.numeric:
+        return list(targets.items())
+    return [
+        (0, 0) if wanted is None else (wanted, times)
+        for target, times in targets.items()
+        for wanted in alphabet.row(target)
+    ]
+
+
+def _least_bits(counts: Sequence[int], alphabet: Alphabet) -> float:
+    total = sum(counts)
     if alphabet.numeric:
         return total  # an error of 0 takes one bit
-    return sum(times * math.log2(total / times) for times in targets.values())
+    return sum(times * math.log2(total / times) for times in counts)
 
 
 def _aligned(shape: tuple[int, ...]) -> np.typing.NDArray[np.float64]:

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ class CompiledNetwork:
     def __init__(
         self,
         network: Network,
-        vectors: Sequence[Sequence[float]],
+        vectors: Sequence[Sequence[SupportsFloat]],
         keep: Sequence[int] | None = None,
     ) -> None:
         self.network = network

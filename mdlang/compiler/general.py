@@ -6,6 +6,7 @@ and the allowed activations.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -72,13 +73,14 @@ class _Scorer:
             with code.loop(zero, _field(head, HEAD, "passes").load(INT) * has_core):
                 self.interpret(zero, here, parents)
             self.interpret(tail, here, parents)
-            cost_of = self.read(here)
+            costs_of = self.read(here, head)
             first, stop = (_field(head, HEAD, end).load(INT) for end in ("first", "stop"))
-            with code.loop(first, stop) as turn:
-                scored = rounds + turn * ROUND.itemsize
-                times = _field(scored, ROUND, "times").load(FLOATS)
-                costs = cost_of(scored.load(FLOATS), times) * times
-                bits.set(bits.get() + (times > 0.0).select(costs, 0.0).total())
+            with code.loop(first, stop, len(costs_of)) as turn:
+                for offset, cost_of in enumerate(costs_of):
+                    scored = rounds + (turn + offset) * ROUND.itemsize
+                    times = _field(scored, ROUND, "times").load(FLOATS)
+                    costs = cost_of(scored.load(FLOATS), times) * times
+                    bits.set(bits.get() + (times > 0.0).select(costs, 0.0).total())
             spent, floor, slope, offset = (
                 _field(forecasts + block * FORECAST.itemsize, FORECAST, name)
                 for name in ("spent", "floor", "slope", "offset")
@@ -134,16 +136,17 @@ class _Scorer:
             dispatch()
         code.place(stop)
 
-    def read(self, here: Value) -> _Cost:
-        """Read a block's outputs, and return what gives the bits of one target in each lane."""
+    def read(self, here: Value, head: Value) -> list[_Cost]:
+        """Read a block's outputs, and return what gives the bits of each round of a target."""
         outputs = [
             (here + (self.field("outputs") + 8 * n).load(INT) * _VECTOR_BYTES).load(FLOATS)
             for n in range(self.outputs)
         ]
-        return _COST[self.reading](self, outputs)
+        return _COST[self.reading](self, outputs, head)
 
-    def numeric(self, outputs: list[Value]) -> _Cost:
-        return lambda targets, _: _error_bits(abs((outputs[0] + 0.5).floor() - targets))
+    def numeric(self, outputs: list[Value], head: Value) -> list[_Cost]:
+        scale = _field(head, HEAD, "scale").load(FLOAT).spread()
+        return [partial(_error_bits, (output * scale + 0.5).floor()) for output in outputs]
 
     def binary(self, outputs: list[Value]) -> _Cost:
         one = (outputs[0] > 1.0).select(1.0, LOWER["relu"](outputs[0]))
@@ -183,15 +186,16 @@ class _Scorer:
         return (chance > 0.0).select(log2(chance) * -1.0, math.inf)
 
 
-def _error_bits(error: Value) -> Value:
+def _error_bits(rounded: Value, targets: Value, _: Value) -> Value:
     """E(error), and a sign bit unless it is 0."""
+    error = abs(rounded - targets)
     bits = error.equals(0.0).select(1.0, exponent(error) * 2.0 + 4.0)
     return (error < math.inf).select(bits, math.inf)
 
 
-_COST: dict[Reading, Callable[[_Scorer, list[Value]], _Cost]] = {
-    "normalised": lambda scorer, outputs: scorer.shares([*map(LOWER["relu"], outputs)]),
-    "softmax": lambda scorer, outputs: scorer.shares(softmax_masses(outputs)),
-    "binary": _Scorer.binary,
+_COST: dict[Reading, Callable[[_Scorer, list[Value], Value], list[_Cost]]] = {
+    "normalised": lambda scorer, outputs, _: [scorer.shares([*map(LOWER["relu"], outputs)])],
+    "softmax": lambda scorer, outputs, _: [scorer.shares(softmax_masses(outputs))],
+    "binary": lambda scorer, outputs, _: [scorer.binary(outputs)],
     "numeric": _Scorer.numeric,
 }

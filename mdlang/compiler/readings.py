@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.interface.alphabet import Targets
+from mdlang.interface.alphabet import Alphabet, Targets
 from mdlang.network import Reading
 
 Floats = NDArray[np.float64]
@@ -18,14 +18,31 @@ def _shares(masses: Floats) -> Floats:
     return shares
 
 
-def _surprisal(chances: Floats, targets: Indices) -> Floats:
+def _surprisal(chances: Floats, targets: Indices, _: Alphabet) -> Floats:
     said = chances[np.arange(len(chances)), targets]
     return np.where(said > 0, 0.0 - np.log2(said), np.inf)
 
 
-def _error_bits(numbers: Floats, targets: Indices) -> Floats:
-    error = np.abs(np.floor(numbers[:, 0] + 0.5) - targets)
-    return np.where(np.isfinite(error), 2.0 * np.frexp(error)[1] + 1 + (error > 0), np.inf)
+def wanted_rows(targets: Indices, alphabet: Alphabet) -> Floats:
+    """`Alphabet.row` of each numeric target, with NaN for an output that is not scored."""
+    if not alphabet.rows:
+        return targets[:, None].astype(np.float64)
+    distinct, places = np.unique(targets, return_inverse=True)
+    rows = np.array([alphabet.rows[target] for target in distinct.tolist()], np.float64)
+    return rows.reshape(-1, len(alphabet.outputs))[places]
+
+
+@np.errstate(all="ignore")
+def error_bits(errors: Floats) -> Floats:
+    """For whole errors: E(|error|), and a sign bit unless it is 0."""
+    return np.where(np.isfinite(errors), 2.0 * np.frexp(errors)[1] + 1 + (errors != 0), np.inf)
+
+
+def _error_bits(numbers: Floats, targets: Indices, alphabet: Alphabet) -> Floats:
+    wanted = wanted_rows(targets, alphabet)
+    bits = error_bits(np.floor(numbers * 10.0**alphabet.decimals + 0.5) - wanted)
+    total: Floats = bits.sum(axis=1, where=~np.isnan(wanted))
+    return total
 
 
 _READ: dict[Reading, Callable[[Floats], Floats]] = {
@@ -34,7 +51,7 @@ _READ: dict[Reading, Callable[[Floats], Floats]] = {
     "binary": lambda outputs: np.hstack([1 - outputs.clip(0, 1), outputs.clip(0, 1)]),
     "numeric": lambda outputs: outputs,
 }
-_COST: dict[Targets, Callable[[Floats, Indices], Floats]] = {
+_COST: dict[Targets, Callable[[Floats, Indices, Alphabet], Floats]] = {
     "symbols": _surprisal,
     "bit": _surprisal,
     "numbers": _error_bits,
@@ -48,6 +65,6 @@ def read_outputs(outputs: Floats, reading: Reading) -> Floats:
 
 
 @np.errstate(all="ignore")
-def step_bits(read: Floats, targets: Indices, kind: Targets) -> Floats:
+def step_bits(read: Floats, targets: Indices, alphabet: Alphabet) -> Floats:
     """The bits that code each row's target; infinite where nothing can."""
-    return _COST[kind](read, targets)
+    return _COST[alphabet.targets](read, targets, alphabet)

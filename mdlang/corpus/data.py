@@ -14,7 +14,7 @@ class Example(NamedTuple):
     """One sequence, read from a zero state, that occurs `times` times.
 
     After `tokens[t]` the network is scored on `targets[t]`: an index into the alphabet's classes,
-    the number itself for a numeric output, or None for a step that is not scored.
+    what `Alphabet.row` turns into numbers, or None for a step that is not scored.
     """
 
     tokens: tuple[int, ...]

@@ -3,15 +3,20 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
 from mdlang.errors import InputError
 from mdlang.network import BOUNDARY, Network, Reading, symbol_order
 
-# How a step is given: as a symbol, a bit on each channel, a word of an arithmetic expression, or
-# a symbol of a string that is read after # and labelled at its end.
-Feed = Literal["symbols", "bits", "expression", "strings"]
+# How a step is given: as a symbol, a bit or a number on each channel, a word of an arithmetic
+# expression, or a symbol of a string that is read after # and labelled at its end.
+Feed = Literal["symbols", "bits", "numbers", "expression", "strings"]
+Number = int | Fraction
+# A numeric target: for each output a whole number of the last decimal place, or None if unscored.
+Row = tuple[int | None, ...]
 Targets = Literal["symbols", "bit", "numbers"]
 TARGETS: dict[Reading, Targets] = {
     "normalised": "symbols",
@@ -29,15 +34,20 @@ class Alphabet:
 
     `vectors[token]` has one number for each of `inputs`. Channels match a network's by position,
     symbols by name. `aliases` pair another name that a network may use with that of an input.
+
+    Numbers have no end, so numeric sequences list those that one corpus holds: `tokens` are its
+    distinct steps, and `rows` its distinct targets, which have `decimals` places.
     """
 
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     tokens: tuple[str, ...]
-    vectors: tuple[tuple[int, ...], ...]
+    vectors: tuple[tuple[Number, ...], ...]
     targets: Targets = "symbols"
     feed: Feed = "symbols"
     aliases: tuple[tuple[str, str], ...] = ()
+    rows: tuple[Row, ...] = ()
+    decimals: int = 0
 
     @staticmethod
     def one_hot(inputs: Iterable[str], outputs: Iterable[str]) -> "Alphabet":
@@ -74,9 +84,18 @@ class Alphabet:
         return self.targets == "numbers"
 
     @property
+    def has_channels(self) -> bool:
+        return self.feed in ("bits", "numbers")
+
+    @property
     def labelled(self) -> bool:
         """Whether each string is read after token 0, which is #, and scored at its last step."""
         return self.feed == "strings"
+
+    @property
+    def added_steps(self) -> int:
+        """How many steps of an example are not the sequence's own."""
+        return int(self.labelled or self.predicts)
 
     @property
     def readings(self) -> list[Reading]:
@@ -91,7 +110,8 @@ class Alphabet:
     @cached_property
     def predicts(self) -> bool:
         """Whether this is a language, in which the target is the next token and token 0 is #."""
-        return not self.labelled and self.tokens == self.outputs and self.tokens[0] == BOUNDARY
+        is_symbolic = self.feed == "symbols" and not self.numeric
+        return is_symbolic and self.tokens == self.outputs and self.tokens[0] == BOUNDARY
 
     @cached_property
     def token_of(self) -> dict[str, int]:
@@ -103,10 +123,19 @@ class Alphabet:
     def class_of(self) -> dict[str, int]:
         return _numbered(self.classes)
 
-    def target_name(self, target: int) -> str:
-        return str(target) if self.numeric else self.classes[target]
+    def row(self, target: int) -> Row:
+        """What a numeric target stands for. In arithmetic it is the number itself."""
+        return self.rows[target] if self.rows else (target,)
 
-    def vectors_for(self, network: Network) -> tuple[tuple[int, ...], ...]:
+    def target_name(self, target: int) -> str:
+        if not self.numeric:
+            return self.classes[target]
+        return ",".join(
+            "null" if places is None else f"{Decimal(f'{places}e-{self.decimals}'):f}"
+            for places in self.row(target)
+        )
+
+    def vectors_for(self, network: Network) -> tuple[tuple[Number, ...], ...]:
         """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""
         if (TARGETS[network.reading] == "numbers") != self.numeric:
             verb = "add" if self.numeric else "remove"
@@ -115,9 +144,10 @@ class Alphabet:
                 mend=f"{verb} the line `outputs numeric`",
             )
         inputs = tuple(dict(self.aliases).get(symbol, symbol) for symbol in network.inputs)
-        _require_match("input", inputs, self.inputs, self.feed == "bits")
-        _require_match("output", network.outputs, self.outputs, len(self.outputs) == 1)
-        if self.feed == "bits":
+        _require_match("input", inputs, self.inputs, self.has_channels)
+        by_place = self.numeric or len(self.outputs) == 1
+        _require_match("output", network.outputs, self.outputs, by_place)
+        if self.has_channels:
             return self.vectors
         order = [self.inputs.index(symbol) for symbol in inputs]
         return tuple(tuple(vector[place] for place in order) for vector in self.vectors)

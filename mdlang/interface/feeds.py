@@ -9,6 +9,7 @@ from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import TARGETS, Alphabet, Feed
 from mdlang.interface.expressions import alphabet_with, read_expression
+from mdlang.interface.numbers import read_steps, step_name, with_steps
 from mdlang.interface.symbols import joined, look_up, split_known, strip_boundaries
 from mdlang.network import BOUNDARY, Network
 
@@ -19,12 +20,22 @@ def alphabet_for(network: Network) -> Alphabet:
     """The alphabet that a network implies, where no task gives one."""
     inputs, outputs, targets = network.inputs, network.outputs, TARGETS[network.reading]
     if targets == "numbers":
-        return alphabet_with("numeric" if "digit" in inputs else "tokens")
+        arithmetic = alphabet_with("numeric" if "digit" in inputs else "tokens")
+        if all({sign, name} & set(inputs) for sign, name in arithmetic.aliases):
+            return arithmetic
+        return Alphabet(inputs, outputs, (), (), targets, "numbers")
     if len(outputs) > 1:
         return Alphabet.one_hot(inputs, outputs)
     if len(inputs) <= MOST_CHANNELS and not {"0", "1", BOUNDARY} & set(inputs):
         return Alphabet.of_bits(inputs, outputs[0])
     return replace(Alphabet.one_hot(inputs, outputs), targets="bit")
+
+
+def widened(alphabet: Alphabet, text: str) -> Alphabet:
+    """An alphabet in which `read_input` can read a text: numbers need tokens of their own."""
+    if alphabet.feed != "numbers" or not isinstance(text, str):
+        return alphabet
+    return with_steps(alphabet, read_steps(text, len(alphabet.inputs)))
 
 
 def read_input(text: str, alphabet: Alphabet) -> tuple[int, ...]:
@@ -56,6 +67,10 @@ def _read_string(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     return (0, *look_up(split_known(text, alphabet.token_of), alphabet.token_of))
 
 
+def _read_numbers(text: str, alphabet: Alphabet) -> tuple[int, ...]:
+    return look_up(map(step_name, read_steps(text, len(alphabet.inputs))), alphabet.token_of)
+
+
 def _read_bits(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     if not re.fullmatch(r"[01\s,;]+", text):
         return _read_symbols(text, alphabet)
@@ -76,12 +91,14 @@ def read_channels(rows: Sequence[str], alphabet: Alphabet) -> tuple[int, ...]:
 READ: dict[Feed, Callable[[str, Alphabet], tuple[int, ...]]] = {
     "symbols": _read_symbols,
     "bits": _read_bits,
+    "numbers": _read_numbers,
     "expression": lambda text, _: read_expression(text),
     "strings": _read_string,
 }
 SPELL: dict[Feed, Callable[[Sequence[str], Sequence[str]], str]] = {
     "symbols": joined,
     "bits": lambda steps, _: " ".join(map("".join, zip(*steps, strict=True))),
+    "numbers": lambda steps, _: " ".join(steps),
     "expression": joined,
     "strings": lambda steps, among: joined(steps[1:], among),
 }

@@ -8,16 +8,19 @@ from typing import Literal
 import numpy as np
 
 from mdlang.codes import model_bits
+from mdlang.compiler import step_bits
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.corpus.data import Corpus, Example, merged
 from mdlang.corpus.tree import prefix_tree
 from mdlang.network import Network
-from mdlang.scoring.exact_bits import agree, exact_data_bits
+from mdlang.scoring.accuracy import AtLength, Confusion, Flags, Tally, breakdown
+from mdlang.scoring.exact_bits import agree, exact_data_bits, exactly_right
 from mdlang.scoring.held_out import MOST_SHOWN, HeldOut, Measurer, ZeroStep, zero_steps
 from mdlang.scoring.predictor import Predictor
 
 # Steps times units and edges: about two seconds of exact arithmetic.
 _EXACT_EFFORT = 1_000_000
+_LARGEST_SAFE = 2**48
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,11 @@ class ExactCheck:
 
 @dataclass(frozen=True)
 class Score:
-    """Bits are float64 figures. `steps` and `zero_steps` count scored training steps."""
+    """Bits are float64 figures. `steps` and `zero_steps` count scored training steps.
+
+    `accuracy` and what follows it are of the training corpus, unless that is of plain strings.
+    `exact_fit` says of numeric targets whether each is the network's output, rounded.
+    """
 
     model_bits: int
     data_bits: float
@@ -45,6 +52,11 @@ class Score:
     held_out: HeldOut | None
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    accuracy: float | None = None
+    sequence_accuracy: float | None = None
+    by_length: tuple[AtLength, ...] = ()
+    confusions: tuple[Confusion, ...] = ()
+    exact_fit: bool | None = None
 
     def __str__(self) -> str:
         return "\n".join(_account(self))
@@ -60,18 +72,25 @@ def score(network: Network, task: TaskLike | None = None) -> Score:
     predictor = Predictor(network, first.alphabet)
     data, steps, zeros = 0.0, 0, 0
     shown: dict[ZeroStep, None] = {}
+    alphabet = first.alphabet
+    tally = Tally(alphabet)
     for part in chain([first], parts):
-        for examples, scored, bits in predictor.step_bits(part.examples):
+        for examples, scored, read in predictor.scored_reads(part.examples):
+            bits = step_bits(read, scored.targets, alphabet)
+            if (right := _right_past_floats(network, Corpus(alphabet, tuple(examples)))) is not None:
+                tally.add_right(examples, scored, right)
+            elif not alphabet.predicts:
+                tally.add(examples, scored, read)
             zero = np.isinf(bits)
             data += float(bits @ scored.times)
             steps += int(scored.times.sum())
             zeros += int(scored.times[zero].sum())
             if len(shown) < MOST_SHOWN:
-                shown |= dict.fromkeys(zero_steps(examples, scored.rows[zero], first.alphabet))
+                shown |= dict.fromkeys(zero_steps(examples, scored.rows[zero], alphabet))
     held_out = None
     if corpus := problem.held_out:
-        read = predictor.read([example.tokens for example in corpus.examples])
-        held_out = Measurer(corpus, problem.task).measure(read)
+        read = predictor.on(corpus.alphabet).read([example.tokens for example in corpus.examples])
+        held_out = Measurer(corpus, problem.task).measure(read, _right_past_floats(network, corpus))
     exact = _check_exactly(predictor, first)
     return Score(
         model_bits=model,
@@ -85,7 +104,19 @@ def score(network: Network, task: TaskLike | None = None) -> Score:
         held_out=held_out,
         notes=problem.notes,
         warnings=tuple(_warnings(exact, steps)),
+        accuracy=tally.accuracy,
+        sequence_accuracy=tally.sequence_accuracy,
+        by_length=tally.by_length,
+        confusions=tally.confusions,
+        exact_fit=tally.accuracy == 1 if alphabet.numeric else None,
     )
+
+
+def _right_past_floats(network: Network, corpus: Corpus) -> Flags | None:
+    """Which scored steps are right, if some target has more digits than float64 keeps."""
+    if all(abs(number or 0) < _LARGEST_SAFE for row in corpus.alphabet.rows for number in row):
+        return None
+    return np.array(exactly_right(network, corpus), np.bool_)
 
 
 def _check_exactly(predictor: Predictor, corpus: Corpus) -> ExactCheck:
@@ -125,6 +156,11 @@ def _account(result: Score) -> Iterator[str]:
     yield _row("total bits", result.total_bits)
     yield f"exact arithmetic: {result.exact.outcome} on {_coverage(result.exact, result.steps)}"
     yield from _zeros(result.zero_steps, result.zero_examples)
+    if result.exact_fit:
+        yield "the fit is exact: every target is the network's output, rounded"
+    elif result.accuracy is not None and not result.held_out:
+        yield _accuracy(result.accuracy, result.steps, "steps")
+        yield from breakdown(result.by_length, result.confusions)
     if held := result.held_out:
         yield f"\nheld out, {held.steps:,} steps"
         yield _row("network", held.bits, f"bits, {held.bits / held.steps:.4f} a step")
@@ -134,12 +170,17 @@ def _account(result: Score) -> Iterator[str]:
         if held.over_optimum is not None:
             yield f"expected cross-entropy over the optimum: {held.over_optimum:.4f}"
         if held.accuracy is not None:
-            wrong = round((1 - held.accuracy) * held.deterministic_steps)
-            counts = f"{held.deterministic_steps:,} deterministic steps, {wrong:,} wrong"
-            yield f"accuracy: {held.accuracy:.2%} ({counts})"
+            which = "steps" if held.entropy_bits is None else "deterministic steps"
+            yield _accuracy(held.accuracy, held.deterministic_steps, which)
+            if held.accuracy < 1 or held.entropy_bits is None:
+                yield from breakdown(held.by_length, held.confusions)
         if held.mean_squared_error is not None:
             yield f"mean squared error: {held.mean_squared_error:.6g}"
         yield from _zeros(held.zero_steps, held.zero_examples)
+
+
+def _accuracy(share: float, steps: int, which: str) -> str:
+    return f"accuracy: {share:.2%} ({steps:,} {which}, {round((1 - share) * steps):,} wrong)"
 
 
 def _row(name: str, bits: float, remark: str = "") -> str:

@@ -7,8 +7,9 @@ from flint import arb, fmpq
 
 from mdlang import exact
 from mdlang.codes import integer_bits
+from mdlang.corpus.data import Corpus
 from mdlang.corpus.tree import ROOT, PrefixTree
-from mdlang.interface.alphabet import Targets
+from mdlang.interface.alphabet import Alphabet, Targets
 from mdlang.network import Network
 
 _TOLERANCE = 1e-7
@@ -51,7 +52,9 @@ def _total(network: Network, tree: PrefixTree) -> float | None:
         number, read, costs = steps[key]
         reached.append(number)
         for target, times in counts.items():
-            low, high = costs.get(target) or costs.setdefault(target, cost(read, target))
+            if target not in costs:
+                costs[target] = cost(read, target, tree.alphabet)
+            low, high = costs[target]
             if low == math.inf:
                 return low
             total += times * low
@@ -65,7 +68,7 @@ def _identity(value: exact.Real) -> object:
     return (value.mid().man_exp(), value.rad().man_exp()) if value.is_finite() else None
 
 
-def _surprisal(read: list[exact.Real], target: int) -> _Bounds:
+def _surprisal(read: list[exact.Real], target: int, _: Alphabet) -> _Bounds:
     chance = read[target]
     if chance == 0:
         return math.inf, math.inf
@@ -78,16 +81,41 @@ def _surprisal(read: list[exact.Real], target: int) -> _Bounds:
     return float(ball.lower()), float(ball.upper())
 
 
-def _error_bits(read: list[exact.Real], target: int) -> _Bounds:
-    rounded = exact.ACTIVATE["floor"](read[0] + exact.HALF)
-    if not isinstance(rounded, fmpq):
+def _errors(read: list[exact.Real], target: int, alphabet: Alphabet) -> list[int | None]:
+    """How far each scored output, rounded to the last decimal place, is off; None if undecided."""
+    errors: list[int | None] = []
+    for output, wanted in zip(read, alphabet.row(target), strict=True):
+        if wanted is not None:
+            rounded = exact.ACTIVATE["floor"](output * 10**alphabet.decimals + exact.HALF)
+            errors.append(abs(int(rounded.p) - wanted) if isinstance(rounded, fmpq) else None)
+    return errors
+
+
+def exactly_right(network: Network, corpus: Corpus) -> list[bool]:
+    """For each scored step of numeric targets, whether exact arithmetic rounds to the target."""
+    evaluator, vectors = exact.Evaluator(network.pruned()), corpus.alphabet.vectors_for(network)
+    right = []
+    with exact.precision(exact.PRECISIONS[1]):
+        for example in corpus.examples:
+            state = evaluator.start
+            for token, target in zip(example.tokens, example.targets, strict=True):
+                values = evaluator.step(state, vectors[token])
+                state = evaluator.state(values)
+                if target is not None:
+                    errors = _errors(evaluator.read(values), target, corpus.alphabet)
+                    right.append(set(errors) == {0})
+    return right
+
+
+def _error_bits(read: list[exact.Real], target: int, alphabet: Alphabet) -> _Bounds:
+    errors = _errors(read, target, alphabet)
+    if None in errors:
         return 0.0, math.inf
-    error = abs(int(rounded.p) - target)
-    bits = float(integer_bits(error) + (error > 0))
+    bits = float(sum(integer_bits(error) + 1 if error else 1 for error in errors))
     return bits, bits
 
 
-_COST: dict[Targets, Callable[[list[exact.Real], int], _Bounds]] = {
+_COST: dict[Targets, Callable[[list[exact.Real], int, Alphabet], _Bounds]] = {
     "symbols": _surprisal,
     "bit": _surprisal,
     "numbers": _error_bits,

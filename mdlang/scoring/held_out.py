@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.compiler import step_bits
-from mdlang.compiler.readings import Floats
+from mdlang.compiler.readings import Floats, wanted_rows
 from mdlang.corpus.data import Corpus, Example
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
+from mdlang.scoring.accuracy import AtLength, Confusion, Flags, Tally
 from mdlang.scoring.predictor import ScoredSteps
 from mdlang.specs.task import Step, Task
 
@@ -36,6 +37,8 @@ class HeldOut:
     distribution. `expected_bits` and `entropy_bits` are the same with every possible target
     weighed by its true chance, which keeps sampling noise out of their ratio, `over_optimum`.
     `accuracy` is the share of deterministic steps at which the target alone has the highest chance.
+    Without a true distribution, a file's targets all count as deterministic, but not the symbols
+    of plain strings. `sequence_accuracy` is the share of sequences with all such steps right.
     """
 
     steps: int
@@ -50,6 +53,9 @@ class HeldOut:
     deterministic_steps: int = 0
     accuracy: float | None = None
     mean_squared_error: float | None = None
+    sequence_accuracy: float | None = None
+    by_length: tuple[AtLength, ...] = ()
+    confusions: tuple[Confusion, ...] = ()
 
 
 class Measurer:
@@ -81,44 +87,58 @@ class Measurer:
         truth = table[kinds[self.scored.rows]]
         return truth if truth[np.arange(len(truth)), self.scored.targets].all() else None
 
-    def measure(self, read: Floats) -> HeldOut:
+    def measure(self, read: Floats, right: Flags | None = None) -> HeldOut:
         """`read` has a row for each step of each example in turn, scored or not, and not repeated
-        for `times`: the chance of each of the alphabet's classes, or the number."""
+        for `times`: the chance of each of the alphabet's classes, or the numbers. `right` says
+        which scored steps are right, where float64 cannot tell."""
         rows, targets, times = self.scored
         alphabet, read = self.corpus.alphabet, read[rows]
-        bits = step_bits(read, targets, alphabet.targets)
+        bits = step_bits(read, targets, alphabet)
         steps, zero = int(times.sum()), np.isinf(bits)
         shown = zero_steps(self.corpus.examples, rows[zero], alphabet)
-        plain = (steps, float(bits @ times), int(times[zero].sum()), shown)
+        tally = self._tally(read, right)
+        plain = HeldOut(
+            steps,
+            float(bits @ times),
+            int(times[zero].sum()),
+            shown,
+            deterministic_steps=tally.steps,
+            accuracy=tally.accuracy,
+            sequence_accuracy=tally.sequence_accuracy,
+            by_length=tally.by_length,
+            confusions=tally.confusions,
+        )
         if alphabet.numeric:
-            least = step_bits(targets[:, None].astype(np.float64), targets, "numbers")
+            wanted = wanted_rows(targets, alphabet) / 10.0**alphabet.decimals
+            given = ~np.isnan(wanted)
+            numbers = float(given.sum(axis=1) @ times)  # an error of 0 takes one bit
             with np.errstate(all="ignore"):
-                squared_error = float((read[:, 0] - targets) ** 2 @ times) / steps
-            return HeldOut(
-                *plain,
-                optimal_bits=float(least @ times),
-                deterministic_steps=steps,
-                accuracy=float((bits == least) @ times) / steps,
-                mean_squared_error=squared_error,
-            )
-        uniform = steps * math.log2(len(alphabet.classes))
+                squares = float(((read - wanted) ** 2).sum(axis=1, where=given) @ times)
+            return replace(plain, optimal_bits=numbers, mean_squared_error=squares / numbers)
+        plain = replace(plain, uniform_bits=steps * math.log2(len(alphabet.classes)))
         if self.truth is None:
-            return HeldOut(*plain, uniform_bits=uniform)
+            return plain
         expected, entropy = self._expected_bits(read), self._expected_bits(self.truth)
-        certain = self.truth.max(axis=1) == 1
-        said = read[np.arange(len(read)), targets]
-        right = certain & ((read >= said[:, None]).sum(axis=1) == 1)
-        deterministic = int(times[certain].sum())
-        return HeldOut(
-            *plain,
-            uniform_bits=uniform,
-            optimal_bits=float(step_bits(self.truth, targets, alphabet.targets) @ times),
+        return replace(
+            plain,
+            optimal_bits=float(step_bits(self.truth, targets, alphabet) @ times),
             expected_bits=expected,
             entropy_bits=entropy,
             over_optimum=expected / entropy if entropy else None,
-            deterministic_steps=deterministic,
-            accuracy=float(times[right].sum()) / deterministic if deterministic else None,
         )
+
+    def _tally(self, read: Floats, right: Flags | None) -> Tally:
+        tally, examples = Tally(self.corpus.alphabet), self.corpus.examples
+        if right is not None:
+            tally.add_right(examples, self.scored, right)
+        elif self.truth is not None:
+            certain = self.truth.max(axis=1) == 1
+            rows, targets, times = self.scored
+            scored = ScoredSteps(rows[certain], targets[certain], times[certain])
+            tally.add(examples, scored, read[certain])
+        elif not self.corpus.alphabet.predicts:
+            tally.add(examples, self.scored, read)
+        return tally
 
     def _expected_bits(self, read: Floats) -> float:
         assert self.truth is not None

@@ -40,18 +40,28 @@ class Predictor:
         vectors = alphabet.vectors_for(network)
         self.compiled = CompiledNetwork(network, vectors, network.output_units)
 
+    def on(self, alphabet: Alphabet) -> "Predictor":
+        """The same network for another corpus, which may hold other numbers."""
+        return self if alphabet == self.alphabet else Predictor(self.network, alphabet)
+
     def read(self, sequences: Sequence[Sequence[int]]) -> Floats:
         """A row for each step: the chance of each class, or the number."""
         return read_outputs(self.compiled.run(sequences), self.network.reading)
+
+    def scored_reads(
+        self, examples: Sequence[Example]
+    ) -> Iterator[tuple[list[Example], ScoredSteps, Floats]]:
+        """What `read` gives at each scored step, for a few examples at a time."""
+        for part in _parts(examples, _NUMBERS_AT_ONCE // len(self.alphabet.classes)):
+            scored = ScoredSteps.of(part)
+            yield part, scored, self.read([example.tokens for example in part])[scored.rows]
 
     def step_bits(
         self, examples: Sequence[Example]
     ) -> Iterator[tuple[list[Example], ScoredSteps, Floats]]:
         """The bits of each scored step, for a few examples at a time."""
-        for part in _parts(examples, _NUMBERS_AT_ONCE // len(self.alphabet.classes)):
-            scored = ScoredSteps.of(part)
-            read = self.read([example.tokens for example in part])[scored.rows]
-            yield part, scored, step_bits(read, scored.targets, self.alphabet.targets)
+        for part, scored, read in self.scored_reads(examples):
+            yield part, scored, step_bits(read, scored.targets, self.alphabet)
 
     def bits(self, examples: Sequence[Example]) -> float:
         return sum(float(bits @ scored.times) for _, scored, bits in self.step_bits(examples))
