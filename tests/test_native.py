@@ -83,9 +83,7 @@ def folded_bits(network, corpus):
     targets = [target for example in corpus.examples for target in example.targets]
     scored = np.array([target is not None for target in targets])
     read = read_outputs(outputs[scored], network.reading)
-    return step_bits(
-        read, np.array([t for t in targets if t is not None]), corpus.alphabet.targets
-    ).sum()
+    return step_bits(read, np.array([t for t in targets if t is not None]), corpus.alphabet).sum()
 
 
 def assert_tiers_agree(context, kind, network):

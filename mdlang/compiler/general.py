@@ -76,8 +76,8 @@ class _Scorer:
             costs_of = self.read(here, head)
             first, stop = (_field(head, HEAD, end).load(INT) for end in ("first", "stop"))
             with code.loop(first, stop, len(costs_of)) as turn:
-                for offset, cost_of in enumerate(costs_of):
-                    scored = rounds + (turn + offset) * ROUND.itemsize
+                for extra, cost_of in enumerate(costs_of):
+                    scored = rounds + (turn + extra) * ROUND.itemsize
                     times = _field(scored, ROUND, "times").load(FLOATS)
                     costs = cost_of(scored.load(FLOATS), times) * times
                     bits.set(bits.get() + (times > 0.0).select(costs, 0.0).total())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from mdlang.errors import InputError
 from mdlang.network import BOUNDARY, Network, Reading, symbol_order
@@ -15,6 +15,7 @@ from mdlang.network import BOUNDARY, Network, Reading, symbol_order
 # expression, or a symbol of a string that is read after # and labelled at its end.
 Feed = Literal["symbols", "bits", "numbers", "expression", "strings"]
 Number = int | Fraction
+Vector = tuple[Any, ...]  # whole numbers, but for the Fractions of decimal sequences
 # A numeric target: for each output a whole number of the last decimal place, or None if unscored.
 Row = tuple[int | None, ...]
 Targets = Literal["symbols", "bit", "numbers"]
@@ -42,7 +43,7 @@ class Alphabet:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     tokens: tuple[str, ...]
-    vectors: tuple[tuple[Number, ...], ...]
+    vectors: tuple[Vector, ...]
     targets: Targets = "symbols"
     feed: Feed = "symbols"
     aliases: tuple[tuple[str, str], ...] = ()
@@ -135,7 +136,7 @@ class Alphabet:
             for places in self.row(target)
         )
 
-    def vectors_for(self, network: Network) -> tuple[tuple[Number, ...], ...]:
+    def vectors_for(self, network: Network) -> tuple[Vector, ...]:
         """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""
         if (TARGETS[network.reading] == "numbers") != self.numeric:
             verb = "add" if self.numeric else "remove"

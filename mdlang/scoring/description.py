@@ -77,7 +77,9 @@ def score(network: Network, task: TaskLike | None = None) -> Score:
     for part in chain([first], parts):
         for examples, scored, read in predictor.scored_reads(part.examples):
             bits = step_bits(read, scored.targets, alphabet)
-            if (right := _right_past_floats(network, Corpus(alphabet, tuple(examples)))) is not None:
+            if (
+                right := _right_past_floats(network, Corpus(alphabet, tuple(examples)))
+            ) is not None:
                 tally.add_right(examples, scored, right)
             elif not alphabet.predicts:
                 tally.add(examples, scored, read)
