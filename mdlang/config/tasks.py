@@ -8,8 +8,9 @@ from mdlang import limits
 from mdlang.config.section import Chance, Count, Positive, Section
 from mdlang.errors import InputError
 from mdlang.interface.expressions import Numerals
+from mdlang.interface.feeds import MOST_CHANNELS
 from mdlang.network import Table, TaskLine
-from mdlang.specs import arithmetic, finite
+from mdlang.specs import arithmetic, finite, transducer
 from mdlang.specs.automaton import Entry, automaton
 from mdlang.specs.counting import counting
 from mdlang.specs.dyck import dyck
@@ -106,6 +107,27 @@ class Automaton(TaskSettings, frozen=True, tag="automaton"):
         return automaton(self.transitions, self.accept, self.start)
 
 
+class Regex(TaskSettings, frozen=True, tag="regex"):
+    pattern: str
+    symbols: str | tuple[str, ...] = ()
+    stop: Chance | None = None
+
+    def build(self) -> Task:
+        from mdlang.specs.regular import regular  # its library is slow to load
+
+        symbols = "".join(self.symbols.split()) if isinstance(self.symbols, str) else self.symbols
+        return regular(self.pattern, symbols, as_written(self.stop) if self.stop else None)
+
+
+class Transducer(TaskSettings, frozen=True, tag="transducer"):
+    transitions: Annotated[tuple[transducer.Row, ...], Meta(min_length=1)]
+    channels: Annotated[int, Meta(ge=0, le=MOST_CHANNELS)] = 0
+    outputs: tuple[str, ...] = ()
+
+    def build(self) -> Task:
+        return transducer.transducer(self.transitions, self.channels, self.outputs)
+
+
 AnyTask = (
     Identity
     | Previous
@@ -117,5 +139,7 @@ AnyTask = (
     | Addition
     | Arithmetic
     | Automaton
+    | Regex
+    | Transducer
 )
 TASKS: dict[str, type[AnyTask]] = {kind.__struct_config__.tag: kind for kind in get_args(AnyTask)}

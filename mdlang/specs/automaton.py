@@ -26,16 +26,23 @@ class _Transition(NamedTuple):
 
 
 def automaton(
-    rows: Sequence[Sequence[Entry]], accept: Sequence[Entry], start: Entry | None
+    rows: Sequence[Sequence[Entry]],
+    accept: Sequence[Entry],
+    start: Entry | None,
+    more_symbols: Iterable[str] = (),
+    stop: Fraction | None = None,
 ) -> Machine:
-    """What a state's chances leave is shared by its moves without one and, if it accepts, by #."""
+    """What a state's chances leave is shared by its moves without one and, if it accepts, by #.
+
+    With `stop`, # takes that share of it first.
+    """
     transitions = [_transition(row) for row in rows]
     leaving: dict[str, list[_Transition]] = {t.source: [] for t in transitions}
     for transition in transitions:
         leaving[transition.source].append(transition)
         leaving.setdefault(transition.target, [])
     limits.require_within(len(leaving), limits.TASK_STATES, "states")
-    symbols = {transition.symbol for transition in transitions}
+    symbols = {transition.symbol for transition in transitions}.union(more_symbols)
     limits.require_within(len(symbols), limits.SYMBOLS, "symbols")
     first = transitions[0].source if start is None else str(start)
     accepting = [str(state) for state in accept]
@@ -50,7 +57,7 @@ def automaton(
         before += "'"
     moves = [Move(before, 0, Fraction(1), first)]
     for state, ways in leaving.items():
-        moves += _moves(state, ways, state in accepting, alphabet)
+        moves += _moves(state, ways, state in accepting, alphabet, stop)
     return Machine(alphabet, moves, mean_steps=_mean_steps(moves))
 
 
@@ -89,7 +96,11 @@ def _chance(cell: Entry) -> Fraction:
 
 
 def _moves(
-    state: str, ways: Sequence[_Transition], accepts: bool, alphabet: Alphabet
+    state: str,
+    ways: Sequence[_Transition],
+    accepts: bool,
+    alphabet: Alphabet,
+    stop: Fraction | None,
 ) -> Iterator[Move]:
     if len({way.symbol for way in ways}) < len(ways):
         mend = "the automaton must be deterministic"
@@ -103,7 +114,10 @@ def _moves(
             mend=f'they must sum to {need}; a third is written "1/3"',
         )
     share = Fraction(1 - given, sharing or 1)
-    if accepts:
+    if accepts and stop and sharing > 1:
+        yield Move(state, 0, stop * (1 - given), None)
+        share = (1 - stop) * (1 - given) / (sharing - 1)
+    elif accepts:
         yield Move(state, 0, share, None)
     for way in ways:
         yield Move(state, alphabet.token_of[way.symbol], way.chance or share, way.target)
