@@ -22,6 +22,10 @@ CodeName = Literal["paper", "tacl", "compact"]
 CODES: tuple[CodeName, ...] = get_args(CodeName)
 READINGS: tuple[Reading, ...] = get_args(Reading)
 STATED_READINGS = tuple(name for name in READINGS if name not in ("normalised", "binary"))
+# What a step is: see `mdlang.interface.alphabet.Feed`.
+Inputs = Literal["symbols", "numbers", "strings", "words"]
+INPUTS: tuple[Inputs, ...] = get_args(Inputs)
+MOST_LAG = 8
 BOUNDARY = "#"
 Classes: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]  # names, and their symbols
 
@@ -84,6 +88,8 @@ class Header:
     task: TaskLine | None = None
     code: Code | None = None
     outputs: Reading | None = None  # None for those that the number of outputs implies
+    inputs: Inputs | None = None  # None for those that the units and `outputs` imply
+    lag: int = 0  # how many steps after its symbol a word's output comes
 
     @staticmethod
     def of(task: TaskLine | None, code: Code | None, reading: Reading) -> "Header":
@@ -170,11 +176,16 @@ class Network:
         """Check and number units given in any order; edges refer to places in `units`."""
         edges = list(edges)
         _check(units, edges)
-        # With a single output there is no alphabet: the inputs are channels, kept as declared.
+        header = header or Header()
+        # Channels are kept as declared. With a single output there is no alphabet to sort by.
         has_alphabet = sum(unit.role == "output" for unit in units) > 1
+        sorts = {
+            "input": has_alphabet and header.inputs != "numbers",
+            "output": not (header.inputs and header.outputs == "numeric"),
+        }
 
         def rank(old: int) -> tuple[int, tuple[bool, str]]:
-            symbol = units[old].symbol if has_alphabet else None
+            symbol = units[old].symbol if sorts.get(units[old].role) else None
             return ROLES.index(units[old].role), symbol_order(symbol or "")
 
         order = sorted(range(len(units)), key=rank)
@@ -183,7 +194,7 @@ class Network:
         network = Network(
             tuple(units[old] for old in order),
             tuple(sorted(moved, key=lambda edge: edge.key)),
-            header or Header(),
+            header,
         )
         network.order  # noqa: B018 (refuses a forward cycle)
         return network

@@ -1,17 +1,13 @@
 """Numeric sequences: reading them, the code for their errors, and accuracy."""
 
 import json
-from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mdlang.corpus.data import merged
-from mdlang.corpus.formats.sequences import line_of
-from mdlang.corpus.options import FileOptions
-from mdlang.corpus.sequence_file import SequenceFile
-from mdlang.errors import InputError
+from mdlang.corpus.formats.sequences import decoded, line_of, sequences_of
+from mdlang.errors import InputError, Place
 from mdlang.interface.numbers import read_steps
 
 SUMS = "outputs numeric\ninput x\noutput y = x + prev(y)\n"
@@ -28,7 +24,15 @@ def written(tmp_path, *lines, name="data.jsonl"):
 
 
 def read(path):
-    return merged(SequenceFile(path, FileOptions(), None).batches())
+    def rows():
+        for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
+            try:
+                if line:
+                    yield Place(str(path), number), *decoded(line)
+            except InputError as error:
+                raise error.at(Place(str(path), number)) from None
+
+    return sequences_of(rows(), None).corpus
 
 
 @pytest.mark.parametrize(
@@ -67,7 +71,7 @@ def test_spellings_of_one_sequence_agree(tmp_path):
 
 def test_decimals_are_kept_to_the_files_last_place(tmp_path):
     alphabet = read(written(tmp_path, ([0.1, 2], [[0.25, None], [-1, 3]]))).alphabet
-    assert alphabet.vectors == ((Fraction(1, 10),), (2,))
+    assert alphabet.tokens == ("0.1", "2")
     assert (alphabet.decimals, alphabet.rows) == (2, ((25, None), (-100, 300)))
     noisy = read(written(tmp_path, ([1, 2], [0.1 + 0.2, 12.5]))).alphabet
     assert (noisy.decimals, noisy.rows) == (7, ((3_000_000,), (125_000_000,)))

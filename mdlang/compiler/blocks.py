@@ -39,7 +39,7 @@ class Blocks:
         alphabet: Alphabet,
         parents: Sequence[int],
         tokens: Sequence[int],
-        counts: Sequence[Mapping[int, int]],
+        counts: Sequence[Mapping[int, float]],
         columns: int,
     ) -> None:
         self.count = -(-len(parents) // LANES)
@@ -85,7 +85,7 @@ class Blocks:
         self.seen = np.bincount(block, [sum(targets.values()) for targets in counts]).cumsum()
 
 
-def _turns(targets: Mapping[int, int], alphabet: Alphabet) -> list[tuple[int, int]]:
+def _turns(targets: Mapping[int, float], alphabet: Alphabet) -> list[tuple[int, float]]:
     """What a node puts in each of its rounds, and how many times."""
     if not alphabet.numeric:
         return list(targets.items())
@@ -96,7 +96,7 @@ def _turns(targets: Mapping[int, int], alphabet: Alphabet) -> list[tuple[int, in
     ]
 
 
-def _least_bits(counts: Sequence[int], alphabet: Alphabet) -> float:
+def _least_bits(counts: Sequence[float], alphabet: Alphabet) -> float:
     total = sum(counts)
     if alphabet.numeric:
         return total  # an error of 0 takes one bit

@@ -20,7 +20,7 @@ class PrefixTree:
     alphabet: Alphabet
     parents: list[int]
     tokens: list[int]
-    counts: list[dict[int, int]]
+    counts: list[dict[int, int | float]]
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -28,9 +28,9 @@ class PrefixTree:
 
 def prefix_tree(corpus: Corpus, most_nodes: int = limits.CORPUS_STEPS) -> PrefixTree:
     nodes: dict[tuple[int, int], int] = {}
-    visits: list[int] = []
+    visits: list[float] = []
     depths: list[int] = []
-    counts: list[dict[int, int]] = []
+    counts: list[dict[int, int | float]] = []
     for example in corpus.examples:
         node = ROOT
         for depth, (token, target) in enumerate(zip(example.tokens, example.targets, strict=True)):

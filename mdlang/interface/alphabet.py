@@ -3,19 +3,19 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
 from mdlang.errors import InputError
-from mdlang.network import BOUNDARY, Network, Reading, symbol_order
+from mdlang.network import BOUNDARY, Header, Network, Reading, symbol_order
 
 # How a step is given: as a symbol, a bit or a number on each channel, a word of an arithmetic
-# expression, or a symbol of a string that is read after # and labelled at its end.
-Feed = Literal["symbols", "bits", "numbers", "expression", "strings"]
+# expression, a symbol of a string that is read after # and labelled at its end, or a symbol of a
+# word that is rewritten.
+Feed = Literal["symbols", "bits", "numbers", "expression", "strings", "words"]
 Number = int | Fraction
-Vector = tuple[Any, ...]  # whole numbers, but for the Fractions of decimal sequences
+Vector = tuple[Any, ...]  # whole numbers, unless the feed is of numbers
 # A numeric target: for each output a whole number of the last decimal place, or None if unscored.
 Row = tuple[int | None, ...]
 Targets = Literal["symbols", "bit", "numbers"]
@@ -36,8 +36,8 @@ class Alphabet:
     `vectors[token]` has one number for each of `inputs`. Channels match a network's by position,
     symbols by name. `aliases` pair another name that a network may use with that of an input.
 
-    Numbers have no end, so numeric sequences list those that one corpus holds: `tokens` are its
-    distinct steps, and `rows` its distinct targets, which have `decimals` places.
+    Numbers have no end, so numeric sequences list those that one corpus holds: `tokens` spell its
+    distinct steps, and `answers` its distinct targets, which have `decimals` places.
     """
 
     inputs: tuple[str, ...]
@@ -47,8 +47,9 @@ class Alphabet:
     targets: Targets = "symbols"
     feed: Feed = "symbols"
     aliases: tuple[tuple[str, str], ...] = ()
-    rows: tuple[Row, ...] = ()
+    answers: tuple[str, ...] = ()
     decimals: int = 0
+    lag: int = 0
 
     @staticmethod
     def one_hot(inputs: Iterable[str], outputs: Iterable[str]) -> "Alphabet":
@@ -96,7 +97,7 @@ class Alphabet:
     @property
     def added_steps(self) -> int:
         """How many steps of an example are not the sequence's own."""
-        return int(self.labelled or self.predicts)
+        return self.lag + (self.labelled or self.predicts)
 
     @property
     def readings(self) -> list[Reading]:
@@ -124,17 +125,28 @@ class Alphabet:
     def class_of(self) -> dict[str, int]:
         return _numbered(self.classes)
 
+    @cached_property
+    def rows(self) -> tuple[Row, ...]:
+        return tuple(
+            tuple(None if n == "null" else int(n.replace(".", "")) for n in answer.split(","))
+            for answer in self.answers
+        )
+
     def row(self, target: int) -> Row:
         """What a numeric target stands for. In arithmetic it is the number itself."""
-        return self.rows[target] if self.rows else (target,)
+        return self.rows[target] if self.answers else (target,)
 
     def target_name(self, target: int) -> str:
-        if not self.numeric:
-            return self.classes[target]
-        return ",".join(
-            "null" if places is None else f"{Decimal(f'{places}e-{self.decimals}'):f}"
-            for places in self.row(target)
-        )
+        if self.answers:
+            return self.answers[target]
+        return str(target) if self.numeric else self.classes[target]
+
+    def stated(self, header: Header) -> Header:
+        """A header with the `inputs` line that a network for this alphabet needs, if any."""
+        implied = "numbers" if self.numeric else "symbols"
+        if self.feed == "bits" or self.feed == "expression" or self.feed == implied:
+            return header
+        return replace(header, inputs=self.feed, lag=self.lag)
 
     def vectors_for(self, network: Network) -> tuple[Vector, ...]:
         """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""
@@ -148,7 +160,9 @@ class Alphabet:
         _require_match("input", inputs, self.inputs, self.has_channels)
         by_place = self.numeric or len(self.outputs) == 1
         _require_match("output", network.outputs, self.outputs, by_place)
-        if self.has_channels:
+        if self.feed == "numbers":  # exactly, where `vectors` has them rounded to float64
+            return tuple(tuple(map(_exactly, token.split(","))) for token in self.tokens)
+        if self.feed == "bits":
             return self.vectors
         order = [self.inputs.index(symbol) for symbol in inputs]
         return tuple(tuple(vector[place] for place in order) for vector in self.vectors)
@@ -159,6 +173,10 @@ def require_visible(symbols: Iterable[str]) -> None:
         if letter in _INVISIBLE or unicodedata.category(letter) == "Cc":
             message = f"the invisible character U+{ord(letter):04X} cannot be in a symbol"
             raise InputError(message, mend="remove it, and save the file as UTF-8")
+
+
+def _exactly(numeral: str) -> Number:
+    return Fraction(numeral) if "." in numeral else int(numeral)
 
 
 def _numbered(symbols: Iterable[str]) -> dict[str, int]:

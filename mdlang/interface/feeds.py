@@ -19,6 +19,21 @@ MOST_CHANNELS = 8
 def alphabet_for(network: Network) -> Alphabet:
     """The alphabet that a network implies, where no task gives one."""
     inputs, outputs, targets = network.inputs, network.outputs, TARGETS[network.reading]
+    if (feed := network.header.inputs) == "numbers":
+        return Alphabet(inputs, outputs, (), (), targets, feed)
+    if feed:
+        if (
+            feed != "symbols"
+            and BOUNDARY not in inputs
+            and (feed == "strings" or network.header.lag)
+        ):
+            raise InputError(
+                f"a network for {feed} needs an input for #", mend='add: input edge "#"'
+            )
+        symbolic = Alphabet.one_hot(inputs, outputs)
+        return replace(
+            symbolic, outputs=outputs, targets=targets, feed=feed, lag=network.header.lag
+        )
     if targets == "numbers":
         arithmetic = alphabet_with("numeric" if "digit" in inputs else "tokens")
         if all({sign, name} & set(inputs) for sign, name in arithmetic.aliases):
@@ -67,6 +82,10 @@ def _read_string(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     return (0, *look_up(split_known(text, alphabet.token_of), alphabet.token_of))
 
 
+def _read_word(text: str, alphabet: Alphabet) -> tuple[int, ...]:
+    return (*_read_symbols(text, alphabet), *[0] * alphabet.lag)
+
+
 def _read_numbers(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     return look_up(map(step_name, read_steps(text, len(alphabet.inputs))), alphabet.token_of)
 
@@ -94,6 +113,7 @@ READ: dict[Feed, Callable[[str, Alphabet], tuple[int, ...]]] = {
     "numbers": _read_numbers,
     "expression": lambda text, _: read_expression(text),
     "strings": _read_string,
+    "words": _read_word,
 }
 SPELL: dict[Feed, Callable[[Sequence[str], Sequence[str]], str]] = {
     "symbols": joined,
@@ -101,4 +121,5 @@ SPELL: dict[Feed, Callable[[Sequence[str], Sequence[str]], str]] = {
     "numbers": lambda steps, _: " ".join(steps),
     "expression": joined,
     "strings": lambda steps, among: joined(steps[1:], among),
+    "words": lambda steps, among: joined(steps, among).rstrip(f"{BOUNDARY} "),
 }

@@ -35,7 +35,13 @@ def as_decimal(number: Number) -> Decimal:
 
 
 def step_name(step: Iterable[Number]) -> str:
-    return ",".join(f"{as_decimal(number):f}" for number in step)
+    return ",".join(str(n) if isinstance(n, int) else f"{as_decimal(n):f}" for n in step)
+
+
+def answer_name(numbers: Iterable[Number | None], decimals: int) -> str:
+    """A target with every number rounded to the same places, halves upward."""
+    wholes = (None if n is None else (2 * n * 10**decimals + 1) // 2 for n in numbers)
+    return ",".join("null" if n is None else f"{Decimal(f'{n}e-{decimals}'):f}" for n in wholes)
 
 
 def read_steps(text: str, width: int) -> list[tuple[Number, ...]]:
@@ -69,5 +75,6 @@ def channel_names(stem: str, count: int) -> tuple[str, ...]:
 
 def with_steps(alphabet: Alphabet, steps: Iterable[Sequence[Number]]) -> Alphabet:
     """The same channels, with a token for each distinct one of these steps, in rising order."""
-    vectors = tuple(sorted(set(map(tuple, steps))))
-    return replace(alphabet, tokens=tuple(map(step_name, vectors)), vectors=vectors)
+    distinct = sorted(set(map(tuple, steps)))
+    vectors = tuple(tuple(map(float, step)) for step in distinct)
+    return replace(alphabet, tokens=tuple(map(step_name, distinct)), vectors=vectors)

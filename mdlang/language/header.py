@@ -1,4 +1,4 @@
-"""Header lines: `format`, `task`, `code` and `outputs`."""
+"""Header lines: `format`, `task`, `code`, `inputs` and `outputs`."""
 
 import math
 import re
@@ -18,6 +18,8 @@ from mdlang.language.words import Choice, check_letters, one_of, quoted, unquote
 from mdlang.network import (
     ACTIVATIONS,
     CODES,
+    INPUTS,
+    MOST_LAG,
     STATED_READINGS,
     Activation,
     Code,
@@ -27,7 +29,7 @@ from mdlang.network import (
     TaskLine,
 )
 
-KEYWORDS = ("format", "task", "code", "outputs")
+KEYWORDS = ("format", "task", "code", "inputs", "outputs")
 FORMATS = ("1", "2")
 
 
@@ -133,7 +135,22 @@ def read_header(directives: Iterable[Directive]) -> Header:
         if outputs.settings.entries:
             raise outputs.error("outputs takes no settings", "(")
         header = replace(header, outputs=outputs.choose(outputs.word, STATED_READINGS, "reading"))
-    return header
+    return _with_inputs(header, found["inputs"]) if "inputs" in found else header
+
+
+def _with_inputs(header: Header, directive: Directive) -> Header:
+    kind = directive.choose(directive.word, INPUTS, "kind of input")
+    settings = dict(directive.settings.entries)
+    if settings and kind != "words":
+        raise directive.error(f"inputs {kind} takes no settings", "(")
+    for key in settings:
+        directive.choose(key, ("lag",), "key")
+    lag = settings.get("lag", 0)
+    if type(lag) is not int or not 0 <= lag <= MOST_LAG:
+        raise directive.error(f"the lag must be 0 to {MOST_LAG} steps", "lag")
+    if header.outputs == "numeric" and kind in ("strings", "words"):
+        raise directive.error(f"{kind} have symbols as outputs", kind, "write inputs symbols")
+    return replace(header, inputs=kind, lag=lag)
 
 
 def _code(directive: Directive) -> Code:
@@ -170,13 +187,16 @@ def _code(directive: Directive) -> Code:
 
 def format_of(header: Header) -> int:
     """The oldest format that can say it."""
-    return 2 if header.code and header.code.name == "compact" else 1
+    return 2 if header.inputs or (header.code and header.code.name == "compact") else 1
 
 
 def header_lines(header: Header) -> list[str]:
     lines = [directive_text("task", header.task.name, header.task.settings)] if header.task else []
     if header.code:
         lines.append(code_line(header.code))
+    if header.inputs:
+        lag = Table((("lag", header.lag),) if header.lag else ())
+        lines.append(directive_text("inputs", header.inputs, lag))
     if header.outputs:
         lines.append(f"outputs {header.outputs}")
     return lines

@@ -1,5 +1,6 @@
 """How often a predictor is right: by step, by sequence and by length, and what it confuses."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -63,7 +64,7 @@ class Tally:
         right = said == scored.targets
         wrong = (column[~right].tolist() for column in (scored.targets, said, scored.times))
         for target, other, times in zip(*wrong, strict=True):
-            self._confused[target, other] += int(times)
+            self._confused[target, other] += math.ceil(times)
         self.add_right(examples, scored, right)
 
     def add_right(self, examples: Sequence[Example], scored: ScoredSteps, right: Flags) -> None:
@@ -81,7 +82,7 @@ class Tally:
 
     @property
     def steps(self) -> int:
-        return int(sum(row[0] for row in self._counts.values()))
+        return round(sum(row[0] for row in self._counts.values()))
 
     @property
     def accuracy(self) -> float | None:
@@ -101,7 +102,9 @@ class Tally:
     def by_length(self) -> tuple[AtLength, ...]:
         rows = sorted((length, *row.tolist()) for length, row in self._counts.items())
         return tuple(
-            AtLength(length, int(sequences), int(steps), rights / steps, wholly / sequences)
+            AtLength(
+                length, math.ceil(sequences), math.ceil(steps), rights / steps, wholly / sequences
+            )
             for length, steps, rights, sequences, wholly in rows
         )
 

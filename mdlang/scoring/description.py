@@ -1,5 +1,6 @@
 """A network's description length on a corpus, and how it fares on held-out data."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -70,7 +71,7 @@ def score(network: Network, task: TaskLike | None = None) -> Score:
     parts = problem.batches()
     first = next(parts)
     predictor = Predictor(network, first.alphabet)
-    data, steps, zeros = 0.0, 0, 0
+    data = steps = zeros = 0.0
     shown: dict[ZeroStep, None] = {}
     alphabet = first.alphabet
     tally = Tally(alphabet)
@@ -85,8 +86,8 @@ def score(network: Network, task: TaskLike | None = None) -> Score:
                 tally.add(examples, scored, read)
             zero = np.isinf(bits)
             data += float(bits @ scored.times)
-            steps += int(scored.times.sum())
-            zeros += int(scored.times[zero].sum())
+            steps += float(scored.times.sum())
+            zeros += float(scored.times[zero].sum())
             if len(shown) < MOST_SHOWN:
                 shown |= dict.fromkeys(zero_steps(examples, scored.rows[zero], alphabet))
     held_out = None
@@ -99,13 +100,13 @@ def score(network: Network, task: TaskLike | None = None) -> Score:
         data_bits=data,
         total_bits=model + data,
         code=code.name,
-        steps=steps,
-        zero_steps=zeros,
+        steps=round(steps),
+        zero_steps=math.ceil(zeros),
         zero_examples=tuple(shown)[:MOST_SHOWN],
         exact=exact,
         held_out=held_out,
         notes=problem.notes,
-        warnings=tuple(_warnings(exact, steps)),
+        warnings=tuple(_warnings(exact, round(steps))),
         accuracy=tally.accuracy,
         sequence_accuracy=tally.sequence_accuracy,
         by_length=tally.by_length,
@@ -129,7 +130,7 @@ def _check_exactly(predictor: Predictor, corpus: Corpus) -> ExactCheck:
         if left > 0:
             examples.append(Example(tokens[:left], targets[:left], times))
             left -= len(tokens)
-    steps = sum(e.times * (len(e.targets) - e.targets.count(None)) for e in examples)
+    steps = round(sum(e.times * (len(e.targets) - e.targets.count(None)) for e in examples))
     rounded = predictor.bits(examples)
     exact = exact_data_bits(network, prefix_tree(Corpus(corpus.alphabet, tuple(examples))))
     if exact is None:

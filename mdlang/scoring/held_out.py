@@ -94,13 +94,13 @@ class Measurer:
         rows, targets, times = self.scored
         alphabet, read = self.corpus.alphabet, read[rows]
         bits = step_bits(read, targets, alphabet)
-        steps, zero = int(times.sum()), np.isinf(bits)
+        steps, zero = max(1, round(float(times.sum()))), np.isinf(bits)
         shown = zero_steps(self.corpus.examples, rows[zero], alphabet)
         tally = self._tally(read, right)
         plain = HeldOut(
             steps,
             float(bits @ times),
-            int(times[zero].sum()),
+            math.ceil(times[zero].sum()),
             shown,
             deterministic_steps=tally.steps,
             accuracy=tally.accuracy,

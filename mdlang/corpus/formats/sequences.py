@@ -8,17 +8,27 @@ from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn, cast
 
 from mdlang import limits
-from mdlang.corpus.data import Example
-from mdlang.errors import InputError
-from mdlang.interface.alphabet import Alphabet, Number, Row, require_visible
-from mdlang.interface.numbers import as_decimal, channel_names, read_number, step_name, with_steps
-from mdlang.interface.symbols import look_up
+from mdlang.corpus.data import Corpus, Example, merged
+from mdlang.errors import InputError, Place
+from mdlang.interface.alphabet import Alphabet, Number, require_visible
+from mdlang.interface.numbers import (
+    MOST_DIGITS,
+    answer_name,
+    as_decimal,
+    channel_names,
+    read_number,
+    step_name,
+    with_steps,
+)
+from mdlang.interface.symbols import listed, look_up
 
 Numbers = tuple[Number | None, ...]
 Step = str | Numbers
 SHAPE = 'write each line as {"input": [3, 1], "target": [null, 4]}'
 # Decimal targets are kept to this many digits of the largest, well above float64's noise.
 SIGNIFICANT_DIGITS = 9
+MOST_NUMBERS = 3_000_000
+_CEILING = 10**MOST_DIGITS
 _read_number = lru_cache(maxsize=4096)(read_number)
 
 
@@ -27,7 +37,8 @@ class Line(NamedTuple):
     targets: tuple[Step | None, ...]
 
 
-def read_line(text: str) -> Line:
+def decoded(text: str) -> tuple[Any, Any]:
+    """The input and target of a line, with every number exact."""
     try:
         record = json.loads(
             text,
@@ -44,12 +55,16 @@ def read_line(text: str) -> Line:
     for key in ("input", "target"):
         if not isinstance(record, dict) or key not in record:
             raise InputError(f'this line has no "{key}"', mend=SHAPE)
-    given, wanted = record["input"], record["target"]
-    if not isinstance(given, list) or not given:
+    return record["input"], record["target"]
+
+
+def _line(given: Any, wanted: Any) -> Line:
+    given, wanted = _plain(given), _plain(wanted)
+    if not isinstance(given, list | tuple) or not given:
         raise InputError("the input is not a list of one or more steps", mend=SHAPE)
-    if type(wanted) in (int, Fraction):
+    if isinstance(wanted, int | float | Fraction):
         wanted = [*[None] * (len(given) - 1), wanted]
-    if not isinstance(wanted, list):
+    if not isinstance(wanted, list | tuple):
         raise InputError("the target is not a list of steps", mend=SHAPE)
     if len(wanted) != len(given):
         message = f"the input has {len(given)} steps, and the target {len(wanted)}"
@@ -58,6 +73,11 @@ def read_line(text: str) -> Line:
     if any(step is None or (isinstance(step, tuple) and None in step) for step in inputs):
         raise InputError("an input cannot be null")
     return Line(cast(tuple[Step, ...], inputs), tuple(map(_step, wanted)))
+
+
+def _plain(value: Any) -> Any:
+    """An array, or one of its numbers, as Python's own."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _not_finite(word: str) -> NoReturn:
@@ -72,15 +92,27 @@ def _folded(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _step(value: Any) -> Step | None:
-    if value is None or (isinstance(value, str) and value):
-        return value
-    numbers = tuple(value) if isinstance(value, list) else (value,)
-    if not numbers or any(n is not None and type(n) not in (int, Fraction) for n in numbers):
-        raise InputError(
-            "a step is a number, a list of numbers or a symbol in quotes",
-            mend="write 1 and 0 for true and false" if bool in map(type, numbers) else None,
-        )
+    if type(value) is int:
+        return (_number(value),)
+    if (value := _plain(value)) is None or (isinstance(value, str) and value):
+        return value or None
+    numbers = tuple(map(_number, (value if isinstance(value, list | tuple) else [value]) or [""]))
     return numbers if numbers.count(None) < len(numbers) else None
+
+
+def _number(value: Any) -> Number | None:
+    if (value := _plain(value)) is None or (type(value) is int and abs(value) < _CEILING):
+        return cast(int | None, value)
+    if type(value) is Fraction and _CEILING % value.denominator == 0:
+        return value
+    if type(value) in (int, float, Fraction):
+        if abs(value) >= _CEILING:
+            raise InputError(f"a number is infinite, or has over {MOST_DIGITS} digits")
+        return _read_number(repr(float(value)))
+    raise InputError(
+        "a step is a number, a list of numbers or a symbol in quotes",
+        mend="write 1 and 0 for true and false" if isinstance(value, bool) else None,
+    )
 
 
 @dataclass
@@ -128,7 +160,7 @@ def _name(step: Step) -> str:
     return step if isinstance(step, str) else step_name(n for n in step if n is not None)
 
 
-class Coder:
+class _Coder:
     """The alphabet of a file's steps, which fits `known` if there is one, and its examples."""
 
     def __init__(self, inputs: Side, targets: Side, known: Alphabet | None) -> None:
@@ -139,15 +171,15 @@ class Coder:
         if alphabet.feed == "numbers":
             inputs.require(len(alphabet.inputs), "add the line `inputs symbols` to the network")
             alphabet = with_steps(alphabet, cast(list[tuple[Number, ...]], inputs.numbers))
-        if alphabet.has_channels:
+        if alphabet.feed == "bits":
             self._tokens = {vector: token for token, vector in enumerate(alphabet.vectors)}
         if alphabet.numeric:
             targets.require(len(alphabet.outputs), "write the numbers without quotes")
             decimals, self.rounds = _decimals(n for row in targets.numbers for n in row if n)
-            rows = {step: _row(step, decimals) for step in targets.numbers}
+            rows = {step: answer_name(step, decimals) for step in targets.numbers}
             place = {row: index for index, row in enumerate(dict.fromkeys(rows.values()))}
             self._targets.update((step, place[row]) for step, row in rows.items())
-            alphabet = replace(alphabet, rows=tuple(place), decimals=decimals)
+            alphabet = replace(alphabet, answers=tuple(place), decimals=decimals)
         self.alphabet = alphabet
 
     def example(self, line: Line) -> Example:
@@ -157,8 +189,61 @@ class Coder:
         for target in dict.fromkeys(line.targets):
             if target is not None and target not in self._targets:
                 (self._targets[target],) = look_up([_name(target)], self.alphabet.class_of)
-        tokens = tuple(map(self._tokens.__getitem__, line.inputs))
-        return Example(tokens, tuple(map(self._targets.__getitem__, line.targets)))
+        before = (0,) * self.alphabet.labelled
+        tokens = (*before, *map(self._tokens.__getitem__, line.inputs), *[0] * self.alphabet.lag)
+        waits = (None,) * (len(tokens) - len(line.inputs))
+        return Example(tokens, (*waits, *map(self._targets.__getitem__, line.targets)))
+
+
+class Sequences(NamedTuple):
+    """`examples` has one for each row, in order, and `notes` say how they were read."""
+
+    alphabet: Alphabet
+    examples: list[Example]
+    notes: list[str]
+
+    @property
+    def corpus(self) -> Corpus:
+        return merged([Corpus(self.alphabet, tuple(self.examples))])
+
+
+def sequences_of(rows: Iterable[tuple[Place, Any, Any]], known: Alphabet | None) -> Sequences:
+    """Read inputs and targets: those of `decoded`, or Python's lists, arrays and floats.
+
+    The alphabet lists the numbers of these rows, so it is not `known` itself, but fits it.
+    """
+    lines: list[tuple[Place, Line]] = []
+    inputs, targets, steps, place = Side("input"), Side("target"), 0, None
+    try:
+        for place, given, wanted in rows:
+            lines.append((place, line := _line(given, wanted)))
+            inputs.add(line.inputs)
+            targets.add(line.targets)
+            steps += len(line.inputs) * max(1, (inputs.width or 0) + (targets.width or 0))
+            limits.require_within(steps, MOST_NUMBERS, "numbers and symbols in sequences")
+        place = lines[0][0] if lines else None
+        if not targets.steps:
+            raise InputError("the corpus has no step to score")
+        coder, examples = _Coder(inputs, targets, known), []
+        for place, line in lines:  # noqa: B007 (an error names it)
+            examples.append(coder.example(line))
+    except InputError as error:
+        raise (error.at(place) if place else error) from None
+    return Sequences(coder.alphabet, examples, list(_notes(coder, len(examples))))
+
+
+def _notes(coder: _Coder, count: int) -> Iterator[str]:
+    alphabet = coder.alphabet
+    given = f"the symbols {listed(alphabet.tokens)}"
+    if alphabet.has_channels:
+        given = f"numbers for {listed(alphabet.inputs)}"
+    wanted = f"the symbols {listed(alphabet.classes)}"
+    if alphabet.numeric:
+        places = f" to {alphabet.decimals} decimal places" if alphabet.decimals else ""
+        wanted = f"{'' if places else 'whole '}numbers{places} for {listed(alphabet.outputs)}"
+    yield f"read {count:,} sequences; the inputs are {given}, and the targets {wanted}"
+    if coder.rounds:
+        yield f"targets with more than {alphabet.decimals} decimal places were rounded"
 
 
 def _own_alphabet(inputs: Side, targets: Side) -> Alphabet:
@@ -183,24 +268,20 @@ def _decimals(numbers: Iterable[Number]) -> tuple[int, bool]:
     return kept, kept < most
 
 
-def _row(numbers: Numbers, decimals: int) -> Row:
-    return tuple(None if n is None else (2 * n * 10**decimals + 1) // 2 for n in numbers)
-
-
 def needs_json(alphabet: Alphabet) -> bool:
     """Whether no other format can say a corpus."""
-    return alphabet.feed == "numbers" or bool(alphabet.rows)
+    return alphabet.feed == "numbers" or bool(alphabet.answers)
 
 
 def line_of(example: Example, alphabet: Alphabet) -> str:
-    def listed(names: Sequence[str | None], are_numbers: bool) -> Iterator[str]:
+    def written(names: Sequence[str | None], are_numbers: bool) -> Iterator[str]:
         for name in names:
             if name is None or not are_numbers:
                 yield json.dumps(name, ensure_ascii=False)
             else:
                 yield f"[{name.replace(',', ', ')}]" if "," in name else name
 
-    given = listed([alphabet.tokens[t] for t in example.tokens], alphabet.feed == "numbers")
+    given = written([alphabet.tokens[t] for t in example.tokens], alphabet.feed == "numbers")
     names = [None if t is None else alphabet.target_name(t) for t in example.targets]
-    wanted = listed(names, alphabet.numeric)
+    wanted = written(names, alphabet.numeric)
     return f'{{"input": [{", ".join(given)}], "target": [{", ".join(wanted)}]}}'
