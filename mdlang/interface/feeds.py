@@ -22,18 +22,12 @@ def alphabet_for(network: Network) -> Alphabet:
     if (feed := network.header.inputs) == "numbers":
         return Alphabet(inputs, outputs, (), (), targets, feed)
     if feed:
-        if (
-            feed != "symbols"
-            and BOUNDARY not in inputs
-            and (feed == "strings" or network.header.lag)
-        ):
-            raise InputError(
-                f"a network for {feed} needs an input for #", mend='add: input edge "#"'
-            )
+        lag = network.header.lag
+        if (feed == "strings" or lag) and BOUNDARY not in inputs:
+            message = f"a network for {feed} needs an input for #"
+            raise InputError(message, mend='add the line: input edge "#"')
         symbolic = Alphabet.one_hot(inputs, outputs)
-        return replace(
-            symbolic, outputs=outputs, targets=targets, feed=feed, lag=network.header.lag
-        )
+        return replace(symbolic, outputs=outputs, targets=targets, feed=feed, lag=lag)
     if targets == "numbers":
         arithmetic = alphabet_with("numeric" if "digit" in inputs else "tokens")
         if all({sign, name} & set(inputs) for sign, name in arithmetic.aliases):

@@ -27,7 +27,7 @@ from mdlang.language.words import check_symbols
 from mdlang.names import plain_units
 from mdlang.network import Code, Header, Network, Table
 
-_KEYWORDS = ("bits", "symbols", "task", "code", "outputs")
+_KEYWORDS = ("bits", "symbols", "task", "code", "inputs", "outputs")
 _ROW = 100
 _STARTS_BITS = re.compile(r"\s*+[01]")
 _NOT_A_BIT = re.compile(r"[^01\s]")

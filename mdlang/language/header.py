@@ -139,7 +139,9 @@ def read_header(directives: Iterable[Directive]) -> Header:
 
 
 def _with_inputs(header: Header, directive: Directive) -> Header:
-    kind = directive.choose(directive.word, INPUTS, "kind of input")
+    if (kind := directive.word) not in INPUTS:
+        mend = f"choose from: {', '.join(INPUTS)}; a unit's line starts with input, not inputs"
+        raise directive.error(f"inputs cannot be {brief(kind)}", kind, mend)
     settings = dict(directive.settings.entries)
     if settings and kind != "words":
         raise directive.error(f"inputs {kind} takes no settings", "(")

@@ -108,6 +108,7 @@ _UNIT_LINE = (
 )
 _HEADER_LINE = (
     (r"(?i)^\s*outputs\b", "a unit's line starts with output, not outputs"),
+    (r"(?i)^\s*inputs\b", "a unit's line starts with input, not inputs"),
     (r"\n", 'settings go in brackets, as in: task counting(pattern = "a^n b^n")'),
 )
 

@@ -102,7 +102,7 @@ def _step(value: Any) -> Step | None:
 
 def _number(value: Any) -> Number | None:
     if (value := _plain(value)) is None or (type(value) is int and abs(value) < _CEILING):
-        return cast(int | None, value)
+        return value
     if type(value) is Fraction and _CEILING % value.denominator == 0:
         return value
     if type(value) in (int, float, Fraction):
