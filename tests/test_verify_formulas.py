@@ -51,9 +51,10 @@ def test_a_symbolic_step_admits_the_true_one(solver, network, data):
 @pytest.mark.parametrize("base", [fmpq(3), fmpq(1), fmpq(1, 4), fmpq(-1, 2), fmpq(-2)])
 def test_every_stack_fits_what_is_assumed_of_its_code(solver, base):
     code = StackCode("stack", base, {0: fmpq(2), 1: fmpq(-1)})
+    order = {-1: set(), 0: {-1, 0, 1}, 1: {-1, 0, 1}}
     for stack in product((0, 1), repeat=3):
         query = Query()
-        under = code.uncover(query, pinned(query, code.of(stack)), stack[-1])
+        under = code.uncover(query, pinned(query, code.of(stack)), stack[-1], order)
         assert solver.find(query, query.compare(under, "=", code.of(stack[:-1]))) is not None
 
 

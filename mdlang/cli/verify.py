@@ -21,11 +21,13 @@ def verify(
         typer.Option(metavar="STEPS", help="Check every input this long, a leading # included."),
     ] = None,
     tolerance: Annotated[
-        float,
+        float | None,
         typer.Option(
-            metavar="P", help="The most for all illegal symbols; each legal one must get more."
+            metavar="P",
+            help="The most for all illegal symbols; each legal one must get more. "
+            "By default 0.005, or 0.5 in recognition.",
         ),
-    ] = 0.005,
+    ] = None,
     prove: Annotated[bool, typer.Option("--prove", help="Try for inputs of every length.")] = False,
     seconds: Annotated[
         float, typer.Option("--time", metavar="SECONDS", help="Give up after this long.")

@@ -14,6 +14,7 @@ from mdlang.specs import arithmetic, finite, transducer
 from mdlang.specs.automaton import Entry, automaton
 from mdlang.specs.counting import counting
 from mdlang.specs.dyck import dyck
+from mdlang.specs.recognition import recognition
 from mdlang.specs.task import Task, as_written
 
 
@@ -30,6 +31,18 @@ class TaskSettings(Section, frozen=True, tag_field="name"):
         return TaskLine(str(self.__struct_config__.tag), Table(given))
 
 
+class Language(TaskSettings, frozen=True, kw_only=True):
+    """A set of strings, to be predicted or else recognised."""
+
+    recognise: bool = False
+
+    def language(self) -> Task:
+        raise NotImplementedError
+
+    def build(self) -> Task:
+        return recognition(self.language()) if self.recognise else self.language()
+
+
 class Identity(TaskSettings, frozen=True, tag="identity"):
     def build(self) -> Task:
         return finite.identity()
@@ -40,45 +53,45 @@ class Previous(TaskSettings, frozen=True, tag="previous"):
         return finite.previous()
 
 
-class Exactly(TaskSettings, frozen=True, tag="exactly"):
+class Exactly(Language, frozen=True, tag="exactly"):
     n: Count
 
-    def build(self) -> Task:
+    def language(self) -> Task:
         return finite.between(self.n, self.n)
 
 
-class AtLeast(TaskSettings, frozen=True, tag="at_least"):
+class AtLeast(Language, frozen=True, tag="at_least"):
     n: Count
 
-    def build(self) -> Task:
+    def language(self) -> Task:
         return finite.at_least(self.n)
 
 
-class Between(TaskSettings, frozen=True, tag="between"):
+class Between(Language, frozen=True, tag="between"):
     m: Count
     n: Count
 
-    def build(self) -> Task:
+    def language(self) -> Task:
         if self.m > self.n:
             raise InputError(f"m = {self.m} is above n = {self.n}")
         return finite.between(self.m, self.n)
 
 
-class Counting(TaskSettings, frozen=True, tag="counting"):
+class Counting(Language, frozen=True, tag="counting"):
     pattern: str
     stop: Chance = 0.3
     least: Annotated[int, Meta(ge=0, le=limits.PATTERN_EXPONENT)] = 1
 
-    def build(self) -> Task:
+    def language(self) -> Task:
         return counting(self.pattern, as_written(self.stop), self.least)
 
 
-class Dyck(TaskSettings, frozen=True, tag="dyck"):
+class Dyck(Language, frozen=True, tag="dyck"):
     pairs: Annotated[tuple[str, ...], Meta(min_length=1, max_length=100)] = ("()", "[]")
     # From 1/2 up, a string's expected length is infinite.
     nest: Annotated[float, Meta(gt=0, lt=0.5)] = 0.3
 
-    def build(self) -> Task:
+    def language(self) -> Task:
         return dyck(self.pairs, as_written(self.nest))
 
 
@@ -98,25 +111,35 @@ class Arithmetic(TaskSettings, frozen=True, tag="arithmetic"):
         return arithmetic.Arithmetic(self.lengths, self.branching, self.numerals)
 
 
-class Automaton(TaskSettings, frozen=True, tag="automaton"):
+class Automaton(Language, frozen=True, tag="automaton"):
     transitions: Annotated[tuple[tuple[Entry, ...], ...], Meta(min_length=1)]
     accept: tuple[str | int, ...]
     start: str | int | None = None
+    symbols: tuple[str, ...] = ()
 
-    def build(self) -> Task:
-        return automaton(self.transitions, self.accept, self.start)
+    def language(self) -> Task:
+        return automaton(self.transitions, self.accept, self.start, self.symbols)
 
 
-class Regex(TaskSettings, frozen=True, tag="regex"):
+class Regex(Language, frozen=True, tag="regex"):
     pattern: str
     symbols: str | tuple[str, ...] = ()
     stop: Chance | None = None
 
-    def build(self) -> Task:
+    def language(self) -> Task:
         from mdlang.specs.regular import regular  # its library is slow to load
 
         symbols = "".join(self.symbols.split()) if isinstance(self.symbols, str) else self.symbols
         return regular(self.pattern, symbols, as_written(self.stop) if self.stop else None)
+
+
+class Grammar(Language, frozen=True, tag="grammar"):
+    rules: str | tuple[str, ...]
+
+    def language(self) -> Task:
+        from mdlang.specs.grammar import grammar  # it loads numpy
+
+        return grammar(self.rules if isinstance(self.rules, str) else "\n".join(self.rules))
 
 
 class Transducer(TaskSettings, frozen=True, tag="transducer"):
@@ -140,6 +163,7 @@ AnyTask = (
     | Arithmetic
     | Automaton
     | Regex
+    | Grammar
     | Transducer
 )
 TASKS: dict[str, type[AnyTask]] = {kind.__struct_config__.tag: kind for kind in get_args(AnyTask)}

@@ -42,7 +42,7 @@ def automaton(
         leaving[transition.source].append(transition)
         leaving.setdefault(transition.target, [])
     limits.require_within(len(leaving), limits.TASK_STATES, "states")
-    symbols = {transition.symbol for transition in transitions}.union(more_symbols)
+    symbols = {transition.symbol for transition in transitions}.union(map(_symbol, more_symbols))
     limits.require_within(len(symbols), limits.SYMBOLS, "symbols")
     first = transitions[0].source if start is None else str(start)
     accepting = [str(state) for state in accept]
@@ -78,12 +78,15 @@ def _transition(row: Sequence[Entry]) -> _Transition:
     if len(row) not in (3, 4):
         raise InputError(f"the transition {list(row)} has {len(row)} parts", mend=_EXAMPLE)
     source, symbol, target = map(str, row[:3])
+    return _Transition(source, _symbol(symbol), target, _chance(row[3]) if len(row) == 4 else None)
+
+
+def _symbol(symbol: str) -> str:
     if symbol == BOUNDARY:
         raise InputError("# ends every string", mend="list the states that may end one in accept")
     if symbol.split() != [symbol]:
         raise InputError(f"the symbol {symbol!r} is empty or has a space in it")
-    chance = _chance(row[3]) if len(row) == 4 else None
-    return _Transition(source, unicodedata.normalize("NFC", symbol), target, chance)
+    return unicodedata.normalize("NFC", symbol)
 
 
 def _chance(cell: Entry) -> Fraction:

@@ -43,8 +43,9 @@ class Move:
     """From `source`, emit `token` with this `chance`. A `target` of None ends the string.
 
     The move is open where each of `zero` is 0, each of `positive` is above 0, and the stack has
-    `top` on top. The chances of the moves open in any configuration sum to 1. `update` gives the
-    new counters (None keeps them). `answer` is the output due in a task that is not prediction.
+    `top` on top, `unless` one of some other moves is. The chances of the moves open in any
+    configuration sum to 1. `update` gives the new counters (None keeps them). A `pop`, or a `clear`
+    of the stack, comes before a `push`. `answer` is the output due, where it is no prediction.
     """
 
     source: str
@@ -58,18 +59,26 @@ class Move:
     push: int | None = None
     pop: bool = False
     answer: int | None = None
+    unless: tuple["Move", ...] = ()
+    clear: bool = False
+
+    @property
+    def guards(self) -> tuple[Affine, ...]:
+        """The forms of the counters on which it depends whether the move is open."""
+        return (*self.zero, *self.positive, *(g for other in self.unless for g in other.guards))
 
     def is_open(self, at: Configuration) -> bool:
         return (
             (self.top is None or self.top == (at.stack[-1] if at.stack else EMPTY))
             and all(form.at(at.counters) == 0 for form in self.zero)
             and all(form.at(at.counters) > 0 for form in self.positive)
+            and not any(other.is_open(at) for other in self.unless)
         )
 
     def after(self, at: Configuration) -> Configuration:
         assert self.target is not None
         counters = tuple(f.at(at.counters) for f in self.update) if self.update else at.counters
-        stack = at.stack[:-1] if self.pop else at.stack
+        stack = () if self.clear else at.stack[:-1] if self.pop else at.stack
         return Configuration(
             self.target, counters, stack if self.push is None else (*stack, self.push)
         )
@@ -79,7 +88,7 @@ class Machine(Task):
     """The first move's source is the start, with every counter 0 and an empty stack.
 
     Where moves have no `answer`, the network predicts the next token. A `stream` never ends, and
-    its corpus is a single sequence. Stack entries are the tokens that pushed them.
+    its corpus is a single sequence. Stack entries index `entries`, by default the tokens.
     `mean_steps`, the expected length of a string, lets too large a sample be refused at once.
     """
 
@@ -92,7 +101,9 @@ class Machine(Task):
         counters: tuple[str, ...] = (),
         stream: bool = False,
         mean_steps: float = 1,
+        entries: Sequence[str] = (),
     ) -> None:
+        self.entries = entries or alphabet.tokens
         self.alphabet = alphabet
         self.moves = tuple(moves)
         self.counters = counters
@@ -121,6 +132,14 @@ class Machine(Task):
     def open_moves(self, at: Configuration) -> list[Move]:
         return [move for move in self.moves_from[at.control] if move.is_open(at)]
 
+    def due(self, control: str) -> Sequence[Move]:
+        """The tokens of those of these moves that are open are the legal targets in a control."""
+        return self.moves_from[control]
+
+    def guards(self, control: str) -> list[Affine]:
+        moves = (*self.moves_from[control], *self.due(control))
+        return list(dict.fromkeys(guard for move in moves for guard in move.guards))
+
     def steps(self, state: Hashable) -> list[Step]:
         at = cast(Configuration, state)
         return [self._step(move, at) for move in self.open_moves(at) if move.target is not None]
@@ -129,7 +148,8 @@ class Machine(Task):
         after = move.after(at)
         if move.answer is not None:
             return Step(move.token, after, {move.answer: Fraction(1)})
-        return Step(move.token, after, {m.token: m.chance for m in self.open_moves(after)})
+        due = self.due(after.control)
+        return Step(move.token, after, {m.token: m.chance for m in due if m.is_open(after)})
 
     def sample(self, size: int, seed: int) -> Corpus:
         most, what = limits.CORPUS_STEPS, "steps in a sampled corpus"

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdlang.corpus.data import Corpus, Example
+from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 
 REMEMBERED_STEPS = 20_000
@@ -15,6 +16,10 @@ REMEMBERED_STEPS = 20_000
 def as_written(chance: float) -> Fraction:
     """0.3 as 3/10, not as the float nearest to it."""
     return Fraction(repr(chance))
+
+
+class StateTooLargeError(InputError):
+    """A task cannot hold what it must know of some input."""
 
 
 class Step(NamedTuple):
@@ -31,6 +36,7 @@ class Step(NamedTuple):
 class Task(ABC):
     alphabet: Alphabet
     start: Hashable
+    tolerance = 0.005  # unless another is asked for
 
     @abstractmethod
     def steps(self, state: Hashable) -> Sequence[Step]:
@@ -43,6 +49,18 @@ class Task(ABC):
     def held_out(self, size: int, seed: int) -> Corpus:
         """A test corpus, drawn apart from the training corpus of every seed from 0 up."""
         return self.sample(size, -1 - seed)
+
+    def size_of(self, state: Hashable) -> int:
+        """How many entries a state holds, on a stack or the like."""
+        parts = state if isinstance(state, tuple) else ()
+        return sum([len(part) for part in parts if isinstance(part, tuple)])
+
+    def outline(self, state: Hashable) -> Hashable:
+        """States with one outline have the same legal futures, though perhaps not their chances."""
+        return state
+
+    def written(self, outline: Hashable) -> str:
+        return f"in {outline}"
 
     def follow(self, tokens: Sequence[int]) -> Iterator[Step]:
         """The steps that an input takes; it stops short at a token that is not valid."""

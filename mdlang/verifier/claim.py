@@ -6,8 +6,9 @@ from itertools import tee
 from typing import NamedTuple
 
 from mdlang.errors import InputError
-from mdlang.exact import PRECISIONS, ZERO, Evaluator, Real, ball, precision
+from mdlang.exact import HALF, PRECISIONS, ZERO, Evaluator, Real, ball, precision
 from mdlang.network import Network
+from mdlang.specs.recognition import ACCEPT
 from mdlang.specs.task import Step, Task
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.rounding import as_rational
@@ -104,7 +105,14 @@ class Claim:
             return Counterexample(spelt, due, got[0], fault, shortest)
         symbols = self.task.alphabet.classes
         limit = f"the tolerance of {float(self.tolerance):g}"
-        if starved is None:
+        if self.task.alphabet.labelled and not said[next(iter(expected))] > HALF:
+            belongs = ACCEPT in expected
+            fault = (
+                "a string of the language is not accepted"
+                if belongs
+                else "a string outside the language is not rejected"
+            )
+        elif starved is None:
             mass = f"{float(ball(illegal)):g}"
             amount = "just" if mass == f"{float(self.tolerance):g}" else f"{mass},"
             fault = f"illegal symbols get {amount} over {limit}"

@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass, field, replace
 
 WORK_A_SECOND = 10_000
+ENTRIES_TO_A_UNIT_OF_WORK = 200  # of a task's state
 
 
 class OutOfTimeError(Exception):

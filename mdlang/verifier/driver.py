@@ -1,14 +1,20 @@
 """`verify`: which means is tried when, and what may be said at the end."""
 
+import os
+import shlex
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
-from mdlang.arguments import whole
+from mdlang.arguments import require_network, whole
 from mdlang.config.reader import TaskLike, resolve
-from mdlang.errors import InputError
-from mdlang.network import Network
+from mdlang.errors import InputError, Place
+from mdlang.language.header import directive_text
+from mdlang.network import Network, TaskLine
 from mdlang.specs.machine import Machine
 from mdlang.specs.task import as_written
+from mdlang.tables import printable
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.exploration import Exploration
@@ -24,7 +30,6 @@ from mdlang.verifier.proof.prover import (
 from mdlang.verifier.verdict import Float64, Proof, Verdict, Worst
 
 DEFAULT_BOUND = 1_000
-DEFAULT_TOLERANCE = 0.005
 _NUMERIC_BOUND = 9  # every arithmetic expression of up to three numerals
 # Amounts of work, in steps of the network.
 _FIRST_LOOK = 600
@@ -39,7 +44,7 @@ def verify(
     task: TaskLike | None = None,
     *,
     bound: int | None = None,
-    tolerance: float = DEFAULT_TOLERANCE,
+    tolerance: float | None = None,
     prove: bool = False,
     seconds: float = 60.0,
     work: int | None = None,
@@ -50,7 +55,7 @@ def verify(
     about `seconds`, with the verdict `unknown` if that was not enough. A limit on `work`, of
     which a second holds about 10,000 units, replaces that on time and gives a repeatable verdict.
     """
-    if not 0 <= tolerance < 1:
+    if tolerance is not None and not 0 <= tolerance < 1:
         raise InputError("the tolerance must be at least 0 and below 1")
     bound = whole(bound, "bound")
     if bound is not None and bound < 1:
@@ -61,14 +66,36 @@ def verify(
     if work is not None and work < 1:
         raise InputError("the limit on work must be at least 1")
     deadline = Deadline.after_work(work) if work else Deadline.after(seconds)
-    known = resolve(task, network).task
-    if known is None:
+    require_network(network)
+    given = resolve(task)
+    if isinstance(task, str | os.PathLike) and not Path(task).exists():
+        raise InputError("there is no such task file", Place(str(task)))
+    problem = resolve(given, network)
+    if (known := problem.task) is None or (line := problem.task_line) is None:
         raise InputError(
             "there is no task to verify against",
             mend="give a task file with a [task] section, or put a task line in the network",
         )
-    claim = Claim(network, known, as_written(float(tolerance)))
-    return Verification(claim, bound, prove).run(deadline)
+    claim = Claim(
+        network, known, as_written(known.tolerance if tolerance is None else float(tolerance))
+    )
+    verdict = Verification(claim, bound, prove).run(deadline)
+    file = str(given.folder / given.name) if given.task_settings else None
+    return _with_task(verdict, line, file)
+
+
+def _with_task(verdict: Verdict, line: TaskLine, file: str | None) -> Verdict:
+    written = directive_text("", line.name, line.settings)
+    advice = f"mdlang evolve {shlex.quote(file or f'{line.name}.toml')} --until-proved"
+    if file is None:
+        advice = (
+            f"put this task in the file that `mdlang init {line.name}` writes, and run {advice}"
+        )
+    return replace(
+        verdict,
+        task=f"{printable(file)}, {written}" if file else f"the network's own, {written}",
+        advice=advice if verdict.counterexample else None,
+    )
 
 
 class Verification:

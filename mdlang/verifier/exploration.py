@@ -15,6 +15,7 @@ from typing import TypeAlias
 from flint import arb, fmpq
 
 from mdlang.exact import ONE, PRECISIONS, ZERO, Real, ball, hull, precision
+from mdlang.specs.task import StateTooLargeError
 from mdlang.verifier.claim import Claim, Judgement, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.quotient import Quotient, Trail
@@ -90,8 +91,12 @@ class Exploration:
         while not self.over and self.covered < bound and taken != work and deadline.left:
             taken += 1
             deadline.spend(self._claim.work_a_step)
-            with precision(self._bits):
-                doubtful = next(self._search, None)
+            try:
+                with precision(self._bits):
+                    doubtful = next(self._search, None)
+            except StateTooLargeError as error:
+                self.obstacle = error.message
+                return
             if doubtful and (self._grid, self._bits) == _RESOLUTIONS[-1]:
                 self.obstacle = f"{self._bits}-bit arithmetic cannot decide step {self.covered + 1}"
             elif doubtful:

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from mdlang.errors import InputError
-from mdlang.specs.task import Step, Task
+from mdlang.specs.task import StateTooLargeError, Step, Task
 from mdlang.verifier.claim import Claim, Mistake
-from mdlang.verifier.deadline import Deadline, OutOfTimeError
-from mdlang.verifier.quotient import size_of, steps_from
+from mdlang.verifier.deadline import ENTRIES_TO_A_UNIT_OF_WORK, Deadline, OutOfTimeError
+from mdlang.verifier.quotient import steps_from
 
 _SHORTENING_SECONDS = 5
 _SAMPLE_SIZE = 100
@@ -30,11 +30,12 @@ class RunPlan(NamedTuple):
 
     def steps(self, task: Task, deadline: Deadline, most: int | None = None) -> Iterator[Step]:
         held = 0
-        for step in islice(self._steps(task), most):
-            deadline.check()
-            if (held := held + size_of(step.state)) > _MOST_HELD:
-                return
-            yield step
+        with suppress(StateTooLargeError):
+            for step in islice(self._steps(task), most):
+                deadline.check(1 + (size := task.size_of(step.state)) // ENTRIES_TO_A_UNIT_OF_WORK)
+                if (held := held + size) > _MOST_HELD:
+                    return
+                yield step
 
     def _steps(self, task: Task) -> Iterator[Step]:
         options = steps_from(task, task.start)
@@ -100,7 +101,7 @@ def sampled_inputs(task: Task) -> list[tuple[int, ...]]:
 
 
 def hunt_in_sample(claim: Claim, deadline: Deadline) -> Mistake | None:
-    with suppress(OutOfTimeError):
+    with suppress(OutOfTimeError, StateTooLargeError):
         for tokens in sampled_inputs(claim.task):
             if mistake := claim.replay(claim.task.follow(tokens), deadline):
                 return mistake

@@ -20,15 +20,9 @@ _CACHED_STATES = 20_000
 _CACHED_SIZE = 64
 
 
-def size_of(state: Hashable) -> int:
-    """How many entries a task's state holds, on a stack or the like."""
-    parts = state if isinstance(state, tuple) else ()
-    return sum([len(part) for part in parts if isinstance(part, tuple)])
-
-
 def steps_from(task: Task, state: Hashable) -> Sequence[Step]:
     """`task.steps`, remembered: checks and walks pass the same small states again and again."""
-    return _remembered(task, state) if size_of(state) < _CACHED_SIZE else task.steps(state)
+    return _remembered(task, state) if task.size_of(state) < _CACHED_SIZE else task.steps(state)
 
 
 @lru_cache(maxsize=_CACHED_STATES)
@@ -45,13 +39,13 @@ class Quotient:
 
     def _key(self, state: Hashable) -> Hashable:
         if self._forms is None:
-            return state
+            return self._task.outline(state)
         control, counters, stack = cast(Configuration, state)
         return control, stack, *[sum(map(mul, form, counters)) for form in self._forms[control]]
 
     def written(self, key: Hashable) -> str:
         if not isinstance(self._task, Machine):
-            return f"in {key}"
+            return self._task.written(key)
         control, *rest = cast(tuple[str, ...], key)
         counted = (
             f" with counts {', '.join(map(str, rest[1:]))}" if self._forms and rest[1:] else ""
@@ -62,7 +56,8 @@ class Quotient:
         """The steps from some state that has this key, each with the key that it leads to."""
         if (known := self._steps.get(key)) is None:
             known = [(self._key(step.state), step) for step in steps_from(self._task, state)]
-            if len(self._steps) < _CACHED_STATES:
+            # An outline that leaves out the chances does not fix its steps.
+            if len(self._steps) < _CACHED_STATES and self._task.outline(state) is state:
                 self._steps[key] = known
         return known
 
@@ -72,12 +67,16 @@ def _forms_read(machine: Machine) -> dict[str, list[Form]]:
     forms: dict[str, list[Form]] = {
         control: [] for move in machine.moves for control in (move.source, move.target or "")
     }
+    read = {
+        control: [guard.factors for guard in machine.guards(control)]
+        for control in machine.moves_from
+    }
     growing = True
     while growing:
         growing = False
         for move in machine.moves:
             known = forms[move.source]
-            guards = [guard.factors for guard in move.zero + move.positive]
+            guards = read[move.source]
             later = [_before(move, form) for form in forms[move.target]] if move.target else []
             for form in guards + later:
                 if fmpz_mat([list(row) for row in (*known, form)]).rank() > len(known):

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdlang.network import Network
-from mdlang.specs.task import Step, Task, as_written
+from mdlang.specs.task import StateTooLargeError, Step, Task, as_written
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import WORK_A_SECOND, Deadline, OutOfTimeError
-from mdlang.verifier.driver import DEFAULT_TOLERANCE, Verification
+from mdlang.verifier.driver import Verification
 from mdlang.verifier.exploration import Exploration
 from mdlang.verifier.long_inputs import distinct_walks, sampled_inputs
 from mdlang.verifier.verdict import Verdict
@@ -32,8 +32,8 @@ class Demands(NamedTuple):
 
 
 class Referee:
-    def __init__(self, task: Task, tolerance: float = DEFAULT_TOLERANCE) -> None:
-        self.task, self.tolerance = task, tolerance
+    def __init__(self, task: Task, tolerance: float | None = None) -> None:
+        self.task, self.tolerance = task, task.tolerance if tolerance is None else tolerance
 
     def refute(self, network: Network, work: int = 3_000) -> Demands | None:
         """An input on whose last step alone the network is wrong. None is no proof."""
@@ -68,8 +68,9 @@ class Referee:
     def _inputs(self) -> list[list[Step]]:
         """Made once, and apart from any network's work, so that the order of calls is no matter."""
         task, deadline = self.task, Deadline.after_work(10 * WORK_A_SECOND)
-        inputs = [list(task.follow(tokens[:_LONGEST_WALK])) for tokens in sampled_inputs(task)[-8:]]
-        with suppress(OutOfTimeError):
+        inputs = []
+        with suppress(OutOfTimeError, StateTooLargeError):
+            inputs += [list(task.follow(t[:_LONGEST_WALK])) for t in sampled_inputs(task)[-8:]]
             for walk in distinct_walks(task, _RUN_LENGTHS, deadline):
                 inputs.append(list(walk.steps(task, deadline, _LONGEST_WALK)))
         return sorted(inputs, key=len)

@@ -1,11 +1,13 @@
 """What the verifier found, and its account in plain text."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
 _RUNS_SHOWN = 60
+_TASK_WIDTH = 200
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class Verdict:
     """The network is right on every valid input of up to `bound` steps, whatever the verdict.
 
     `worst` and `gap`, the largest distance from a true chance, are over the `states` explored.
-    `reason` says why a verdict is unknown.
+    `reason` says why a verdict is unknown. `task` is what the network was held to, and `advice`
+    what to try after a refutation.
     """
 
     verdict: Literal["checked", "proved", "refuted", "unknown"]
@@ -74,6 +77,8 @@ class Verdict:
     proof: Proof | None = None
     float64: Float64 | None = None
     reason: str | None = None
+    task: str | None = None
+    advice: str | None = None
 
     def __str__(self) -> str:
         head, *details = self._lines()
@@ -100,6 +105,10 @@ class Verdict:
                 yield f"in {self.states:,} states: {self.worst}"
             yield f"largest gap seen to a true chance: {self.gap:.3g}"
         yield self._float64()
+        if self.task:
+            yield f"task: {textwrap.shorten(self.task, _TASK_WIDTH, placeholder=' ...')}"
+        if self.advice:
+            yield f"next: {self.advice}"
 
     def _float64(self) -> str:
         ran = self.float64
@@ -132,7 +141,9 @@ def one_word(symbol: str) -> str:
 def control_written(control: str) -> str:
     """A counting machine's controls are named for the block last read, as in a^k."""
     name = control if control.isprintable() else ascii(control)
-    return f"after {name}" if "^" in name or name == "#" else f"in {name}"
+    if name.startswith("before "):  # a grammar's are named for what is due
+        return name
+    return f"after {name}" if "^" in name or name.startswith("#") else f"in {name}"
 
 
 def spell(steps: Sequence[str]) -> str:

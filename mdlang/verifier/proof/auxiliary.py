@@ -1,5 +1,6 @@
 """Counters that the task lacks but a network may keep. They never bear on which moves are open."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import gcd, lcm
@@ -7,9 +8,13 @@ from math import gcd, lcm
 from flint import fmpq
 
 from mdlang.exact import ONE, ZERO, Real
-from mdlang.specs.machine import EMPTY, Machine
+from mdlang.specs.machine import EMPTY, Configuration, Machine
+from mdlang.specs.stacks import Under, beneath, stacking
 from mdlang.verifier.proof.query import Query, Term
 from mdlang.verifier.verdict import one_word
+
+Stack = tuple[int, ...]
+_MOST_COUNTED = 6
 
 
 @dataclass(frozen=True)
@@ -53,10 +58,14 @@ class StackCode:
     def pushed(self, query: Query, value: Term, entry: int) -> Term:
         return query.sum([query.product(self.base, value), self.digits[entry]])
 
-    def uncover(self, query: Query, value: Term, top: int) -> Term:
+    def uncover(self, query: Query, value: Term, top: int, order: Under) -> Term:
         """Assume that a value codes a stack with this top, and give the code of what is under."""
         if top == EMPTY:
             query.assume(query.compare(value, "=", ZERO))
+            return ZERO
+        below = {x for entry in order[top] for x in beneath(order, entry)} - {EMPTY}
+        if not any(self.digits[entry] for entry in below):
+            query.assume(query.compare(value, "=", self.digits[top]))
             return ZERO
         under = query.variable(whole=self.whole)
         for relation, end in zip((">=", "<="), self._range(), strict=True):
@@ -77,34 +86,64 @@ class StackCode:
             return None, None
         return ZERO if low == 0 else None, ZERO if high == 0 else None
 
-    def explained(self, tokens: Sequence[str]) -> str:
-        digits = ", ".join(f"{d} for {one_word(tokens[x])}" for x, d in self.digits.items())
+    def explained(self, entries: Sequence[str]) -> str:
+        digits = ", ".join(f"{d} for {entries[x]}" for x, d in self.digits.items())
         return f"{self.name} is 0 when empty; a push multiplies it by {self.base} and adds {digits}"
 
 
-def stack_codes(
-    machine: Machine, seen: Mapping[tuple[int, ...], Sequence[Real]]
-) -> list[StackCode]:
-    """The depth, and each code that some unit seems to keep, given a state for some stacks."""
+def stack_codes(machine: Machine, seen: Mapping[Configuration, Sequence[Real]]) -> list[StackCode]:
+    """The depth, and each code that some unit seems to keep, given some states of the network."""
     entries = sorted({move.push for move in machine.moves if move.push is not None})
     if not entries:
         return []
     codes = [StackCode("depth", ONE, dict.fromkeys(entries, ONE))]
-    first = entries[0]
-    stacks = [(), (first, first), *((entry,) for entry in entries)]
-    if not all(stack in seen for stack in stacks):
-        return codes
-    for empty, twice, *once in zip(*(seen[stack] for stack in stacks), strict=True):
-        rises = [value - empty for value in (twice, *once)]
-        exact = [rise for rise in rises if isinstance(rise, fmpq)]
-        if len(exact) < len(rises) or not exact[1]:
-            continue
-        base, digits = exact[0] / exact[1] - 1, exact[1:]
-        scale = fmpq(lcm(*(int(d.q) for d in digits)), gcd(*(int(d.p) for d in digits)))
-        whole = {
-            x: d * (scale if digits[0] > 0 else -scale)
-            for x, d in zip(entries, digits, strict=True)
-        }
-        if all((code.base, code.digits) != (base, whole) for code in codes):
-            codes.append(StackCode("stack" + "'" * (len(codes) - 1), base, whole))
+    under = stacking(machine)
+    if len(entries) <= _MOST_COUNTED and any(len(under[x]) <= len(entries) for x in entries):
+        # Where entries cannot lie in just any order, a network may count each kind apart.
+        for counted in entries[1:]:
+            digits = {x: fmpq(x == counted) for x in entries}
+            codes.append(StackCode(f"held({machine.entries[counted]})", ONE, digits))
+    by_control: dict[str, dict[Stack, Sequence[Real]]] = defaultdict(dict)
+    for at, state in seen.items():
+        by_control[at.control][at.stack] = state
+    states = max(by_control.values(), key=len)
+    found = 0
+    for values in zip(*states.values(), strict=True):
+        exact = {s: v for s, v in zip(states, values, strict=True) if isinstance(v, fmpq)}
+        code = _fitted("stack" + "'" * found, exact, entries)
+        if code and all((known.base, known.digits) != (code.base, code.digits) for known in codes):
+            codes.append(code)
+            found += 1
     return codes
+
+
+def _fitted(name: str, values: Mapping[Stack, fmpq], entries: Sequence[int]) -> StackCode | None:
+    """The code that these values are, but for a scale and a shift, judging by the least stacks."""
+    pushes: dict[int, list[tuple[fmpq, fmpq]]] = defaultdict(list)
+    for stack in sorted(values, key=lambda stack: (len(stack), stack)):
+        if stack and stack[:-1] in values:
+            pushes[stack[-1]].append((values[stack[:-1]], values[stack]))
+    slopes = (
+        (after - pairs[0][1]) / (before - pairs[0][0])
+        for pairs in pushes.values()
+        for before, after in pairs
+        if before != pairs[0][0]
+    )
+    if not (base := next(slopes, None)):
+        return None
+    added = {entry: pairs[0][1] - base * pairs[0][0] for entry, pairs in pushes.items()}
+    empties = ((values[(x,)] - added[x]) / base for x in added if (x,) in values)
+    # Where no push is made on an empty stack and a full one alike, any shift will do.
+    empty = next(empties, ZERO)
+    digits = {
+        x: added[x] + (base - 1) * empty if x in added else values.get((x,), empty) - empty
+        for x in entries
+    }
+    if not (first := next(filter(None, digits.values()), None)):
+        return None
+    scale = fmpq(
+        lcm(*(int(d.q) for d in digits.values())), gcd(*(int(d.p) for d in digits.values()))
+    )
+    return StackCode(
+        name, base, {x: d * (scale if first > 0 else -scale) for x, d in digits.items()}
+    )

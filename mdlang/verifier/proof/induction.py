@@ -94,7 +94,6 @@ class Induction:
         return self._claim.tolerance
 
     def _passages(self) -> Iterator[_Passage]:
-        tops = [EMPTY, *sorted({m.push for m in self._machine.moves if m.push is not None})]
         for location in [None, *self.regions]:
             control, top, _ = (
                 location.mode if location else (self._machine.start.control, EMPTY, ())
@@ -104,7 +103,8 @@ class Induction:
                 self._machine.moves_from[control], key=lambda m: m.target != control
             ):
                 if move.target is not None and move.top in (None, top):
-                    for uncovered in tops if move.pop and top != EMPTY else [top]:
+                    popped = move.pop and top != EMPTY
+                    for uncovered in sorted(self._space.under[top]) if popped else [top]:
                         yield _Passage(location, move, uncovered)
 
     def _admit(self, point: Point[fmpq]) -> None:
@@ -154,7 +154,8 @@ class Induction:
         if move.top not in (None, at.mode.top):
             return "false"
         guards = [*((form, "=") for form in move.zero), *((form, ">") for form in move.positive)]
-        return every([query.compare(self._affine(query, f, at), how, ZERO) for f, how in guards])
+        own = [query.compare(self._affine(query, f, at), how, ZERO) for f, how in guards]
+        return every([*own, *(negated(self._is_open(query, m, at)) for m in move.unless)])
 
     def _after(
         self, query: Query, passage: _Passage, before: Point[Term], units: Sequence[Term]
@@ -167,13 +168,13 @@ class Induction:
         for tally, value in zip(space.tallies, before.counters[own:], strict=False):
             counters.append(tally.after(query, value, move.token))
         for code, value in zip(space.codes, before.counters[len(counters) :], strict=True):
-            under = code.uncover(query, value, before.mode.top)
+            under = code.uncover(query, value, before.mode.top, space.under)
             if move.pop:
-                code.uncover(query, under, passage.uncovered)
-            kept = under if move.pop else value
+                code.uncover(query, under, passage.uncovered, space.under)
+            kept = ZERO if move.clear else under if move.pop else value
             counters.append(kept if move.push is None else code.pushed(query, kept, move.push))
         history = (*before.mode.history, move.token)[-space.abstraction.history :]
-        top = passage.uncovered if move.push is None else move.push
+        top = move.push if move.push is not None else EMPTY if move.clear else passage.uncovered
         return Point(
             Mode(move.target, top, history if space.abstraction.history else ()), counters, units
         )
@@ -190,7 +191,7 @@ class Induction:
         self, query: Query, goal: _Goal, move: Move, after: Point[Term], values: Sequence[Term]
     ) -> str:
         legal = defaultdict(lambda: "false", {} if move.answer is None else {move.answer: "true"})
-        for way in self._machine.moves_from[after.mode.control] if move.answer is None else ():
+        for way in self._machine.due(after.mode.control) if move.answer is None else ():
             legal[way.token] = some([legal[way.token], self._is_open(query, way, after)])
         network = self._claim.network
         outputs = FAULTS[network.reading](query, [values[u] for u in network.output_units], legal)

@@ -81,19 +81,20 @@ class Prover:
     def _attempt(self, abstraction: Abstraction, solver: Solver) -> Proof:
         deadline = solver.deadline
         self._samples = self._samples or list(self._sample(deadline))
-        by_stack = {
-            cast(Configuration, step.state).stack: state
+        seen = {
+            cast(Configuration, step.state): state
             for sample in reversed(self._samples)
             for step, state in zip(sample.steps[::-1], sample.states[::-1], strict=True)
         }
-        codes = stack_codes(self._machine, by_stack)
+        codes = stack_codes(self._machine, seen)
         space = Space(self._claim.network, self._machine, codes, abstraction)
         induction = Induction(self._claim, space, solver, self._filed(space, deadline))
         induction.prove()
         worst = self._certify(induction)
-        tokens = self._machine.alphabet.tokens
         facts = [region.written() for region in induction.regions.values()]
-        return Proof((*(code.explained(tokens) for code in codes[1:]), *facts), worst)
+        return Proof(
+            (*(code.explained(self._machine.entries) for code in codes[1:]), *facts), worst
+        )
 
     def _sample(self, deadline: Deadline) -> Iterator[_Sample]:
         """The shortest inputs, and walks with runs of many lengths."""

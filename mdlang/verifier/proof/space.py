@@ -10,6 +10,7 @@ from flint import fmpq
 from mdlang.exact import ONE, Real, rational
 from mdlang.network import Network
 from mdlang.specs.machine import Affine, Machine
+from mdlang.specs.stacks import stacking
 from mdlang.verifier.proof.auxiliary import StackCode, tallies
 from mdlang.verifier.proof.query import Query, Term
 from mdlang.verifier.verdict import control_written, one_word
@@ -79,6 +80,7 @@ class Space:
             codes,
             abstraction,
         )
+        self.under = stacking(machine)
         self.tallies = tallies(machine) if abstraction.tallies else []
         counters = [*machine.counters, *(tally.name for tally in self.tallies)]
         self.whole = [True] * len(counters) + [code.whole for code in codes]
@@ -92,8 +94,8 @@ class Space:
         names = [network.units[unit].name for unit in network.remembered]
         self.names += [f"unit {name}" if name in counters else name for name in names]
         self._guards = {
-            control: sorted({g for m in moves for g in m.zero + m.positive if any(g.factors)})
-            for control, moves in machine.moves_from.items()
+            control: sorted(guard for guard in machine.guards(control) if any(guard.factors))
+            for control in machine.moves_from
         }
         self._column = dict(zip(network.remembered, self.units, strict=True))
 
@@ -178,7 +180,9 @@ class Space:
         tokens = [one_word(token) for token in self.machine.alphabet.tokens]
         parts = [control_written(mode.control)]
         if self.codes:
-            parts.append(f"{tokens[mode.top]} on top" if mode.top >= 0 else "none open")
+            parts.append(
+                f"{self.machine.entries[mode.top]} on top" if mode.top >= 0 else "none open"
+            )
         if mode.history:
             parts.append("just read " + " ".join(tokens[token] for token in mode.history))
         return ", ".join(parts)

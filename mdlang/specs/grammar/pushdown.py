@@ -1,0 +1,103 @@
+"""A grammar as finite control and a stack, where a bounded look ahead tells its parses apart.
+
+Control holds the beginnings of the rows that are due, up to a symbol that cannot be empty, so it
+alone gives the next token's chances. What all the rows end with waits on the stack.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+
+from mdlang import limits
+from mdlang.specs.grammar.parses import END, Due, Parses, normalised, total
+from mdlang.specs.grammar.rules import Row
+from mdlang.specs.machine import Machine, Move
+from mdlang.specs.stacks import reach
+from mdlang.specs.task import StateTooLargeError
+
+_MOST_WORK = 30_000
+_LONGEST_ROW = 64
+_LONGEST_CHANCE_BITS = 256
+
+
+def machine_of(parses: Parses) -> Machine | None:
+    """With no stack if that will do."""
+    for stacked in (False, True):
+        with suppress(StateTooLargeError):
+            return _Builder(parses, stacked).machine()
+    return None
+
+
+class _Builder:
+    def __init__(self, parses: Parses, stacked: bool) -> None:
+        self._parses, self._stacked = parses, stacked
+        self._spelt, self._nullable = parses.grammar.rules.spelt, parses.grammar.nullable
+        self._onward = cache(parses.onward)
+        self._names: dict[Due, str] = {}
+        self._controls: dict[str, Due] = {}
+        self._entries: list[Row] = []
+        self._moves: dict[Move, None] = {}
+        self._most_work = parses.work + _MOST_WORK
+
+    def machine(self) -> Machine:
+        first = frozenset([((self._parses.grammar.start, END), Fraction(1))])
+        self._moves[Move("start", END, Fraction(1), self._name(first))] = None
+        reach(self._name(first), self._moves_at)
+        return Machine(
+            self._parses.alphabet,
+            self._moves,
+            mean_steps=1 + self._parses.grammar.mean_words,
+            entries=[self._spelt(row) for row in self._entries],
+        )
+
+    def _moves_at(self, control: str, top: int) -> Iterator[Move]:
+        for token, rests in self._onward(self._controls[control]).items():
+            move = Move(control, token, total(rests), None)
+            if token != END:
+                pop = any(self._nullable.issuperset(row) for row in rests)
+                under = self._entries[top] if pop else ()
+                after, push = self._split({row + under: p for row, p in rests.items()})
+                move = Move(
+                    control,
+                    token,
+                    move.chance,
+                    self._name(after),
+                    top=top if pop else None,
+                    push=push,
+                    pop=pop,
+                )
+            self._parses.work += len(rests)
+            self._require(self._parses.work <= self._most_work)
+            self._moves[move] = None
+            yield move
+
+    def _split(self, rows: dict[Row, Fraction]) -> tuple[Due, int | None]:
+        """Control, and the longest shared ending that it can do without, as a stack entry."""
+        self._require(max(map(len, rows)) <= _LONGEST_ROW)
+        some = next(iter(rows))
+        spare = min(
+            len(row) - 1 - next(n for n, s in enumerate(row) if s not in self._nullable)
+            for row in rows
+        )
+        for length in range(spare if self._stacked else 0, 0, -1):
+            ending = some[-length:]
+            if all(r[-length:] == ending for r in rows) and not self._nullable.issuperset(ending):
+                if ending not in self._entries:
+                    self._entries.append(ending)
+                kept = {row[:-length]: chance for row, chance in rows.items()}
+                return normalised(kept), self._entries.index(ending)
+        return normalised(rows), None
+
+    def _name(self, due: Due) -> str:
+        if due not in self._names:
+            self._require(len(self._names) < limits.TASK_STATES)
+            self._require(all(p.denominator.bit_length() <= _LONGEST_CHANCE_BITS for _, p in due))
+            name = "before " + " | ".join(sorted(self._spelt(row) for row, _ in due))
+            name += f" ({len(self._names)})" if name in self._controls else ""
+            self._names[due], self._controls[name] = name, due
+        return self._names[due]
+
+    def _require(self, fits: bool) -> None:
+        if not fits:
+            raise StateTooLargeError("the grammar does not fit a machine")
