@@ -44,7 +44,9 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     def of(plan: Plan) -> "Identity":
         tree, alphabet = plan.tree, plan.tree.alphabet
         counts = [list(targets.items()) for targets in tree.counts]
-        symbols = [alphabet.inputs, alphabet.outputs, alphabet.vectors]
+        symbols: list[object] = [alphabet.inputs, alphabet.outputs, alphabet.vectors]
+        if alphabet.answers or alphabet.feed == "numbers":
+            symbols += [alphabet.tokens, alphabet.answers]
         corpus = msgspec.json.encode([symbols, tree.parents, tree.tokens, counts])
         digest = hashlib.sha256(corpus).hexdigest()
         code = plan.priors[0].code

@@ -30,23 +30,24 @@ BIAS = (1 << TARGET_SHIFT - SOURCE_SHIFT) - 1
 def to_genes(network: Network, alphabet: Alphabet) -> Genes:
     """The genes of a network that fits the alphabet, renumbered to the alphabet's order."""
     limits.require_within(len(network.units), limits.SEARCH_UNITS, "units to search from")
-    fed = list(zip(*alphabet.vectors, strict=True))
-    number = [fed.index(column) for column in zip(*alphabet.vectors_for(network), strict=True)]
+    columns = zip(*alphabet.vectors_for(network), strict=True)
+    fed = {column: n for n, column in enumerate(zip(*alphabet.vectors, strict=True))}
+    number = [n if alphabet.has_channels else fed[column] for n, column in enumerate(columns)]
     number += range(len(network.inputs), len(network.units))
     units = [0] * len(network.units)
     edges = [
-        _edge_gene(number[edge.source], number[edge.target], edge.recurrent, edge.weight)
+        edge_gene(number[edge.source], number[edge.target], edge.recurrent, edge.weight)
         for edge in network.edges
     ]
     for index, unit in zip(number, network.units, strict=True):
         units[index] = ACTIVATIONS.index(unit.activation) + PRODUCT_FLAG * unit.product
         if unit.bias:
-            edges.append(_edge_gene(BIAS, index, False, unit.bias))
+            edges.append(edge_gene(BIAS, index, False, unit.bias))
     limits.require_within(len(edges), limits.SEARCH_EDGES, "edges to search from")
     return len(units), len(edges), *units, *sorted(edges)
 
 
-def _edge_gene(source: int, target: int, recurrent: bool, weight: Weight) -> int:
+def edge_gene(source: int, target: int, recurrent: bool, weight: Weight) -> int:
     if max(weight.numerator, weight.denominator) > limits.SEARCH_WEIGHT:
         raise InputError(
             f"the search takes numerators and denominators up to {limits.SEARCH_WEIGHT:,}",
@@ -74,4 +75,4 @@ def to_network(genes: Sequence[int], alphabet: Alphabet, header: Header) -> Netw
             units[target] = replace(units[target], bias=weight)
         else:
             edges.append(Edge(source, target, bool(gene >> RECURRENT_SHIFT & 1), weight))
-    return Network.build(units, edges, header)
+    return Network.build(units, edges, alphabet.stated(header))
