@@ -1,10 +1,12 @@
 """CSV in which users' text stays text when a spreadsheet opens it."""
 
 import csv
+import re
 from collections.abc import Iterable
 from typing import TextIO
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_NEGATIVE = re.compile(r"-([1-9][0-9]*|0)(\.[0-9]+)?([eE][-+]?[0-9]+)?")  # a rating, say
 
 
 def printable(text: str) -> str:
@@ -23,4 +25,5 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not _NEGATIVE.fullmatch(text)
+    return f"'{text}" if is_formula else text

@@ -48,6 +48,10 @@ def problem_of(tmp_path):
         "ab\t2\naabb\t1\n",
         "ab\t2\naabb\n",
         "a b\t2\na a b b\t1\n",
+        "# my strings\nab\nab\naabb\n",
+        "word,count\nab,2\naabb,1\n",
+        "Word\tFreq\nab\t2.0\naabb\t1\n",
+        "word count\nab   2\naabb 1\n",
         "ab 2\naabb 1\n",
         "ab,2\naabb,1\n",
         "ab\xa02\naabb\u30001\n",
@@ -100,24 +104,22 @@ def test_other_layouts(problem_of, text, keys, expected):
 @pytest.mark.parametrize(
     ("text", "line", "message"),
     [
-        ("aabb\nab\na b\n", 3, "set .corpus. split"),
-        ("# my strings\naabb\nab\n", 1, "set .corpus. split"),
-        ("k a t 12\nd o g 3\n", 1, "set .corpus. counts"),
-        ("cat\t3\ndog\t0\n", 1, "counts or targets"),
+        ("aabb\nab\na b\n", 3, "--split tokens"),
+        ("k a t 12\nd o g 3\n", 1, "--counts last"),
+        ("cat\t3\ndog\t0\n", 1, "counts or labels"),
         ("ta\t10\nkat\t100\ntaka\t1000\n", 1, "counts or targets"),
-        ("NV 1\nNNV 0\nNNVV 1\n", 1, "counts or targets, which need a tab"),
+        ("NV 1\nNNV 0\nNNVV 1\n", 1, "--format labelled"),
         ("cat\tN\nrun\tV\nbig\tADJ\n", 3, "could be one label"),
-        ("aabb\tyes\nabb\tno\n", 1, "put spaces between the input's symbols"),
+        ("aabb\tnoun\nabb\tverb\n", 2, "--format labelled"),
         ("cat;3;\ndog;2;\n", 1, "';' is in every line"),
         ("abba,xyyx\nab,xy\n", 1, "',' is in every line"),
         ("cat\t1 234\ndog\t2\n", 1, "count has ' ' in it\n  cat→1 234"),
         ("12\t3\n40\t5\n", 1, "either column"),
-        ("word,count\ncat,3\ndog,5\n", 1, "heading"),
-        ("word\tcount\ncat\t3\ndog\t5\n", 1, "heading"),
+        ("Wort\tAnzahl\ncat\t3\ndog\t5\n", None, "--counts Anzahl"),
         ("cat\t3\ndog\t1.5\ncow\t2\n", 2, "count"),
-        ("cat\t3.0\ndog\t1.0\n", 1, "whole number"),
-        ("cat\t3E+00\ndog\t1E+01\n", 1, "digits alone"),
-        ("cat,0.3\ndog,0.7\n", 1, "whole number"),
+        ("cat\t3.0\ndog\t1.0\n", 1, "--counts last"),
+        ("cat\t3E+00\ndog\t1E+01\n", 1, "--counts last"),
+        ("cat,0.3\ndog,0.7\n", 1, "--counts last"),
         ("```\nab\n```\n", 1, "Markdown"),
         ("ab\txy\nabb\txy\n", 2, "3 symbols, and the target 2"),
         ("110 100 001\n110 100 011\n110 100\n", 3, "for each of: x y sum"),
@@ -134,7 +136,7 @@ def test_what_is_faulty_or_ambiguous_is_refused(problem_of, text, line, message)
 
 
 def test_a_symbol_that_the_network_lacks_is_named_with_its_line(problem_of, monkeypatch):
-    monkeypatch.setattr(lines, "_BATCH_CHARACTERS", 7)
+    monkeypatch.setattr(lines, "BATCH_CHARACTERS", 7)
     with pytest.raises(InputError, match=r"c\.txt:12: .* no symbol 'c'"):
         assert resolve(problem_of("ab\n" * 10 + "\nacb\n"), AB).corpus
 
@@ -148,11 +150,11 @@ def test_notes_say_what_was_applied(problem_of):
     assert "2 lines as strings, a symbol to a character" in skipped[0]
     assert "blank lines skipped: 1" in skipped[1]
     assert "read as the empty string: 1" in kept[1]
-    assert "stream = true" in problem_of("#01#0\n").notes[1]
+    assert "--stream" in problem_of("#01#0\n").notes[1]
 
 
 def test_notes_name_the_targets_and_what_is_left_out(problem_of):
-    assert problem_of("aab\tyes\nab\tno\n").notes[0].endswith("a b, and the targets e n o s y")
+    assert problem_of("aab\txyz\nab\tzy\n").notes[0].endswith("a b, and the targets x y z")
     assert problem_of("ab 2\nba 0\n", counts="last").notes[1].endswith("count is 0: 1")
 
 
@@ -193,7 +195,7 @@ def test_a_printed_corpus_reads_back(problem_of, path, noise):
 
 
 def test_memory_follows_distinct_lines_and_not_the_file(problem_of, monkeypatch):
-    monkeypatch.setattr(lines, "_BATCH_CHARACTERS", 5_000)
+    monkeypatch.setattr(lines, "BATCH_CHARACTERS", 5_000)
     problem = problem_of(("a" * 49 + "\n" + "b" * 49 + "\n") * 20_000)
     tracemalloc.start()
     examples = problem.corpus.examples

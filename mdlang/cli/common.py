@@ -30,6 +30,10 @@ _CORPUS_FLAGS = {
     "split": ("HOW", "Cut strings into characters, tokens, ipa sounds, or at dots."),
     "counts": ("WHERE", "none, first, last, or a column's name."),
     "format": ("NAME", "strings, labelled, pairs, dictionary and others."),
+    "labels": ("NAME", "The column of labels, or none."),
+    "targets": ("NAME", "The column of targets, or none."),
+    "hash": ("AS", "# in a string is a boundary, or a symbol."),
+    "blank_lines": ("AS", "skip, or empty for the empty string."),
     "features": ("FILE", "A table with a row for each symbol."),
 }
 _SET = typer.Option("--set", metavar="KEY=VALUE", help="Any key of [corpus], [network], [search].")
@@ -44,11 +48,13 @@ def corpus_flags(command: Callable[..., None]) -> Callable[..., None]:
         name: Annotated[str | None, typer.Option(f"--{name.replace('_', '-')}", metavar=v, help=h)]
         for name, (v, h) in _CORPUS_FLAGS.items()
     }
+    flags["stream"] = Annotated[bool | None, typer.Option(help="Add no final # to a line.")]
     flags["assignments"] = Annotated[list[str] | None, _SET]
 
     @functools.wraps(command)
     def with_flags(assignments: list[str] | None, **given: Any) -> None:
-        keys = {name: value for name in _CORPUS_FLAGS if (value := given.pop(name)) is not None}
+        names = (*_CORPUS_FLAGS, "stream")
+        keys = {name: value for name in names if (value := given.pop(name)) is not None}
         command(**given, keys=dict(map(_assignment, assignments or ())) | keys)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "keys"]

@@ -25,7 +25,8 @@ from mdlang.files import require_new, write_whole
 from mdlang.tables import printable, write_csv
 
 if TYPE_CHECKING:
-    from mdlang.scoring.running import Drawn, Predictions, Surprisal
+    from mdlang.scoring.running import Drawn, Predictions
+    from mdlang.scoring.surprisals import Surprisals
 
 app = typer.Typer()
 _STRING_WIDTH = 200
@@ -90,7 +91,7 @@ def sample(
         raise InputError("there is no held-out corpus", mend="name a [task], or [corpus] held_out")
     tell("note", problem.notes)
     parts = [problem.held_out] if held_out and problem.held_out else problem.batches()
-    lines = (line for part in parts for line in lines_of(part))
+    lines = (line for n, part in enumerate(parts) for line in lines_of(part, heading=not n))
     if as_json:
         print_json({"lines": list(lines)})
     else:
@@ -100,12 +101,18 @@ def sample(
 @app.command()
 @corpus_flags
 def score(
-    keys: Keys, network: NetworkFile, task: OptionalTaskFile = None, as_json: AsJson = False
+    keys: Keys,
+    network: NetworkFile,
+    task: OptionalTaskFile = None,
+    held_out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A held-out corpus.")
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Give a network's description length and held-out figures."""
     from mdlang.config.reader import resolve
 
-    result = mdlang.score(mdlang.load(network), resolve(task, **keys))
+    result = mdlang.score(mdlang.load(network), resolve(task, **{"held_out": held_out} | keys))
     tell("note", result.notes)
     tell("warning", result.warnings)
     if as_json:
@@ -121,7 +128,7 @@ def run(
     network: NetworkFile,
     text: Annotated[
         str | None,
-        typer.Argument(metavar="[INPUT]", help="Such as aabb, '101 110' or '(5 - (2 + 6))'."),
+        typer.Argument(metavar="[INPUT]", help="Such as aabb, '101 110' or, after --, '-3 4'."),
     ] = None,
     task: Annotated[Path | None, typer.Option(help="In place of the network's task line.")] = None,
     sample: Annotated[int | None, typer.Option(min=1, help="Draw this many strings.")] = None,
@@ -151,30 +158,34 @@ def run(
     if sample:
         _show_drawn(runner.draw(sample, prefix or "", seed, max_steps), as_json)
     elif surprisal:
-        file = runner.open(surprisal)
-        tell("note", file.describe())
-        rows = _surprisal_rows(runner.surprisals(file), per)
+        from mdlang.scoring.surprisals import Surprisals
+
+        lines = Surprisals(runner, surprisal)
+        tell("note", lines.file.describe())
+        rows = _surprisal_rows(lines, per)
         if as_json:
             heading = next(rows)
             print_json({"rows": [dict(zip(heading, row, strict=True)) for row in rows]})
         else:
             write_csv(rows, sys.stdout)
+        tell("warning", lines.warnings())
     elif text is not None:
-        _show_predictions(runner.predict(text), as_json)
+        _show_predictions(runner.predict(text), runner.alphabet.numeric, as_json)
     elif as_json:
         print_json({"llvm": runner.predictor.compiled.ir})
     else:
         print(runner.predictor.compiled.ir)
 
 
-def _show_predictions(result: "Predictions", as_json: bool) -> None:
+def _show_predictions(result: "Predictions", numeric: bool, as_json: bool) -> None:
     if as_json:
         print_json(result)
         return
-    names = result.outputs if len(result.outputs) == 1 else [f"P({s})" for s in result.outputs]
+    names = result.outputs if numeric else [f"P({symbol})" for symbol in result.outputs]
+    digits = 12 if numeric else 6
     rows = [["step", "input", *names]]
     for step, (symbol, said) in enumerate(zip(result.input, result.predictions, strict=True), 1):
-        rows.append([str(step), symbol, *(f"{number:.6g}" for number in said)])
+        rows.append([str(step), symbol, *(f"{number:.{digits}g}" for number in said)])
     print_columns(rows)
 
 
@@ -192,13 +203,15 @@ def _show_drawn(strings: Iterable["Drawn"], as_json: bool) -> None:
         tell("warning", [f"strings cut short by --max-steps, and so without a final #: {cut:,}"])
 
 
-def _surprisal_rows(lines: Iterable["Surprisal"], per: Per) -> Iterator[tuple[object, ...]]:
-    if per == "string":
-        yield "line", "string", "steps", "bits"
-        for number, string, steps in lines:
-            yield number, string, len(steps), sum(bits for _, _, bits in steps)
-    else:
-        yield "line", "string", "step", "token", "bits"
-        for number, string, steps in lines:
+def _surprisal_rows(lines: "Surprisals", per: Per) -> Iterator[tuple[object, ...]]:
+    """A line that cannot be scored has one row, with no figures."""
+    own = ("line", "string", *(("steps",) if per == "string" else ("step", "token")), "bits")
+    yield *own, *lines.other_names(own)
+    for number, string, steps, others in lines:
+        if steps is None:
+            yield number, string, *[None] * (len(own) - 2), *others
+        elif per == "string":
+            yield number, string, len(steps), sum(bits for _, _, bits in steps), *others
+        else:
             short = string[:_STRING_WIDTH] + "..." * (len(string) > _STRING_WIDTH)
-            yield from ((number, short, *step) for step in steps)
+            yield from ((number, short, *step, *others) for step in steps)

@@ -14,6 +14,8 @@ from mdlang.config.keys import fold_keys, read_section
 from mdlang.config.network import NetworkSettings
 from mdlang.config.problem import Problem
 from mdlang.config.search import SearchSettings
+from mdlang.corpus.options import FileOptions
+from mdlang.corpus.sources.records import Data
 from mdlang.errors import InputError, did_you_mean
 
 FILE_KEYS = ("file", "held_out", "features")
@@ -28,12 +30,17 @@ _HOMES = {
     for section, kind in _SECTIONS.items()
     for key in kind.__struct_fields__
 }
-_OWN_FLAGS = ("column", "split", "counts", "format", "features", "held_out")
+_OWN_FLAGS = (*(key for key in FileOptions.__struct_fields__ if key != "stream"), *FILE_KEYS[1:])
+_COLUMNS = {"labels": "label", "targets": "target", "counts": "count"}
 
 
 def configured(problem: Problem, keywords: Mapping[str, object]) -> Problem:
     """The problem with these settings. None leaves one as it is. Paths are the caller's own."""
     given = {key: value for key, value in keywords.items() if value is not None}
+    if data := take_data(given, "file", "the corpus"):
+        problem = replace(problem, data=data)
+    if data := take_data(given, "held_out", "the held-out corpus", "held_out_"):
+        problem = replace(problem, held_out_data=data)
     for keyword, value in fold_keys(given, lambda key: None).items():
         if keyword not in _HOMES:
             raise InputError(f"there is no setting {keyword!r}", mend=did_you_mean(keyword, _HOMES))
@@ -50,6 +57,21 @@ def configured(problem: Problem, keywords: Mapping[str, object]) -> Problem:
         still_open = problem.open_network and section != "network"
         problem = replace(problem, flags=flags, open_network=still_open, **changes)
     return problem
+
+
+def take_data(given: dict[str, object], key: str, name: str, prefix: str = "") -> Data | None:
+    """Remove from `given` a corpus that is not a path, with the lists that go beside it."""
+    lists = {
+        column: given.pop(prefix + keyword)
+        for keyword, column in _COLUMNS.items()
+        if not isinstance(given.get(prefix + keyword), str | int | None)
+    }
+    if not isinstance(given.get(key, ""), str | os.PathLike):
+        return Data.of(name, given.pop(key), **lists)
+    if lists:
+        mend = "give the strings as a list too, or the name of a column of the file"
+        raise InputError(f"a list of {next(iter(lists))}s cannot go with a file", mend=mend)
+    return None
 
 
 def _plain(value: Any) -> Any:

@@ -13,7 +13,11 @@ from mdlang.config.search import SearchSettings
 from mdlang.config.tasks import AnyTask
 from mdlang.corpus.data import Corpus, Example, merged
 from mdlang.corpus.file import CorpusFile
+from mdlang.corpus.lines import STANDARD_INPUT
 from mdlang.corpus.noise import corrupted
+from mdlang.corpus.opening import open_corpus
+from mdlang.corpus.sources.published import flare_test
+from mdlang.corpus.sources.records import Data
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import TaskLine
@@ -30,6 +34,7 @@ class Problem:
     """File names in the settings are relative to `folder`, which holds the file `name`.
 
     Where there is no task, a corpus file is read in `network_alphabet` if that is given.
+    `data` and `held_out_data` are a Python caller's, in place of the files.
     """
 
     task_settings: AnyTask | None = None
@@ -41,6 +46,8 @@ class Problem:
     network_alphabet: Alphabet | None = None
     flags: tuple[str, ...] = field(default=(), compare=False)  # that say what the file does not
     open_network: bool = True  # until a [network] heading, even an empty one, or keyword is given
+    data: Data | None = None
+    held_out_data: Data | None = None
 
     @cached_property
     def task(self) -> Task | None:
@@ -104,34 +111,50 @@ class Problem:
         if self._held_out_file:
             self.held_out  # noqa: B018
 
-    def with_corpus(self, **keys: int | None) -> "Problem":
+    def with_corpus(self, **keys: object) -> "Problem":
         """The same problem with other `[corpus]` settings. None leaves one as it is."""
         given = {key: value for key, value in keys.items() if value is not None}
         return replace(self, corpus_settings=structs.replace(self.corpus_settings, **given))
 
-    def open(self, path: Path, alphabet: Alphabet | None) -> CorpusFile:
+    def open(self, given: Path | Data, alphabet: Alphabet | None) -> CorpusFile:
         """A file that is read with these settings; it is a stream if the task is one."""
         settings = self.corpus_settings
         if settings.stream is None:
             stream = isinstance(self.task, Machine) and self.task.stream
             settings = structs.replace(settings, stream=stream)
-        return CorpusFile(path, settings, alphabet)
+        return open_corpus(given, settings, alphabet)
+
+    def open_rows(self, given: Path | Data, alphabet: Alphabet) -> CorpusFile:
+        """For scoring each row alone, so a table's counts, and labels of no use, are let be."""
+        settings = self.corpus_settings
+        keys = {"counts": None if settings.counts else "none"}
+        if alphabet.predicts:
+            keys |= {"labels": "none", "targets": "none"}
+        lenient = self.with_corpus(**keys).open(given, alphabet)
+        return lenient if lenient.source.parted else self.open(given, alphabet)
 
     @property
     def known_alphabet(self) -> Alphabet | None:
         return self.task.alphabet if self.task else self.network_alphabet
 
+    def _path(self, name: str | None) -> Path | None:
+        return None if name is None else STANDARD_INPUT if name == "-" else self.folder / name
+
     @cached_property
     def _training_file(self) -> CorpusFile | None:
-        name = self.corpus_settings.file
-        return None if name is None else self.open(self.folder / name, self.known_alphabet)
+        given = self.data or self._path(self.corpus_settings.file)
+        return self.open(given, self.known_alphabet) if given else None
 
     @cached_property
     def _held_out_file(self) -> CorpusFile | None:
-        name, training = self.corpus_settings.held_out, self._training_file
-        if name is None:
+        """A language's folder of FLaRe brings its own."""
+        given = self.held_out_data or self._path(self.corpus_settings.held_out)
+        if not given and self.corpus_settings.held_out_size and self.corpus_settings.file:
+            given = flare_test(self.folder / self.corpus_settings.file)
+        if not given:
             return None
-        return self.open(self.folder / name, training.alphabet if training else self.known_alphabet)
+        training = self._training_file
+        return self.open(given, training.alphabet if training else self.known_alphabet)
 
 
 def _strangers(file: CorpusFile, task: Task) -> Iterator[str]:
@@ -139,8 +162,8 @@ def _strangers(file: CorpusFile, task: Task) -> Iterator[str]:
     steps, strange, first, among = 0, 0, None, ""
     cut = _CHECKED_STEPS if file.settings.stream else _CHECKED_OF_A_LINE
     for batch, examples in file.parsed():
-        if steps > _CHECKED_STEPS:
-            among = f" among the first {batch.first - 1:,}"
+        if steps > _CHECKED_STEPS and batch.lines:
+            among = f" among the first {batch.numbers[0] - 1:,}"
             break
         steps += len(batch.lines) + sum(len(example.tokens) for example in examples.values())
         lines = [

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,7 @@ from mdlang.files import read_text
 from mdlang.interface.feeds import alphabet_for
 from mdlang.network import Network, Setting, Table, TaskLine
 
-TaskLike: TypeAlias = Problem | str | os.PathLike[str]
+TaskLike: TypeAlias = Problem | str | os.PathLike[str] | Iterable[Any]
 _KEYS = {
     "task": {"name", *(key for kind in TASKS.values() for key in kind.__struct_fields__)},
     "corpus": set(CorpusSettings.__struct_fields__),
@@ -37,19 +38,26 @@ def load_task(path: str | os.PathLike[str]) -> Problem:
     if path.suffix.lower() == ".mdl":
         raise InputError("this is a network, where a task file or corpus is due", Place(str(path)))
     if path.suffix.lower() != ".toml":
-        return Problem(None, CorpusSettings(file=path.name), folder=path.parent, name=path.name)
+        return Problem(
+            None, CorpusSettings(file=path.name), folder=path.parent, name=path.name or "."
+        )
     return parse_task(read_text(path, limits.TASK_BYTES), path)
 
 
 def resolve(task: TaskLike | None, network: Network | None = None, /, **keys: object) -> Problem:
     """The problem that a network is held to. Its own task line stands in where none is named.
 
-    `keys` are settings of `[corpus]`, `[network]` or `[search]`, in place of the task file's.
+    `task` may be the corpus itself. `keys` are settings of `[corpus]`, `[network]` or `[search]`,
+    in place of the task file's.
     """
     if network is not None:
         require_network(network)
-    problem = Problem() if task is None else task if isinstance(task, Problem) else load_task(task)
-    problem = configured(problem, keys)
+    if isinstance(task, str | os.PathLike):
+        task = load_task(task)
+    if task is None or isinstance(task, Problem):
+        problem = configured(task or Problem(), keys)
+    else:
+        problem = configured(Problem(name="CORPUS"), keys | {"file": task})
     if network is None or problem.task_settings is not None:
         return problem
     if network.header.task is None:

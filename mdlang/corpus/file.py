@@ -1,53 +1,73 @@
-"""Reading a corpus file in bounded memory."""
+"""Reading a corpus in bounded memory."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
+from itertools import compress
 
 from mdlang import limits
+from mdlang.corpus.counts import uncounted
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.formats import FORMATS
 from mdlang.corpus.formats.base import LineFormat
-from mdlang.corpus.layout import Layout, counted, work_out
-from mdlang.corpus.lines import Batch, batches_of
+from mdlang.corpus.layout import Layout, is_comment, work_out
+from mdlang.corpus.lines import Batch
+from mdlang.corpus.notes import Reading, notes_on
 from mdlang.corpus.options import FileOptions
+from mdlang.corpus.sources.base import Source
+from mdlang.corpus.survey import survey
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet, require_visible
-from mdlang.interface.symbols import listed
+from mdlang.interface.symbols import UnknownSymbol
 from mdlang.network import BOUNDARY
 
-_SPLITS = {
-    "characters": ", a symbol to a character",
-    "tokens": ", with spaces between symbols",
-    "known": "",
+_MISFITS = {
+    "labelled": "give --format strings to leave the labels out",
+    "pairs": "give --format strings to leave the targets out",
 }
 
 
 class CorpusFile:
     """`known` is the alphabet of the task or network, if any; without one, the file gives it."""
 
-    def __init__(self, path: Path, settings: FileOptions, known: Alphabet | None) -> None:
-        self.path = path
+    def __init__(self, source: Source, settings: FileOptions, known: Alphabet | None) -> None:
+        self.source = source
         self.settings = settings
         self.known = known
-        self._zero_counts: int | None = None  # known once the whole file was parsed
+        self.place = Place(source.origin.name)
 
     @cached_property
     def layout(self) -> Layout:
-        lines = next(filter(None, map(Batch.places, batches_of(self.path))), None)
-        if not lines:
-            raise InputError("the corpus is empty", Place(str(self.path)))
-        layout = work_out(lines, self.settings, self.known)
+        lines = survey(self.source.batches())
+        if not lines and not self.source.parted:
+            raise InputError("the corpus is empty", self.place)
+        layout = work_out(lines, self.source, self.settings, self.known)
+        if layout.format not in FORMATS:
+            raise InputError("this is not JSON Lines of inputs and targets", self.place)
         if self.known and not FORMATS[layout.format].fits(self.known):
             message = f"the network or task does not read {FORMATS[layout.format].title}"
-            raise InputError(message, Place(str(self.path)), "change [corpus] format")
+            mend = _MISFITS.get(layout.format) if self.known.predicts else None
+            raise InputError(message, self.place, mend or "give another --format")
         return layout
 
     @cached_property
     def _format(self) -> LineFormat:
-        return FORMATS[self.layout.format](self.settings, self.layout.split, self.known)
+        form, split, _, plain_hash, _ = self.layout
+        return FORMATS[form](self.settings, split, self.known, plain_hash)
+
+    @property
+    def _keeps_blanks(self) -> bool:
+        wanted = self.source.parted or self.settings.blank_lines == "empty"
+        return wanted and (self.source.parted or self.layout.format == "strings")
+
+    def _batches(self) -> Iterator[Batch]:
+        for batch in self.source.batches():
+            if self.layout.comments:
+                kept = [not is_comment(line) for line in batch.lines]
+                numbers, lines = (list(compress(x, kept)) for x in (batch.numbers, batch.lines))
+                batch = replace(batch, numbers=numbers, lines=lines)  # type: ignore[arg-type]
+            yield batch
 
     @cached_property
     def alphabet(self) -> Alphabet:
@@ -56,11 +76,13 @@ class CorpusFile:
         form, first = self._format, ""
         read: set[str] = set()
         predicted: set[str] = set()
-        for batch in batches_of(self.path):
-            spaced = self.layout.split == "tokens"
-            pieces = " ".join(batch.lines).split() if spaced else "".join(batch.lines)
-            if self.layout.format == "strings" and (read | {BOUNDARY}).issuperset(pieces):
-                continue
+        is_plain = self.layout.format == "strings" and not self.layout.plain_hash
+        for batch in self._batches():
+            if is_plain and self.layout.split in ("tokens", "characters"):
+                spaced = self.layout.split == "tokens"
+                pieces = " ".join(batch.lines).split() if spaced else "".join(batch.lines)
+                if (read | {BOUNDARY}).issuperset(pieces):
+                    continue
             for line in filter(None, batch.distinct()):
                 try:
                     body = self.uncounted(line)[0]
@@ -77,29 +99,35 @@ class CorpusFile:
             if len(alphabet.classes) < 2 and not alphabet.numeric:
                 raise InputError("there is nothing to predict: every target is the same symbol")
         except InputError as error:
-            raise error.at(Place(str(self.path))) from None
+            raise error.at(self.place) from None
         return alphabet
 
-    def parsed(self) -> Iterator[tuple[Batch, dict[str, Example]]]:
-        """Each batch of lines, and the example that each distinct line of it stands for."""
-        alphabet, zero_counts = self.alphabet, 0
-        keeps_blanks = self.settings.blank_lines == "empty" and self.layout.format == "strings"
-        for batch in batches_of(self.path):
+    def parsed(
+        self, unknown: dict[str, str] | None = None
+    ) -> Iterator[tuple[Batch, dict[str, Example]]]:
+        """Each batch of lines, and the example that each distinct line of it stands for.
+
+        With `unknown`, a line that has a symbol outside the alphabet is put there, with that
+        symbol, and is no error.
+        """
+        alphabet, keeps_blanks = self.alphabet, self._keeps_blanks
+        for batch in self._batches():
             examples = {}
             for line in batch.distinct():
                 try:
                     if line or keeps_blanks:
                         body, times = self.uncounted(line)
-                        examples[line] = Example(*self._format.example(body, alphabet)[:2], times)
-                        zero_counts += not times
+                        tokens, targets, _ = self._format.example(body, alphabet)
+                        examples[line] = Example(tokens, targets, times)  # type: ignore[arg-type]
                 except InputError as error:
-                    raise error.at(batch.place(line)) from None
+                    if unknown is None or not isinstance(error, UnknownSymbol):
+                        raise error.at(batch.place(line)) from None
+                    unknown[line] = error.symbol
             yield batch, examples
-        self._zero_counts = zero_counts
 
     def batches(self) -> Iterator[Corpus]:
         """The corpus in parts, with equal lines merged inside each."""
-        strings, last = 0, None
+        strings, last = 0.0, None
         for batch, examples in self.parsed():
             repeats = batch.distinct()
             if filled := next(filter(None, reversed(batch.lines)), None):
@@ -113,62 +141,28 @@ class CorpusFile:
                 strings += sum(example.times for example in kept)
                 yield Corpus(self.alphabet, kept)
         if not strings:
-            raise InputError("the corpus has no step to score", Place(str(self.path)))
-        if last and "total" in last.text.lower():
+            raise InputError("the corpus has no step to score", self.place)
+        if last and re.search("total|sum", last.text.lower()):
             body, times = self.uncounted(last.text)
-            if body != last.text and 2 * times == strings:
+            is_total = "total" in body.lower() or body.lower() == "sum"
+            if is_total and body != last.text and abs(2 * times - strings) < 1e-6:
                 raise InputError("this line is the total of the others", last, "remove it")
 
     def require_holdable(self) -> None:
         """Refuse a file that is too large for memory, far sooner than parsing it would."""
         seen: set[str] = set()
         size = 0
-        for batch in batches_of(self.path):
+        for batch in self.source.batches():
             fresh = set(batch.lines) - seen
             seen |= fresh
             size += sum(map(len, fresh))
             what = "characters in distinct lines to hold in memory"
-            limits.require_within(size, limits.HELD_CHARACTERS, what, Place(str(self.path)))
+            limits.require_within(size, limits.HELD_CHARACTERS, what, self.place)
 
     def describe(self) -> Iterator[str]:
         """How the file was read."""
-        lines = blanks = 0
-        unended = None
-        for batch in batches_of(self.path):
-            lines += len(batch.lines)
-            blanks += batch.lines.count("")
-            if batch.first == 1:
-                begun = (line for line in batch.lines if line.startswith(BOUNDARY))
-                unended = next((batch.place(s) for s in begun if not s.endswith(BOUNDARY)), None)
-        form, split, counts = self.layout
-        what = "streams" if form == "strings" and self.settings.stream else self._format.title
-        what += _SPLITS[split] + ("" if counts == "none" else f", with a count {counts}")
-        if form in ("strings", "pairs"):
-            what += f"; the symbols are {listed(self.alphabet.tokens)}"
-        if form == "pairs":
-            what += f", and the targets {listed(self.alphabet.classes)}"
-        yield f"{self.path}: read {lines - blanks:,} lines as {what}"
-        if counts != "none" and self._zero_counts is None:
-            deque(self.parsed(), maxlen=0)
-        if self._zero_counts:
-            yield f"{self.path}: strings left out, since their count is 0: {self._zero_counts:,}"
-        if unended and (form, counts) == ("strings", "none") and not self.settings.stream:
-            yield f"{unended}: a final # was added; [corpus] stream = true adds none"
-        if blanks:
-            kept = self.settings.blank_lines == "empty" and form == "strings"
-            done = "read as the empty string" if kept else "skipped"
-            setting = f'[corpus] blank_lines = "{"empty" if kept else "skip"}"'
-            yield f"{self.path}: blank lines {done}: {blanks:,} ({setting})"
+        reading = Reading(self.layout, self.settings, self._keeps_blanks, self.alphabet)
+        return notes_on(self.source, reading, self._format, self.uncounted)
 
-    def uncounted(self, line: str) -> tuple[str, int]:
-        found = counted(line, self.layout.counts)
-        if found is None:
-            if self.layout.counts != "none" and re.search(r"\t|[ ,;][-+]?\d[\d.,]*$", line):
-                raise InputError("this line's count is not a whole number")
-            return line, 1
-        limits.require_within(len(found.number), limits.DIGITS, "digits in a count")
-        thousands = {",": r"[\t ,;]\d+$", " ": r"\t\d+$"}.get(found.separator)
-        if thousands and re.search(thousands, found.body):
-            message = f"this line's count has {found.separator!r} in it"
-            raise InputError(message, mend="write digits only")
-        return found.body, int(found.number)
+    def uncounted(self, line: str) -> tuple[str, float]:
+        return uncounted(line, self.layout.counts, self.settings.counts is not None)

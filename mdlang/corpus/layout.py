@@ -1,20 +1,22 @@
-"""Working out how a corpus file is laid out. Where two readings fit, a setting must choose."""
+"""Working out how a corpus's lines are laid out. Where two readings fit, a setting must choose."""
 
 import re
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, cast, get_args
 
+from mdlang.corpus.counts import Counts, counted
+from mdlang.corpus.find_counts import Lines, find_counts
 from mdlang.corpus.formats.bits import bit_rows
-from mdlang.corpus.formats.pairs import ONE_LABEL, UNSCORED
-from mdlang.corpus.options import Counts, FileOptions, Format, Split
-from mdlang.errors import InputError, Place
+from mdlang.corpus.formats.labelled import are_truths
+from mdlang.corpus.formats.pairs import UNSCORED
+from mdlang.corpus.options import FileOptions, Format, Split
+from mdlang.corpus.sources.base import Source
+from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import MOST_CHANNELS
-from mdlang.interface.symbols import all_characters, characters, strip_boundaries
+from mdlang.interface.symbols import HASH, all_characters, characters, strip_boundaries
+from mdlang.network import BOUNDARY
 
-Lines = Mapping[str, Place]
-_NUMBER_FIRST = re.compile(r"(\d++)([ \t,;]++)(.+)")
-_FRACTIONAL = re.compile(r"[ \t,;]\d+(\.\d+([eE][-+]?\d+)?|[eE][-+]\d+)$")
 _VALUED = re.compile(r"[^=]*=\s*-?[0-9]+")
 
 
@@ -24,52 +26,83 @@ class Layout(NamedTuple):
     format: Format
     split: Split | Literal["known"]
     counts: Counts
+    plain_hash: bool = False
+    comments: bool = False
 
 
-class Counted(NamedTuple):
-    body: str
-    separator: str
-    number: str
-
-    @property
-    def digits(self) -> str:
-        """The number in ASCII, whichever script it is written in."""
-        return "".join(str(int(digit)) for digit in self.number)
+def is_comment(line: str) -> bool:
+    """In a file that has comments: any line with a # before it and a space in it."""
+    return line[:1] == BOUNDARY and " " in line
 
 
-def counted(line: str, side: Counts) -> Counted | None:
-    """A line taken apart into a string and the number on one side of it, if it has one."""
-    step = -1 if side == "last" else 1
-    if side == "none" or not (found := _NUMBER_FIRST.fullmatch(line[::step])):
-        return None
-    number, gap, body = (part[::step] for part in found.groups())
-    return Counted(body, gap.strip(" ")[:1] or " ", number)
+def work_out(lines: Lines, source: Source, options: FileOptions, known: Alphabet | None) -> Layout:
+    """The layout that these lines of a source show, as far as the settings leave it open."""
+    form = cast(Format, options.format) if options.format in get_args(Format) else None
+    comments = False
+    if source.parted:
+        form = source.format or form or _evident_format(lines, known)
+        counts: Counts = "cell" if source.counted else "none"
+    else:
+        _refuse_other_files(lines, options)
+        if comments := _has_comments(lines, options, known):
+            lines = {line: place for line, place in lines.items() if not is_comment(line)}
+        form = form or _evident_format(lines, known)
+        counts = _counts(lines, form, options, known)
+    decimals = options.counts is not None
+    bodies = {
+        found.body if (found := counted(line, counts, decimals)) else line: place
+        for line, place in lines.items()
+    }
+    form = form or _tabbed_format(bodies)
+    plain_hash = form == "strings" and _is_hash_plain(bodies, options, known)
+    split = source.split or options.split
+    if split or known or form not in ("strings", "labelled", "pairs"):
+        return Layout(form, split or "known", counts, plain_hash, comments)
+    inputs = {body.split("\t")[0].strip(): place for body, place in bodies.items()}
+    if form != "labelled" and not plain_hash:
+        inputs = {strip_boundaries(text): place for text, place in inputs.items()}
+    split = _split(inputs)
+    if split == "characters" and source.parted and _are_dotted(inputs):
+        split = "dots"
+    elif form == "strings" and not source.parted:
+        _refuse_hidden_columns(bodies)
+    elif form == "pairs" and split == "characters" and not (options.format or source.parted):
+        _refuse_other_columns(bodies)
+    return Layout(form, split, counts, plain_hash, comments)
 
 
-def work_out(lines: Lines, settings: FileOptions, known: Alphabet | None) -> Layout:
-    """The layout that the first distinct lines of a file show, as far as settings leave it open."""
+def _refuse_other_files(lines: Lines, options: FileOptions) -> None:
     for line, place in lines.items():
         if line.lower() in ("[task]", "[corpus]"):
             mend = "give it as the task, with a name that ends in .toml"
             raise InputError("this looks like a task file, and not a corpus", place, mend)
-        if line.startswith("```") and not settings.split:
-            raise _ambiguous("this looks like a Markdown fence", place, 'split = "characters"')
-    form = settings.format or _evident_format(lines, known)
-    counts = settings.counts or (_counts(lines, known) if form in (None, "strings") else "none")
-    bodies = {
-        found.body if (found := counted(line, counts)) else line: place
-        for line, place in lines.items()
-    }
-    form = form or ("pairs" if not known and any("\t" in body for body in bodies) else "strings")
-    if settings.split or known or form not in ("strings", "pairs"):
-        return Layout(form, settings.split or "known", counts)
-    inputs = {strip_boundaries(body.split("\t")[0].strip()): at for body, at in bodies.items()}
-    split = _split(inputs)
-    if form == "strings":
-        _refuse_hidden_columns(bodies)
-    elif split == "characters":
-        _refuse_word_labels(bodies)
-    return Layout(form, split, counts)
+        if line.startswith("```") and not options.split:
+            mend = "remove it, or give --split characters"
+            raise InputError("this looks like a Markdown fence", place, mend)
+
+
+def _has_comments(lines: Lines, options: FileOptions, known: Alphabet | None) -> bool:
+    """Whether the lines that begin with # hold words that are no symbols of the others."""
+    marked = [line for line in lines if line[0] == BOUNDARY]
+    others = [line for line in lines if line[0] != BOUNDARY]
+    remarks = [line for line in marked if is_comment(line) and line[-1] != BOUNDARY]
+    if options.hash == "symbol" or not others or not remarks or not all(map(is_comment, marked)):
+        return False
+    symbols = {word for line in others for word in line.split()} | set(
+        known.tokens if known else ()
+    )
+    words = [word for line in remarks for word in line.lstrip(BOUNDARY).split()]
+    foreign = [word for word in words if word not in symbols and len(characters(word)) > 1]
+    return not any("\t" in line for line in remarks) and 2 * len(foreign) >= len(words)
+
+
+def _counts(
+    lines: Lines, form: Format | None, options: FileOptions, known: Alphabet | None
+) -> Counts:
+    stated = str(options.counts).lower()
+    if options.counts is not None and stated in ("none", "first", "last"):
+        return cast(Counts, stated)
+    return find_counts(lines, known) if form in (None, "strings") else "none"
 
 
 def _evident_format(lines: Lines, known: Alphabet | None) -> Format | None:
@@ -81,7 +114,17 @@ def _evident_format(lines: Lines, known: Alphabet | None) -> Format | None:
         return "arithmetic"
     if known.feed == "bits" and any(re.fullmatch(r"[01_\s,;]+", line) for line in lines):
         return "bits"
-    return "strings" if known.predicts else "pairs"
+    return "labelled" if known.labelled else "strings" if known.predicts else "pairs"
+
+
+def _tabbed_format(lines: Lines) -> Format:
+    """Labels such as yes and no, or one on the empty string, cannot be a target for each step."""
+    if not any("\t" in line for line in lines):
+        return "strings"
+    inputs, _, targets = zip(*(line.partition("\t") for line in lines), strict=True)
+    are_words = not all_characters(targets) and not any(" " in text.strip() for text in inputs)
+    is_labelled = "" in inputs or (are_words and are_truths(map(str.strip, targets)))
+    return "labelled" if is_labelled else "pairs"
 
 
 def _are_bits(lines: Lines) -> bool:
@@ -96,57 +139,29 @@ def _are_bits(lines: Lines) -> bool:
     return 2 * len(widths) >= len(lines) and max(widths, default=0) > 1
 
 
-def _counts(lines: Lines, known: Alphabet | None) -> Counts:
-    fractional = [place for line, place in lines.items() if _FRACTIONAL.search(line)]
-    if fractional and (2 * len(fractional) > len(lines) or "\t" in fractional[0].text):
-        message = "a count must be a whole number, in digits alone"
-        raise _ambiguous(message, fractional[0], 'counts = "none"')
-    sides: list[Counts] = ["last", "first"]
-    fitting = [side for side in sides if _has_counts(lines, side, known)]
-    if len(fitting) > 1:
-        place = next(iter(lines.values()))
-        raise _ambiguous("either column could be a count", place, 'counts = "first" or "last"')
-    return fitting[0] if fitting else "none"
+def _is_hash_plain(lines: Lines, options: FileOptions, known: Alphabet | None) -> bool:
+    if options.hash:
+        return options.hash == "symbol"
+    if known:
+        are_bounded = all(len(line) > 1 and line[0] == line[-1] == BOUNDARY for line in lines)
+        return HASH in known.token_of and not are_bounded
+    inside = any(BOUNDARY in line.split()[1:-1] or _is_inside(line) for line in lines)
+    at_one_end = [place for line, place in lines.items() if _is_at_one_end(line)]
+    if inside and at_one_end and not options.stream and any(s[:1] != BOUNDARY for s in lines):
+        mend = "give --hash symbol, or --hash boundary"
+        raise InputError("# could be an ordinary symbol, or a string's end", at_one_end[0], mend)
+    return False
 
 
-def _has_counts(lines: Lines, side: Counts, known: Alphabet | None) -> bool:
-    parts = {line: found for line in lines if (found := counted(line, side))}
-    if not parts:
-        return False
-    place = lines[next(iter(parts))]
-    separator = next(iter(parts.values())).separator
-    numbers = {found.number for found in parts.values()}
-    digits = {found.digits for found in parts.values()}
-    bodies = [parts[line].body if line in parts else line for line in lines]
-    choice = f'counts = "{side}" or "none"'
-    if separator != "\t" and numbers <= {word for b in bodies for word in b.split(separator)}:
-        return False
-    if any(len(number) > 1 and number[0] == "0" for number in digits):
-        return False
-    if separator == "\t" and "0" in digits:
-        if digits <= {"0", "1"}:
-            return False
-        raise _ambiguous("these numbers could be counts or targets", place, choice)
-    if any(separator in found.body for found in parts.values()):
-        if len(parts) >= max(1, len(lines) - 1):
-            raise _ambiguous("these numbers could be counts or symbols", place, choice)
-        return False
-    odd = [line for line in lines if line not in parts and separator in line]
-    if odd and len(odd) <= len(parts):
-        mend = f"remove it if it is a heading; or in a task file, set [corpus] {choice}"
-        raise InputError("other lines have a count, and this one has none", lines[odd[0]], mend)
-    if odd:
-        return False
-    all_known = known and all(word in known.token_of for line in parts for word in line.split())
-    if separator != "\t" and (all_known or all_characters(bodies)):
-        raise _ambiguous("these numbers could be counts or symbols", place, choice)
-    a_digit_a_step = side == "last" and all(
-        len(found.number) == len(characters(found.body)) for found in parts.values()
+def _is_inside(line: str) -> bool:
+    return " " not in line and BOUNDARY in line[1:-1]
+
+
+def _is_at_one_end(line: str) -> bool:
+    symbols: Sequence[str] = line.split() if " " in line else line
+    return line == BOUNDARY or (
+        bool(line) and (symbols[0] == BOUNDARY) != (symbols[-1] == BOUNDARY)
     )
-    if "0" in digits or (a_digit_a_step and max(map(len, digits)) > 1):
-        hint = "" if separator == "\t" else ", which need a tab before them"
-        raise _ambiguous(f"these numbers could be counts or targets{hint}", place, choice)
-    return True
 
 
 def _split(texts: Lines) -> Split:
@@ -158,30 +173,44 @@ def _split(texts: Lines) -> Split:
     if solid and (all_characters(words) or 4 * len(solid) > len(spaced)):
         rare = min(solid, spaced, key=len)[0]
         message = "some lines have spaces between symbols, and some do not"
-        raise _ambiguous(message, texts[rare], 'split = "tokens" or "characters"')
+        raise InputError(
+            message, texts[rare], "mend it, or give --split tokens or --split characters"
+        )
     return "tokens"
+
+
+def _are_dotted(texts: Lines) -> bool:
+    """Whether dots part the sounds. Between longer pieces they may mark syllables."""
+    dotted = [text for text in texts if "." in text.strip(".")]
+    if 2 * len(dotted) <= len(texts):
+        return False
+    pieces = [piece for text in texts for piece in text.split(".")]
+    if 2 * sum(len(characters(piece)) == 1 for piece in pieces) <= len(pieces):
+        mend = "give --split dots, --split characters, or --split ipa to drop them"
+        raise InputError("the dots could part the symbols, or be symbols", texts[dotted[0]], mend)
+    return True
 
 
 def _refuse_hidden_columns(lines: Lines) -> None:
     for mark in ",;":
         amounts = {line.replace(f" {mark} ", " ").count(mark) for line in lines}
         if len(lines) > 1 and len(amounts) == 1 and amounts != {0}:
-            mend = 'for a table, end its name in .csv; or set [corpus] split = "characters"'
+            mend = "give --format csv for columns, or else --split characters or --split tokens"
             message = f"{mark!r} is in every line, and could be a symbol or part columns"
-            raise InputError(message, next(iter(lines.values())), f'{mend} or "tokens"')
+            raise InputError(message, next(iter(lines.values())), mend)
 
 
-def _refuse_word_labels(lines: Lines) -> None:
+def _refuse_other_columns(lines: Lines) -> None:
     """Beside `cat N`, the target of `big ADJ` is hardly one for each letter."""
     columns = ((line.partition("\t"), place) for line, place in lines.items())
     pairs = [(given.strip(), wanted.strip(), place) for (given, _, wanted), place in columns]
-    if any(len(characters(given)) > 1 == len(characters(wanted)) for given, wanted, _ in pairs):
-        for _, wanted, place in pairs:
-            if len(characters(wanted)) > 1 and UNSCORED not in wanted:
-                message = "this target could be one label, or a target for each step"
-                mend = f'{ONE_LABEL}; or else set [corpus] split = "characters"'
-                raise InputError(message, place, mend)
-
-
-def _ambiguous(message: str, place: Place, choice: str) -> InputError:
-    return InputError(message, place, f"mend the file, or in a task file set [corpus] {choice}")
+    labelled = any(len(characters(a)) > 1 == len(characters(b)) for a, b, _ in pairs)
+    for _, wanted, place in pairs:
+        if "\t" in wanted:
+            raise InputError("there are several columns", place, "give --column and its number")
+        if " " in wanted:
+            mend = "give --column 2 for the sounds, or --column 1 for the spellings"
+            raise InputError("these could be spellings and their sounds", place, mend)
+        if labelled and len(characters(wanted)) > 1 and UNSCORED not in wanted:
+            mend = "give --format labelled for labels, or --format pairs"
+            raise InputError("this could be one label, or a target for each step", place, mend)

@@ -1,23 +1,28 @@
-"""The settings that say how a corpus file is read."""
+"""The settings that say how a corpus is read."""
 
 from typing import Literal
 
 from msgspec import Struct
 
-Format = Literal["strings", "pairs", "bits", "arithmetic"]
-Split = Literal["characters", "tokens"]
-Counts = Literal["none", "first", "last"]
+Format = Literal["strings", "labelled", "pairs", "bits", "arithmetic", "sequences"]
+FileKind = Literal["csv", "json", "dictionary", "abbadingo", "pautomac"]
+Split = Literal["characters", "tokens", "ipa", "dots"]
+Side = Literal["first", "last"]
 
 
 class FileOptions(Struct, frozen=True):
     """What is None is worked out from the task, or from the file.
 
-    A column is given by its name or its number, from 1. `counts` is one of `Counts`, or a column.
+    `column`, `counts`, `labels` and `targets` are columns, by name or by number from 1. The last
+    three may be "none", and `counts` may be a `Side` of the line.
     """
 
     stream: bool | None = None
-    format: Format | None = None
+    format: Literal[Format, FileKind] | None = None
     split: Split | None = None
-    counts: Counts | None = None
+    counts: str | int | None = None
     blank_lines: Literal["skip", "empty"] = "skip"
     column: str | int | None = None
+    labels: str | int | None = None
+    targets: str | int | None = None
+    hash: Literal["boundary", "symbol"] | None = None

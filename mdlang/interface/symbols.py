@@ -7,6 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from mdlang.errors import InputError
 from mdlang.network import BOUNDARY
 
+# A # that is an ordinary symbol of a string has this name, to keep it from the boundary.
+HASH = "\N{FULLWIDTH NUMBER SIGN}"
+# Tie bars, length marks and raised letters: what makes one sound of several characters.
+IPA_MARKS = "[\u035c\u0361\u02d0\u02d1\u02b0-\u02b8\u02bc\u02e0\u02e4]"
+
+
+class UnknownSymbol(InputError):
+    symbol = ""
+
 
 def strip_boundaries(text: str, stream: bool = False) -> str:
     """A string without the # before it and, unless it is a stream, the one after it."""
@@ -32,8 +41,41 @@ def characters(text: str) -> Sequence[str]:
     return found
 
 
+def sounds(text: str) -> list[str]:
+    """IPA as whole sounds, without marks of stress and syllables or the brackets around it."""
+    from ipatok import tokenise
+
+    if text[:1] + text[-1:] in ("//", "[]"):
+        text = text[1:-1]
+    try:
+        found = tokenise(text, tones=True, unknown=True, merge=lambda _, mark: mark == ":")
+    except ValueError:
+        raise InputError("this is not IPA: a word begins with a tie bar or an accent") from None
+    return [unicodedata.normalize("NFC", sound) for sound in found]
+
+
+def between_dots(text: str) -> list[str]:
+    return text.replace(".", " ").split()
+
+
+def with_plain_hash(symbols: Iterable[str]) -> list[str]:
+    return [HASH if symbol == BOUNDARY else symbol for symbol in symbols]
+
+
 def split_known(text: str, known: Mapping[str, int]) -> Sequence[str]:
     """Split text into symbols in the way that suits an alphabet."""
+    symbols = _words_or_letters(text, known)
+    if not all(map(known.__contains__, symbols)):
+        if "." in text and "." not in known and not all_characters(known):
+            symbols = between_dots(text)
+        elif (
+            " " not in text and re.search(IPA_MARKS, text) and re.search(IPA_MARKS, "".join(known))
+        ):
+            symbols = sounds(text)
+    return with_plain_hash(symbols) if HASH in known else symbols
+
+
+def _words_or_letters(text: str, known: Mapping[str, int]) -> Sequence[str]:
     words = text.split()
     if " " not in known and (len(words) > 1 or text in known):
         return words
@@ -50,10 +92,10 @@ def look_up(symbols: Iterable[str], known: Mapping[str, int]) -> tuple[int, ...]
     try:
         return tuple(map(known.__getitem__, symbols))
     except KeyError as error:
-        raise InputError(
-            f"the network or task has no symbol {error.args[0][:40]!r}",
-            mend=f"its symbols are {listed(known)}",
-        ) from None
+        message = f"the network or task has no symbol {error.args[0][:40]!r}"
+        unknown = UnknownSymbol(message, mend=f"its symbols are {listed(known)}")
+        unknown.symbol = error.args[0]
+        raise unknown from None
 
 
 def listed(symbols: Iterable[str], most: int = 40) -> str:

@@ -1,8 +1,7 @@
-"""Running a network: its predictions on an input, strings drawn from it, and surprisal."""
+"""Running a network: its predictions on an input, and strings drawn from it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,8 @@ import numpy as np
 from mdlang import limits
 from mdlang.compiler import read_outputs
 from mdlang.config.reader import TaskLike, resolve
-from mdlang.corpus.file import CorpusFile
 from mdlang.errors import InputError
-from mdlang.interface.feeds import alphabet_for, read_input, spell
+from mdlang.interface.feeds import alphabet_for, read_input, spell, widened
 from mdlang.network import Network
 from mdlang.scoring.predictor import Predictor
 
@@ -35,14 +33,6 @@ class Drawn(NamedTuple):
     ended: bool
 
 
-class Surprisal(NamedTuple):
-    """A line of a file, and for each scored step its number, its target and its bits."""
-
-    line: int
-    string: str
-    steps: list[tuple[int, str, float]]
-
-
 class Runner:
     def __init__(self, network: Network, task: TaskLike | None = None) -> None:
         self.problem = resolve(task, network)
@@ -50,9 +40,10 @@ class Runner:
         self.predictor = Predictor(network, self.alphabet)
 
     def predict(self, text: str) -> Predictions:
-        tokens = read_input(text, self.alphabet)
-        symbols = [self.alphabet.tokens[token] for token in tokens]
-        return Predictions(symbols, self.alphabet.classes, self.predictor.read([tokens]).tolist())
+        alphabet = widened(self.alphabet, text)
+        tokens = read_input(text, alphabet)
+        said = self.predictor.on(alphabet).read([tokens]).tolist()
+        return Predictions([alphabet.tokens[token] for token in tokens], alphabet.classes, said)
 
     def draw(self, count: int, prefix: str, seed: int, most_steps: int) -> Iterator[Drawn]:
         """Strings that begin with `prefix` and go on as the network predicts, up to a #."""
@@ -81,24 +72,3 @@ class Runner:
                 if not len(going):
                     break
             yield from (Drawn(spell(string, self.alphabet), string[-1] == 0) for string in strings)
-
-    def open(self, path: Path) -> CorpusFile:
-        return self.problem.open(path, self.alphabet)
-
-    def surprisals(self, file: CorpusFile) -> Iterator[Surprisal]:
-        """A result for each line, in the order of the file."""
-        name = self.alphabet.target_name
-        for batch, examples in file.parsed():
-            parts = self.predictor.step_bits(list(examples.values()))
-            costs = (cost for _, _, bits in parts for cost in bits.tolist())
-            steps = {
-                line: [
-                    (step, name(target), next(costs))
-                    for step, target in enumerate(example.targets, 1)
-                    if target is not None
-                ]
-                for line, example in examples.items()
-            }
-            for number, line in enumerate(batch.lines, batch.first):
-                if line in steps:
-                    yield Surprisal(number, file.uncounted(line)[0], steps[line])

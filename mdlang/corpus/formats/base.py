@@ -9,7 +9,7 @@ from mdlang.corpus.data import Example
 from mdlang.corpus.options import FileOptions, Split
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
-from mdlang.interface.symbols import characters, split_known
+from mdlang.interface.symbols import between_dots, characters, sounds, split_known
 
 Sides = tuple[Sequence[str], Sequence[str]]
 
@@ -22,6 +22,7 @@ class LineFormat(ABC):
     options: FileOptions
     split: Split | Literal["known"]
     known: Alphabet | None
+    plain_hash: bool = False
 
     @staticmethod
     @abstractmethod
@@ -48,7 +49,11 @@ class LineFormat(ABC):
             return split_known(text, self.known.token_of)
         if self.split == "tokens":
             return text.split()
+        if self.split == "ipa":
+            return sounds(text)
+        if self.split == "dots":
+            return between_dots(text)
         if self.options.split is None and len(text.split()) > 1:
-            mend = 'mend it, or in a task file set [corpus] split = "tokens" or "characters"'
+            mend = "mend it, or give --split tokens or --split characters"
             raise InputError("this line has a space, unlike those before it", mend=mend)
         return characters(text)

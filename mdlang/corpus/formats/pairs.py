@@ -9,7 +9,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import joined, look_up, split_known
 
 UNSCORED = "_"
-ONE_LABEL = "for a label of several letters, put spaces between the input's symbols"
+ONE_LABEL = "for a label of several letters, give --format labelled"
 
 
 class Pairs(LineFormat):
@@ -17,7 +17,7 @@ class Pairs(LineFormat):
 
     @staticmethod
     def fits(alphabet: Alphabet) -> bool:
-        return not alphabet.numeric
+        return not alphabet.numeric and not alphabet.labelled
 
     def sides(self, line: str) -> Sides:
         columns = [column.strip() for column in line.split("\t")]

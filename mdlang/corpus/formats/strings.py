@@ -5,7 +5,7 @@ from mdlang.corpus.formats.base import LineFormat, Sides
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
-from mdlang.interface.symbols import look_up, strip_boundaries
+from mdlang.interface.symbols import look_up, strip_boundaries, with_plain_hash
 
 
 class Strings(LineFormat):
@@ -17,8 +17,10 @@ class Strings(LineFormat):
 
     def sides(self, line: str) -> Sides:
         if "\t" in line and self.options.split != "tokens":
-            mend = 'use spaces between symbols, or set [corpus] counts, format or split = "tokens"'
+            mend = "give --column and its number, or --split tokens if tabs part the symbols"
             raise InputError("this line has a second column", mend=mend)
+        if self.plain_hash:
+            return with_plain_hash(self.symbols(line)), ()
         return self.symbols(strip_boundaries(line, bool(self.options.stream))), ()
 
     def alphabet(self, first_line: str, read: set[str], predicted: set[str]) -> Alphabet:
