@@ -1,0 +1,188 @@
+"""A network as a black box: what it allows after each input, and where it departs from a guess."""
+
+import random
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from flint import fmpq
+
+from mdlang.exact import PRECISIONS, Evaluator, Real, ball, precision
+from mdlang.interface.alphabet import Alphabet
+from mdlang.network import Network
+from mdlang.specs.task import Task
+from mdlang.verifier.deadline import Deadline
+
+Label = frozenset[int]
+_NEAR_VISITS = 300
+_RUN_LENGTHS = (1, 1, 2, 4, 12, 40)
+_WALK_STEPS = 80
+_EDGES_TO_A_UNIT_OF_WORK = 50
+
+
+@dataclass(eq=False)
+class Memory:
+    state: tuple[Real, ...]
+    after: dict[int, "Point"] = field(default_factory=dict)
+
+
+class Point(NamedTuple):
+    """What a network says after some input, and what it remembers of it."""
+
+    chances: tuple[float, ...]
+    memory: Memory
+
+    def label(self, threshold: float) -> Label:
+        return frozenset(n for n, chance in enumerate(self.chances) if chance > threshold)
+
+
+class Behaviour:
+    """Steps in exact arithmetic, each taken once. Raises OutOfTimeError past either limit."""
+
+    def __init__(self, network: Network, alphabet: Alphabet, clock: Deadline, work: int) -> None:
+        self.alphabet = alphabet
+        self._vectors = alphabet.vectors_for(network)
+        self._evaluator = Evaluator(network.pruned())
+        self._cost = 1 + len(network.edges) // _EDGES_TO_A_UNIT_OF_WORK
+        self._clock, self._work = clock, work
+        self._memories: dict[Hashable, Memory] = {}
+        self.start = Point((), Memory(self._evaluator.start))
+        self.renew()
+
+    def renew(self) -> None:
+        """Each line of guessing has the same work to spend."""
+        self._budget = Deadline.after_work(self._work)
+
+    def spend(self, work: int) -> None:
+        self._budget.check(work)
+        self._clock.check(0)
+
+    def step(self, point: Point, token: int) -> Point:
+        if token not in point.memory.after:
+            self.spend(self._cost)
+            with precision(PRECISIONS[0]):
+                values = self._evaluator.step(point.memory.state, self._vectors[token])
+                chances = tuple(float(ball(chance)) for chance in self._evaluator.read(values))
+            state = self._evaluator.state(values)
+            key = tuple((v.p, v.q) if isinstance(v, fmpq) else repr(float(v)) for v in state)
+            memory = self._memories.setdefault(key, Memory(state))
+            point.memory.after[token] = Point(chances, memory)
+        return point.memory.after[token]
+
+    def after(self, tokens: Sequence[int]) -> Point:
+        point = self.start
+        for token in tokens:
+            point = self.step(point, token)
+        return point
+
+    @property
+    def opening(self) -> tuple[int, ...]:
+        """What is read before every string."""
+        return (0,) if self.alphabet.predicts or self.alphabet.labelled else ()
+
+    @property
+    def is_language(self) -> bool:
+        """Whether the network generates strings or recognises them."""
+        return self.alphabet.predicts or recognises(self.alphabet)
+
+    @property
+    def symbols(self) -> range:
+        return range(len(self.opening), len(self.alphabet.tokens))
+
+    def onward(self, point: Point, threshold: float) -> list[int]:
+        """The tokens with which a string may go on."""
+        if self.alphabet.predicts:
+            return sorted(point.label(threshold) - {0})
+        return list(self.symbols)
+
+    def accepts(self, label: Label) -> bool:
+        return 0 in label if self.alphabet.predicts else label == {1}
+
+
+def recognises(alphabet: Alphabet) -> bool:
+    return alphabet.labelled and alphabet.targets == "bit"
+
+
+class Way(NamedTuple):
+    """A token that a guess lets come next, the state after it, and what must then be allowed."""
+
+    token: int
+    target: Hashable
+    label: Label
+
+
+class Outline(NamedTuple):
+    """A guess without its chances."""
+
+    start: Hashable
+    ways: Callable[[Hashable], Sequence[Way]]
+
+    @staticmethod
+    def of(task: Task) -> "Outline":
+        @cache
+        def ways(state: Hashable) -> list[Way]:
+            return [Way(s.token, s.state, frozenset(s.expected)) for s in task.steps(state)]
+
+        return Outline(task.start, ways)
+
+    def walks(self, steps: int) -> Iterator[list[Way]]:
+        """Random inputs, in which a token tends to be repeated for ever longer."""
+        rng = random.Random(0)
+        for run in _RUN_LENGTHS * 2:
+            walk: list[Way] = []
+            while len(walk) < steps and (
+                ways := self.ways(walk[-1].target if walk else self.start)
+            ):
+                again = [way for way in ways if walk and way.token == walk[-1].token]
+                among = again if again and rng.random() * run > 1 else ways
+                walk.append(among[int(rng.random() * len(among))])
+            yield walk
+
+
+class Visit(NamedTuple):
+    """`weight` is the chance that the network gives the input, where it is one that predicts."""
+
+    tokens: tuple[int, ...]
+    way: Way
+    point: Point
+    weight: float
+
+
+def visits(behaviour: Behaviour, outline: Outline) -> Iterator[Visit]:
+    """The nearest inputs that the guess allows, the shortest first."""
+    predicts = behaviour.alphabet.predicts
+    waiting = deque([Visit((), Way(0, outline.start, Label()), behaviour.start, 1.0)])
+    seen = set()
+    while waiting:
+        tokens, (_, state, _), point, weight = waiting.popleft()
+        for way in outline.ways(state):
+            chance = point.chances[way.token] if predicts and tokens else 1.0
+            after = behaviour.step(point, way.token)
+            visit = Visit((*tokens, way.token), way, after, weight * chance)
+            yield visit
+            if (way.target, after.memory) not in seen:
+                seen.add((way.target, after.memory))
+                waiting.append(visit)
+
+
+def near_visits(behaviour: Behaviour, outline: Outline) -> Iterator[Visit]:
+    return islice(visits(behaviour, outline), _NEAR_VISITS + 10 * len(behaviour.symbols))
+
+
+def departure(behaviour: Behaviour, outline: Outline, threshold: float) -> tuple[int, ...] | None:
+    """An input after which the network allows other things than the guess. None is no proof."""
+    for visit in near_visits(behaviour, outline):
+        if visit.point.label(threshold) != visit.way.label:
+            return visit.tokens
+    found = []
+    for walk in outline.walks(_WALK_STEPS):
+        point = behaviour.start
+        for taken, way in enumerate(walk, 1):
+            point = behaviour.step(point, way.token)
+            if point.label(threshold) != way.label:
+                found.append(tuple(way.token for way in walk[:taken]))
+                break
+    return min(found, key=len, default=None)

@@ -1,0 +1,135 @@
+"""`explain`: guess, verify, and say what was found."""
+
+import json
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import msgspec
+
+from mdlang.config.problem import Problem
+from mdlang.config.reader import TaskLike, resolve
+from mdlang.config.tasks import AnyTask
+from mdlang.errors import InputError
+from mdlang.explanation import numeric, sentences
+from mdlang.explanation.behaviour import Behaviour
+from mdlang.explanation.guesses import usual_tolerance
+from mdlang.explanation.judging import Judge
+from mdlang.explanation.result import Explanation
+from mdlang.explanation.simplifying import (
+    GUESSING_WORK,
+    SAMPLED_STEPS,
+    alphabet_of,
+    can_be_guessed,
+    simplified,
+)
+from mdlang.network import Network
+from mdlang.verifier import Verdict
+from mdlang.verifier.deadline import Deadline
+
+
+class Effort(NamedTuple):
+    """`guessing` is the work for each line of guesses; units are described on `steps` steps."""
+
+    deadline: Deadline
+    guessing: int = GUESSING_WORK
+    steps: int = SAMPLED_STEPS
+
+
+def explain(
+    network: Network,
+    task: TaskLike | None = None,
+    *,
+    tolerance: float | None = None,
+    seconds: float = 20.0,
+    **settings: object,
+) -> Explanation:
+    """Say which language or function a network computes, and verify that within about `seconds`.
+
+    The guess comes from the network alone. A task or corpus, read with these `settings`, gives
+    the words on which the units of a word list's network are described.
+    """
+    if tolerance is not None and not 0 < tolerance < 1:
+        raise InputError("the tolerance must be above 0 and below 1")
+    if not seconds > 0:
+        raise InputError("the time limit must be above 0 seconds")
+    effort = Effort(Deadline.after(seconds))
+    return explained(network, resolve(task, network, **settings), effort, tolerance)
+
+
+def explained(
+    network: Network,
+    problem: Problem,
+    effort: Effort,
+    tolerance: float | None = None,
+    verdict: Verdict | None = None,
+) -> Explanation:
+    """`verdict` is the network's on the problem's own task, which a guess may turn out to be."""
+    alphabet = alphabet_of(network, problem)
+    tolerance = float(tolerance or usual_tolerance(alphabet))
+    settled = (problem.task_settings, verdict) if problem.task_settings and verdict else None
+    judge, judged = Judge(network, tolerance, effort.deadline, settled), None
+    if can_be_guessed(problem, alphabet):
+        judged = judge.best(Behaviour(network, alphabet, effort.deadline, effort.guessing))
+    plain = simplified(network, problem, judged.guess if judged else None, effort.steps)
+    is_language = alphabet.predicts or alphabet.labelled
+    vague = sentences.vague_answer(plain.units, is_language)
+    why = "time ran out" if not effort.deadline.left else "there is no pattern to verify"
+    base = Explanation(
+        "none", "unknown", vague, (why,), plain.network, tolerance, units=plain.units
+    )
+    if alphabet.numeric:
+        return _of_numbers(base, network, problem, judge)
+    if judged is None or (plain.units and judged.guess.allows_anything and judged.loosely):
+        return base
+    guess, automaton = judged.guess, judged.guess.automaton
+    answer = sentences.answer(judged, alphabet)
+    return replace(
+        _with_verdict(base, guess.settings, judged.verdict, judged.loosely),
+        kind=guess.kind,
+        answer=f"{answer} {vague}" if plain.units else answer,
+        states=len(automaton.states) if automaton else None,
+        pattern=guess.pattern.text if guess.pattern else None,
+        regex=automaton.regex if automaton else None,
+        up_to=judged.up_to,
+        automaton=automaton,
+    )
+
+
+def _of_numbers(base: Explanation, network: Network, problem: Problem, judge: Judge) -> Explanation:
+    alphabet = alphabet_of(network, problem)
+    if len(base.simplified.edges) <= numeric.MOST_EDGES:
+        program = numeric.program_of(network, problem, judge.deadline)
+        base = replace(
+            base,
+            kind="program",
+            verdict="checked" if program.bound else "unknown",
+            answer=sentences.program_answer(program),
+            grounds=(sentences.program_grounds(program),),
+            bound=program.bound,
+            program=program.text,
+        )
+    found = numeric.arithmetic_of(judge, alphabet) if alphabet.feed == "expression" else []
+    if not found:
+        return base
+    told = _with_verdict(base, *found[-1])
+    wider = tuple(sentences.wider_fault(verdict) for _, verdict in found[:-1])
+    answer = sentences.arithmetic_answer(*found[-1])
+    return replace(told, kind="program", answer=answer, grounds=told.grounds + wider)
+
+
+def _with_verdict(
+    base: Explanation, settings: AnyTask, verdict: Verdict, loosely: Verdict | None = None
+) -> Explanation:
+    return replace(
+        base,
+        verdict=sentences.word_of(verdict),
+        grounds=tuple(sentences.grounds(verdict, loosely)),
+        bound=verdict.bound,
+        counterexample=verdict.counterexample,
+        task=_keys(settings),
+    )
+
+
+def _keys(settings: AnyTask) -> dict[str, Any]:
+    keys = json.loads(msgspec.json.encode(settings))
+    return {k: v for k, v in keys.items() if v is not None and v is not False and v != []}

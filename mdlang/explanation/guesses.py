@@ -1,0 +1,176 @@
+"""The tasks that a network may be doing, the plainest first. None of them is yet verified."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from msgspec import structs
+
+from mdlang.config import tasks
+from mdlang.errors import InputError
+from mdlang.explanation import automata, patterns
+from mdlang.explanation.behaviour import Behaviour, Outline, departure, near_visits, recognises
+from mdlang.explanation.learning import learn
+from mdlang.interface.alphabet import Alphabet
+from mdlang.specs.recognition import Recogniser
+from mdlang.specs.task import Task
+from mdlang.verifier.deadline import OutOfTimeError
+
+Kind = Literal["automaton", "counting", "dyck", "program", "none"]
+# A network that leaks a little chance shows its language only above a higher threshold.
+_COARSER = (0.02, 0.08)
+_FEWEST_STEPS_HELD = 4
+_POINTS_GLANCED_AT = 40
+_NAMED_TRANSDUCERS = (tasks.Identity(), tasks.Previous(), tasks.Addition())
+
+
+@dataclass(frozen=True)
+class Guess:
+    """The network follows `outline` where what gets over `threshold` counts as allowed.
+
+    `departs` is an input on which it was seen not to.
+    """
+
+    kind: Kind
+    settings: tasks.AnyTask
+    outline: Outline
+    threshold: float
+    departs: tuple[int, ...] | None = None
+    automaton: automata.Automaton | None = None
+    pattern: patterns.Pattern | None = None
+
+    @property
+    def allows_anything(self) -> bool:
+        is_one_state = self.automaton is not None and len(self.automaton.states) == 1
+        return (
+            is_one_state
+            and isinstance(self.settings, tasks.Automaton)
+            and not self.settings.symbols
+        )
+
+
+def usual_tolerance(alphabet: Alphabet) -> float:
+    return (Recogniser if recognises(alphabet) else Task).tolerance
+
+
+def guesses(behaviour: Behaviour, tolerance: float) -> Iterator[Guess]:
+    for threshold in _thresholds(behaviour, tolerance):
+        behaviour.renew()
+        found: list[Guess] = []
+        with suppress(OutOfTimeError):
+            if not _is_sharp(behaviour, threshold):
+                continue
+            if behaviour.is_language:
+                found += _of_patterns(behaviour, threshold)
+        if found:
+            yield max(found, key=lambda guess: (guess.departs is None, len(guess.departs or ())))
+        if guess := automaton_guess(behaviour, threshold):
+            yield guess
+
+
+def _thresholds(behaviour: Behaviour, tolerance: float) -> list[float]:
+    if not behaviour.alphabet.predicts:
+        return [Recogniser.tolerance]
+    return [tolerance, *(threshold for threshold in _COARSER if threshold > tolerance)]
+
+
+def _is_sharp(behaviour: Behaviour, threshold: float) -> bool:
+    """Whether the first steps part the allowed from the rest, as those of a word list do not."""
+    if not behaviour.alphabet.predicts:
+        return True
+    points = [behaviour.after(behaviour.opening)]
+    for _ in range(2):
+        steps = ((point, token) for point in points for token in behaviour.onward(point, threshold))
+        points = [*points, *(behaviour.step(*step) for step in islice(steps, _POINTS_GLANCED_AT))]
+    return all(sum(p for p in point.chances if p <= threshold) <= threshold for point in points)
+
+
+def _of_patterns(behaviour: Behaviour, threshold: float) -> Iterator[Guess]:
+    strings, symbols = patterns.shortest_strings(behaviour, threshold), behaviour.alphabet.tokens
+    drafts: list[tuple[Kind, tasks.Counting | tasks.Dyck, patterns.Pattern]] = [
+        ("counting", tasks.Counting(pattern.text, least=pattern.least), pattern)
+        for pattern in patterns.counting_patterns(strings, symbols)
+    ]
+    if pairs := patterns.bracket_pairs(strings, symbols):
+        drafts.append(("dyck", tasks.Dyck(pairs), patterns.Pattern(" ".join(pairs), 0, "")))
+    for kind, plain, pattern in drafts:
+        settings = structs.replace(plain, recognise=not behaviour.alphabet.predicts)
+        try:
+            task = settings.build()
+        except InputError:  # its symbols or sizes are beyond what a task can say
+            continue
+        if task.alphabet.tokens != symbols:
+            continue
+        outline = Outline.of(task)
+        departs = departure(behaviour, outline, threshold)
+        if departs is None or len(departs) > _FEWEST_STEPS_HELD:
+            fitted = _with_chances(settings, behaviour, outline)
+            yield Guess(kind, fitted, outline, threshold, departs, pattern=pattern)
+        if departs is None:
+            return
+
+
+def _with_chances(
+    settings: tasks.Counting | tasks.Dyck, behaviour: Behaviour, outline: Outline
+) -> tasks.AnyTask:
+    """The mean chance that a bracket opens, or that a block which may grow does."""
+    if settings.recognise:
+        return settings
+    pairs = settings.pairs if isinstance(settings, tasks.Dyck) else ()
+    opening = [behaviour.alphabet.tokens.index(pair[0]) for pair in pairs]
+    total = weights = 0.0
+    for _, way, point, weight in near_visits(behaviour, outline):
+        may_grow = way.token != 0 and way.token in way.label and len(way.label) > 1
+        chance = sum(point.chances[token] for token in opening or [way.token])
+        if (opening or may_grow) and weight * chance > 0:
+            total += weight * chance
+            weights += weight
+    if not weights:
+        return settings
+    if opening:
+        return structs.replace(settings, nest=min(max(round(total / weights, 2), 0.01), 0.49))
+    return structs.replace(settings, stop=min(max(round(1 - total / weights, 2), 0.01), 0.99))
+
+
+def automaton_guess(
+    behaviour: Behaviour, threshold: float, hints: Sequence[tuple[int, ...]] = ()
+) -> Guess | None:
+    """`hints` are inputs on which earlier guesses were wrong."""
+    alphabet = behaviour.alphabet
+    behaviour.renew()
+    if not (learned := learn(behaviour, threshold, hints)):
+        return None
+    behaviour.renew()
+    settings: tasks.AnyTask
+    with suppress(OutOfTimeError, InputError):
+        if behaviour.is_language:
+            if not (automaton := automata.acceptor(behaviour, learned)):
+                return None
+            settings = automata.acceptor_task(automaton, alphabet)
+        else:
+            if not (automaton := automata.transducer(alphabet, learned)):
+                return None
+            named = (
+                each for each in _NAMED_TRANSDUCERS if _is_same(each, learned.outline, behaviour)
+            )
+            settings = next(named, automata.transducer_task(automaton, alphabet))
+        settings.build()
+        return Guess("automaton", settings, learned.outline, threshold, automaton=automaton)
+    return None
+
+
+def _is_same(settings: tasks.AnyTask, outline: Outline, behaviour: Behaviour) -> bool:
+    task = settings.build()
+    if behaviour.alphabet.feed != "bits" or task.alphabet.tokens != behaviour.alphabet.tokens:
+        return False
+    other = Outline.of(task)
+    pairs = [(outline.start, other.start)]
+    for mine, theirs in pairs:
+        for first, second in zip(outline.ways(mine), other.ways(theirs), strict=True):
+            if (first.token, first.label) != (second.token, second.label):
+                return False
+            if (first.target, second.target) not in pairs:
+                pairs.append((first.target, second.target))
+    return True

@@ -1,0 +1,125 @@
+"""A network's minimal automaton, by Kearns and Vazirani's algorithm as AALpy has it."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from aalpy import SUL, Oracle, run_KV
+
+from mdlang.explanation.behaviour import Behaviour, Label, Outline, Point, Way, departure
+from mdlang.verifier.deadline import OutOfTimeError
+
+MOST_STATES = 100
+BEFORE = -1  # the state in which the opening # is due
+_QUERIED_STEPS_TO_A_UNIT_OF_WORK = 40
+_HOLDS_BEYOND = 6
+
+
+class Learned(NamedTuple):
+    """`ways[state]` leave each state, numbered from 0 in the order of their shortest inputs."""
+
+    ways: dict[Hashable, list[Way]]
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(BEFORE if BEFORE in self.ways else 0, self.ways.__getitem__)
+
+    @property
+    def size(self) -> int:
+        return len(self.ways.keys() - {BEFORE})
+
+
+def learn(
+    behaviour: Behaviour, threshold: float, hints: Sequence[tuple[int, ...]] = ()
+) -> Learned | None:
+    """One that passes the tests and the `hints`, or else a small one that holds for long."""
+    teacher = _Teacher(behaviour, threshold, hints)
+    kind = "moore" if behaviour.opening else "mealy"
+    with suppress(OutOfTimeError):
+        symbols = list(behaviour.symbols)
+        run_KV(symbols, teacher.sul, teacher, kind, cache_and_non_det_check=False, print_level=0)
+    return teacher.passed or teacher.held
+
+
+class _Subject(SUL):  # type: ignore[misc]
+    """Says None from the first token on that the network does not allow."""
+
+    def __init__(self, behaviour: Behaviour, threshold: float) -> None:
+        super().__init__()
+        self._behaviour, self._threshold = behaviour, threshold
+        self._point: Point | None = None
+
+    def query(self, word: Sequence[int]) -> Any:
+        self._behaviour.spend(1 + len(word) // _QUERIED_STEPS_TO_A_UNIT_OF_WORK)
+        return super().query(word)
+
+    def pre(self) -> None:
+        self._point = self._behaviour.after(self._behaviour.opening)
+
+    def post(self) -> None:
+        pass
+
+    def step(self, letter: int | None) -> Label | None:
+        point, behaviour = self._point, self._behaviour
+        if point and letter is not None:
+            allowed = not behaviour.alphabet.predicts or point.chances[letter] > self._threshold
+            point = self._point = behaviour.step(point, letter) if allowed else None
+        return point.label(self._threshold) if point else None
+
+
+class _Teacher(Oracle):  # type: ignore[misc]
+    def __init__(
+        self, behaviour: Behaviour, threshold: float, hints: Sequence[tuple[int, ...]]
+    ) -> None:
+        super().__init__(list(behaviour.symbols), _Subject(behaviour, threshold))
+        self._behaviour, self._threshold = behaviour, threshold
+        opened = len(behaviour.opening)
+        self._hints = [(symbol,) for symbol in behaviour.symbols] + [h[opened:] for h in hints]
+        self.passed: Learned | None = None
+        self.held: Learned | None = None
+
+    def find_cex(self, hypothesis: Any) -> tuple[int, ...] | None:
+        if hypothesis.size > MOST_STATES + 1:
+            return None
+        for word in [*self._hints, *self._ruled_out(hypothesis)]:
+            said = hypothesis.execute_sequence(hypothesis.initial_state, word)
+            for length, pair in enumerate(zip(said, self.sul.query(word), strict=True), 1):
+                if pair[0] != pair[1]:
+                    return word[:length]
+        learned = self._table(hypothesis)
+        found = departure(self._behaviour, learned.outline, self._threshold)
+        if found is None:
+            self.passed = learned
+            return None
+        if len(found) > 2 * learned.size + _HOLDS_BEYOND and not self.held:
+            self.held = learned
+        return found[len(self._behaviour.opening) :]
+
+    def _ruled_out(self, hypothesis: Any) -> list[tuple[int, ...]]:
+        """A step from each state: a hypothesis may take an allowed one for a dead end."""
+        states = hypothesis.states if self._behaviour.alphabet.predicts else ()
+        return [
+            (*state.prefix, token)
+            for state in states
+            for token in sorted((state.output or Label()) - {0})
+            if state.transitions[token].output is None
+        ]
+
+    def _table(self, hypothesis: Any) -> Learned:
+        behaviour, first = self._behaviour, hypothesis.initial_state
+        number, states = {first: 0}, [first]
+        ways: dict[Hashable, list[Way]] = {}
+        if behaviour.opening:
+            ways[BEFORE] = [Way(0, 0, first.output)]
+        for state in states:
+            ways[number[state]] = []
+            for token in behaviour.symbols:
+                if behaviour.alphabet.predicts and token not in state.output:
+                    continue
+                target = state.transitions[token]
+                if target not in number:
+                    number[target] = len(states)
+                    states.append(target)
+                label = target.output if behaviour.opening else state.output_fun[token]
+                ways[number[state]].append(Way(token, number[target], label))
+        return Learned(ways)

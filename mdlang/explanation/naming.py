@@ -1,0 +1,137 @@
+"""Names and scales for hidden units, from what they do on inputs that the explanation allows."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import pairwise
+
+from mdlang.config import tasks
+from mdlang.exact import Evaluator, ball
+from mdlang.explanation.automata import state_name
+from mdlang.explanation.guesses import Guess
+from mdlang.explanation.rewriting.draft import Draft, Source, network_of, readings
+from mdlang.explanation.rewriting.ranges import Range, common_grain, ranges
+from mdlang.explanation.rewriting.tidying import can_scale
+from mdlang.interface.alphabet import Alphabet
+from mdlang.network import Header
+
+_WALK_STEPS = 16
+_MOST_EDGES_WATCHED = 200
+_FINEST_STEP = 1_000
+_MOST_NAMED = 2
+
+
+class Watched:
+    """For each unit, its usual change on each input, and its values in each state of a guess."""
+
+    def __init__(
+        self, draft: Draft, header: Header, alphabet: Alphabet, guess: Guess | None
+    ) -> None:
+        self.changes: dict[str, dict[str, float]] = defaultdict(dict)
+        self.values: dict[str, dict[Hashable, list[float]]] = defaultdict(lambda: defaultdict(list))
+        network = network_of(draft, header)
+        if guess is None or len(network.edges) > _MOST_EDGES_WATCHED:
+            return
+        evaluator, vectors = Evaluator(network), alphabet.vectors_for(network)
+        seen: dict[tuple[str, int], Counter[float]] = defaultdict(Counter)
+        for walk in guess.outline.walks(_WALK_STEPS):
+            state, rows = evaluator.start, []
+            for way in walk:
+                values = evaluator.step(state, vectors[way.token])
+                state = evaluator.state(values)
+                rows.append([float(ball(value)) for value in values])
+                for unit, value in zip(network.units, rows[-1], strict=True):
+                    self.values[unit.name][way.target].append(value)
+            # The first steps often set a counter up.
+            for way, (before, now) in list(zip(walk[1:], pairwise(rows), strict=True))[1:]:
+                for unit, old, new in zip(network.units, before, now, strict=True):
+                    if 1e-6 < abs(new - old) < 1e6 or new == old != 0:
+                        seen[unit.name, way.token][round(new - old, 9)] += 1
+        for (name, token), counts in sorted(seen.items()):
+            if (change := counts.most_common(1)[0][0]) and sum(vectors[token]) == 1:
+                self.changes[name][network.units[vectors[token].index(1)].name] = change
+
+
+def _counts(draft: Draft, name: str) -> bool:
+    formula = draft[name]
+    return not formula.product and formula.terms.get(Source(name, True)) == 1
+
+
+def scales(
+    draft: Draft, fed: Mapping[str, Range], watched: Watched, every: bool
+) -> dict[str, Fraction]:
+    """Factors that make counters, or `every` unit, go in whole steps, and mostly upwards."""
+    known, read, factors = ranges(draft, fed), readings(draft), {}
+    for name, formula in draft.items():
+        if not (every or read[Source(name, True)]) or not can_scale(formula, Fraction(1)):
+            continue
+        grain = known[Source(name)].grain
+        if grain is None and _counts(draft, name):
+            grain = common_grain(map(_rational, watched.changes[name].values()))
+        factor = 1 / grain if grain and grain.denominator <= _FINEST_STEP else Fraction(1)
+        total = sum(map(sum, watched.values[name].values()))
+        if can_scale(formula, -factor) and (total < 0 or _mostly_subtracts(draft, name, total)):
+            factor = -factor
+        factors[name] = factor
+    return factors
+
+
+def _mostly_subtracts(draft: Draft, name: str, total: float) -> bool:
+    weights = [weight for source, weight in draft[name].terms.items() if source.name != name]
+    return not total and bool(weights) and max(weights) < 0 and draft[name].bias <= 0
+
+
+def _rational(change: float) -> Fraction | None:
+    near = Fraction(abs(change)).limit_denominator(100)
+    return near if abs(near - abs(change)) < 1e-8 else None
+
+
+def name_for(name: str, draft: Draft, watched: Watched, guess: Guess | None) -> str:
+    formula = draft[name]
+    sources = [source for source in formula.terms if source.name != name]
+    inputs = [source.name for source in sources if draft[source.name].role == "input"]
+    is_remembered = any(Source(name, True) in each.terms for each in draft.values())
+    if not formula.terms:
+        return "constant"
+    if _counts(draft, name) and formula.activation in ("linear", "relu"):
+        if guess and guess.kind == "dyck":
+            return "depth"
+        return _counter_name(watched.changes[name], formula.activation == "relu", bool(guess))
+    if len(formula.terms) == len(inputs) == 1:
+        return ("last_" if sources[0].recurrent else "from_") + inputs[0]
+    if len(formula.terms) == len(sources) == 1 and sources[0].recurrent and formula.is_sum:
+        return "earlier"
+    if guess and isinstance(guess.settings, tasks.Addition):
+        return "carry" if is_remembered and _marked(watched.values[name]) else "column"
+    if guess and guess.automaton and is_remembered and (state := _marked(watched.values[name])):
+        return f"in_{state}"
+    if Source(name, True) in formula.terms and formula.activation in ("mod2", "mod3"):
+        return "parity" if formula.activation == "mod2" else "remainder"
+    return "memory" if is_remembered else "product" if formula.product else "scratch"
+
+
+def _counter_name(changes: Mapping[str, float], stops_at_zero: bool, was_watched: bool) -> str:
+    up = [name for name, change in changes.items() if change > 0]
+    down = [name for name, change in changes.items() if change < 0]
+    if not changes or max(len(up), len(down)) > _MOST_NAMED:
+        return "count" if was_watched else "total"
+    if up and down:
+        return "_minus_".join(["_plus_".join(up), *down])
+    return "_".join([*down, "left"] if down and stops_at_zero else ["count", *up, *down])
+
+
+def _marked(values: Mapping[Hashable, Sequence[float]]) -> str | None:
+    """The one state in which a unit is high, if it is low in all the others."""
+    if len(values) < 2:
+        return None
+    top = max(values, key=lambda state: min(values[state]))
+    rest = [value for state, each in values.items() if state != top for value in each]
+    return state_name(top) if min(values[top]) - max(rest) > 2 * (max(rest) - min(rest)) else None
+
+
+def identifier(words: str) -> str:
+    """`after +back -low` as `after_back_not_low`."""
+    text = re.sub(r"(?<= )[-\N{MINUS SIGN}](?=\w)", "not ", words.replace(" #", " start"))
+    parts: Iterable[str] = re.findall(r"\w+", text)
+    return "_".join(part for part in parts if f"a{part}".isidentifier())

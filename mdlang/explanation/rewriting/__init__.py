@@ -1,0 +1,1 @@
+"""Rewrites of a network that keep what it says on every input."""

@@ -1,0 +1,114 @@
+"""The answer in a sentence, and what its verdict rests on."""
+
+from collections.abc import Iterator, Sequence
+
+from mdlang.config import tasks
+from mdlang.explanation.judging import Judged
+from mdlang.explanation.numeric import Program
+from mdlang.explanation.result import Word
+from mdlang.explanation.words.accounts import UnitAccount
+from mdlang.interface.alphabet import Alphabet
+from mdlang.verifier import Verdict
+from mdlang.verifier.verdict import one_word, spell
+
+_NAMED = {
+    tasks.Identity: "repeats each bit that it reads",
+    tasks.Previous: "says the bit before the one that it reads",
+    tasks.Addition: "adds two binary numbers, least significant digit first",
+}
+_EXPRESSIONS = {"random": "", "left": "left-branching ", "right": "right-branching "}
+
+
+def word_of(verdict: Verdict) -> Word:
+    """Without a proof or a counterexample, the lengths that were covered are checked."""
+    return "checked" if verdict.verdict == "unknown" and verdict.bound else verdict.verdict
+
+
+def answer(judged: Judged, alphabet: Alphabet) -> str:
+    guess, found = judged.guess, judged.verdict.counterexample
+    does = "generates" if alphabet.predicts else "accepts"
+    if guess.automaton:
+        states = _counted(len(guess.automaton.states), "state")
+        if not guess.automaton.accept:
+            what = _NAMED.get(type(guess.settings), "answers each step as a finite transducer does")
+            what += f" ({states})"
+        elif guess.allows_anything:
+            what = f"{does} every string of its symbols"
+        elif regex := guess.automaton.regex:
+            what = f"{does} the regular language {regex} ({states})"
+        else:
+            what = f"{does} a regular language ({states})"
+    else:
+        assert guess.pattern
+        text, least, variables = guess.pattern
+        what = f"{does} well-nested brackets {text}"
+        if guess.kind == "counting":
+            names = ", ".join(variables)
+            if judged.up_to and not judged.loosely:
+                return f"The network {does} {text} up to {names} = {judged.up_to}."
+            what = f"{does} {text}, for {names} >= {least}"
+    if judged.loosely:
+        return f"The network roughly {what}."
+    but = f", on inputs of up to {_counted(judged.verdict.bound, 'step')}" if found else ""
+    return f"The network {what}{but}."
+
+
+def arithmetic_answer(settings: tasks.Arithmetic, verdict: Verdict) -> str:
+    but = f" of up to {verdict.bound} tokens" if verdict.counterexample else ""
+    kind = _EXPRESSIONS[settings.branching]
+    return f"The network gives the value of {kind}bracketed sums and differences{but}."
+
+
+def wider_fault(verdict: Verdict) -> str:
+    assert verdict.counterexample
+    return f"on other expressions it can be wrong, as on {spell(verdict.counterexample.input)}"
+
+
+def program_answer(program: Program) -> str:
+    rounded = ", with its outputs rounded to whole numbers," * program.rounded
+    return f"The network{rounded} computes the program below."
+
+
+def vague_answer(units: Sequence[UnitAccount], is_language: bool) -> str:
+    """Of the units, one of harmony is told first: no table of neighbours could show it."""
+    if not units:
+        tried = "automaton, counting pattern or brackets" if is_language else "automaton or program"
+        return f"No small {tried} fits this network."
+    lead = next((unit for unit in units if "armony:" in unit.summary[:14]), units[0])
+    count = _counted(len(units), "hidden unit")
+    return f"The network has graded preferences, in {count}. {lead.summary}"
+
+
+def grounds(verdict: Verdict, loosely: Verdict | None = None) -> Iterator[str]:
+    covered = f"every input of up to {_counted(verdict.bound, 'step')}"
+    if found := verdict.counterexample:
+        yield f"it leaves the pattern on {spell(found.input)}"
+        yield f"there {found.fault}"
+        if isinstance(found.got, dict):
+            yield "got: " + ", ".join(f"{one_word(s)} {p:.3g}" for s, p in found.got.items())
+    elif verdict.verdict == "proved":
+        yield "on every input of every length, in exact arithmetic"
+    elif verdict.bound:
+        yield f"on {covered}, in exact arithmetic; no proof for all lengths was found"
+    else:
+        yield verdict.reason or "nothing was checked"
+    if not found and verdict.proof and verdict.proof.worst:
+        yield str(verdict.proof.worst)
+    if loosely:
+        first = next(grounds(loosely))
+        yield f"with a tolerance of {loosely.tolerance:g}, {word_of(loosely)}: {first}"
+
+
+def program_grounds(program: Program) -> str:
+    if program.parts_on:
+        return f"the program's float64 parts from the network on {spell(program.parts_on)}"
+    if not program.bound:
+        return "time ran out before the program was run beside the network"
+    return (
+        f"the two agree on every input of up to {_counted(program.bound, 'step')} from "
+        f"{' '.join(map(one_word, program.tried))}, and on some longer ones"
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,133 @@
+"""`simplify`: the same network, rewritten for a reader."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from mdlang import limits
+from mdlang.codes import model_bits, widened
+from mdlang.config.problem import Problem
+from mdlang.config.reader import TaskLike, resolve
+from mdlang.errors import InputError
+from mdlang.explanation.behaviour import Behaviour
+from mdlang.explanation.guesses import Guess, guesses, usual_tolerance
+from mdlang.explanation.naming import Watched, identifier, name_for, scales
+from mdlang.explanation.rewriting.draft import Draft, draft_of, network_of, renamed
+from mdlang.explanation.rewriting.ranges import ANYTHING, Range, spanning
+from mdlang.explanation.rewriting.tidying import scaled, tidied
+from mdlang.explanation.words.accounts import UnitAccount, accounts
+from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.feeds import alphabet_for
+from mdlang.network import ACTIVATIONS, Code, Network
+from mdlang.verifier.deadline import Deadline
+
+GUESSING_WORK = 20_000
+SAMPLED_STEPS = 300_000
+_MOST_EDGES_DESCRIBED = 5_000
+_EVOLVED_NAME = re.compile(r"[hc][0-9]+_*")
+
+
+@dataclass(frozen=True)
+class Simplified:
+    network: Network
+    draft: Draft
+    units: tuple[UnitAccount, ...]
+
+
+def simplify(network: Network, task: TaskLike | None = None, **settings: object) -> Network:
+    """The network with the same chances on every input, rewritten to be read. It may cost more.
+
+    A task or corpus, read with these `settings`, only helps to name its units.
+    """
+    problem = resolve(task, network, **settings)
+    alphabet, guess = alphabet_of(network, problem), None
+    if can_be_guessed(problem, alphabet):
+        behaviour = Behaviour(network, alphabet, Deadline(math.inf), GUESSING_WORK)
+        guess = next(guesses(behaviour, usual_tolerance(alphabet)), None)
+    return simplified(network, problem, guess, SAMPLED_STEPS).network
+
+
+def alphabet_of(network: Network, problem: Problem) -> Alphabet:
+    has_data = problem.task is None and problem.corpus_settings.file
+    alphabet = problem.corpus.alphabet if has_data else problem.known_alphabet
+    alphabet = alphabet or alphabet_for(network)
+    alphabet.vectors_for(network)  # refuses a network that does not fit
+    return alphabet
+
+
+def can_be_guessed(problem: Problem, alphabet: Alphabet) -> bool:
+    """No task of symbols reads numbers, or has # inside a labelled string."""
+    has_labels = alphabet.labelled and problem.corpus_settings.file
+    if has_labels and any(0 in example.tokens[1:] for example in problem.corpus.examples):
+        return False
+    return not alphabet.numeric and alphabet.feed != "numbers"
+
+
+def input_ranges(network: Network, alphabet: Alphabet) -> dict[str, Range]:
+    names = [unit.name for unit in network.units if unit.role == "input"]
+    if alphabet.feed == "numbers":
+        return dict.fromkeys(names, ANYTHING)
+    columns = zip(*alphabet.vectors_for(network), strict=True)
+    return {name: spanning({0, *column}) for name, column in zip(names, columns, strict=True)}
+
+
+def simplified(
+    network: Network,
+    problem: Problem,
+    guess: Guess | None,
+    steps: int,
+    fed: Mapping[str, Range] | None = None,
+) -> Simplified:
+    """Where no `guess` says much, a language's units are described, on about `steps` steps."""
+    alphabet, header = alphabet_of(network, problem), network.header
+    fed = fed or input_ranges(network, alphabet)
+    split = draft_of(network)
+    chosen = {unit.name for unit in network.units if not _EVOLVED_NAME.fullmatch(unit.name)}
+    nameless = {name for name, f in split.items() if f.role == "unit" and name not in chosen}
+    draft = tidied(split, fed, nameless)
+    factors = scales(draft, fed, Watched(draft, header, alphabet, guess), alphabet.numeric)
+    draft = tidied(scaled(draft, factors), fed, nameless)
+    if not _can_be_written(draft):
+        draft = split
+    described: list[tuple[str, UnitAccount]] = []
+    is_vague = guess is None or guess.allows_anything
+    if alphabet.predicts and is_vague and len(network.edges) <= _MOST_EDGES_DESCRIBED:
+        described = accounts(draft, header, problem, alphabet, steps)
+    watched = Watched(draft, header, alphabet, guess)
+    wishes = {each.name: identifier(wish) for wish, each in described if wish}
+    wishes = {name: wish for name, wish in wishes.items() if name in nameless and wish != "after"}
+    if len(draft) <= limits.SEARCH_UNITS:
+        left = [name for name in draft if name in nameless and name not in wishes]
+        wishes |= {name: name_for(name, draft, watched, guess) for name in left}
+    named = renamed(draft, wishes)
+    new_name = dict(zip(draft, named, strict=True))
+    plain = network_of(named, header)
+    if header.code:
+        plain = replace(plain, header=replace(header, code=_code_for(plain, header.code)))
+    return Simplified(plain, named, tuple(replace(u, name=new_name[u.name]) for _, u in described))
+
+
+def _can_be_written(draft: Draft) -> bool:
+    numbers: list[Fraction] = [n for f in draft.values() for n in (f.bias, *f.terms.values())]
+    too_long = 10**limits.WEIGHT_DIGITS
+    return all(abs(n.numerator) < too_long and n.denominator < too_long for n in numbers)
+
+
+def _code_for(network: Network, code: Code) -> Code:
+    """The code with what the network uses, or with everything if that alone would be ambiguous."""
+    wider = widened(code, network)
+    try:
+        model_bits(network, wider)
+    except InputError:
+        return replace(wider, name="paper", activations=ACTIVATIONS)
+    return wider
+
+
+def cost_remark(network: Network, plain: Network, problem: Problem) -> str:
+    code = problem.network_settings.over(network.header.code)
+    before, after = (model_bits(each, _code_for(each, code)) for each in (network, plain))
+    change = f"{abs(after - before):,} {'more' if after > before else 'fewer'} than"
+    compared = "as many as" if after == before else change
+    return f"Simplified: {after:,} model bits, {compared} the original's {before:,}."

@@ -1,0 +1,210 @@
+"""An account of each hidden unit that needs no knowledge of networks."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from mdlang.config.problem import Problem
+from mdlang.explanation.rewriting.draft import Draft, network_of
+from mdlang.explanation.words.holding import Holder, Word
+from mdlang.explanation.words.measuring import LONGEST_MEMORY, Experiments, Measures
+from mdlang.explanation.words.wording import Features, Wording
+from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.feeds import read_input, spell
+from mdlang.network import BOUNDARY, Header
+from mdlang.scoring.running import Runner
+
+MOST_UNITS = 64
+_LONGEST_WORD = 60
+_FORBIDDING_RATIO = 10
+_START, _END = "the start of a word", "the end of the word"
+
+
+@dataclass(frozen=True)
+class MinimalPair:
+    """`gap_without` is how many bits worse `bad` is when the unit is held at its mean."""
+
+    good: str
+    bad: str
+    good_bits: float
+    bad_bits: float
+    gap_without: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.good} ({self.good_bits:.1f} bits) against *{self.bad} ({self.bad_bits:.1f}); "
+            f"without this unit the gap of {self.bad_bits - self.good_bits:.1f} "
+            f"is {round(self.gap_without, 1) + 0:.1f}"
+        )
+
+
+@dataclass(frozen=True)
+class UnitAccount:
+    """`favours` and `forbids` give the factor on a symbol's chance, from the unit low to high.
+
+    Half of a change outlasts `memory` other symbols; the test stops at 10. `bits_saved` is over
+    the corpus, and None without one. `lines` say all this in words.
+    """
+
+    name: str
+    summary: str
+    raised_by: tuple[str, ...]
+    lowered_by: tuple[str, ...]
+    memory: int
+    favours: dict[str, float]
+    forbids: dict[str, float]
+    bits_saved_a_word: float
+    bits_saved: float | None
+    pair: MinimalPair | None
+    lines: dict[str, str]
+
+
+def accounts(
+    draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, steps: int
+) -> list[tuple[str, UnitAccount]]:
+    """Each with a name to suggest; those that save most first. About `steps` steps are run."""
+    units = [name for name, formula in draft.items() if formula.role == "unit"][:MOST_UNITS]
+    if not units:
+        return []
+    words, total = _sample(draft, header, problem, alphabet, steps // (2 * len(units)))
+    experiments = Experiments(Holder(draft, header, alphabet.tokens, units), words)
+    wording = Wording(alphabet.tokens, _features(problem))
+    told = (
+        _Teller(experiments.measure(number), alphabet, wording).account(name, total)
+        for number, name in enumerate(units)
+    )
+    return sorted(told, key=lambda each: -each[1].bits_saved_a_word)
+
+
+def _features(problem: Problem) -> Features:
+    return {}
+
+
+def _sample(
+    draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, steps: int
+) -> tuple[list[Word], float | None]:
+    """Words of the corpus, and how many it has; without one, words that the network makes up."""
+    total: float | None = None
+    if problem.task or problem.corpus_settings.file:
+        examples = problem.corpus.examples
+        weights = [example.times for example in examples]
+        inputs = [e.tokens for e in random.Random(0).choices(examples, weights, k=steps // 3 + 1)]
+        total = sum(weights)
+    else:
+        drawn = Runner(network_of(draft, header)).draw(steps // 6 + 1, "", 0, _LONGEST_WORD)
+        inputs = [read_input(each.text, alphabet) for each in drawn]
+    words = []
+    for tokens in inputs:
+        if steps > 0:
+            words.append(tokens[1 : _LONGEST_WORD + 1])
+            steps -= len(words[-1]) + 1
+    return words, total
+
+
+class _Teller:
+    def __init__(self, measures: Measures, alphabet: Alphabet, wording: Wording) -> None:
+        self.measures, self.alphabet, self.wording = measures, alphabet, wording
+        self.up, self.down, self.more, self.less = (
+            [alphabet.tokens[token] for token in sorted(tokens)]
+            for tokens in (
+                measures.raising,
+                measures.lowering,
+                measures.favoured,
+                measures.disfavoured,
+            )
+        )
+
+    def account(self, name: str, words: float | None) -> tuple[str, UnitAccount]:
+        measures, symbols, pair = self.measures, self.alphabet.tokens, None
+        if found := measures.pair:
+            good, bad = (spell(word, self.alphabet) for word in (found.good, found.bad))
+            pair = MinimalPair(good, bad, found.good_bits, found.bad_bits, found.gap_without)
+        saved = None if words is None else measures.bits_a_word * words
+        lines = dict(self._lines(saved)) | ({"minimal pair": str(pair)} if pair else {})
+        wish, summary = self._gist()
+        return wish, UnitAccount(
+            name,
+            summary,
+            tuple(symbols[token] for token in measures.raising),
+            tuple(symbols[token] for token in measures.lowering),
+            measures.memory,
+            {symbols[token]: measures.ratios[token] for token in measures.favoured},
+            {symbols[token]: measures.ratios[token] for token in measures.disfavoured},
+            measures.bits_a_word,
+            saved,
+            pair,
+            lines,
+        )
+
+    def _gist(self) -> tuple[str, str]:
+        """A name and a sentence."""
+        listed = self.wording.listed
+        sides = [[s for s in side if s != BOUNDARY] for side in (self.up, self.down)]
+        agree = all(map(_overlap, sides, (self.more, self.less)))
+        if agree and self.measures.memory:
+            first, second = (
+                [s for s in self.alphabet.tokens[1:] if s in moved or s in expected]
+                for moved, expected in zip(sides, (self.more, self.less), strict=True)
+            )
+            kind = "Vowel harmony" if self.wording.are_vowels(sides[0] + sides[1]) else "Harmony"
+            if kind == "Vowel harmony":
+                first, second = (
+                    [s for s in side if self.wording.are_vowels([s])] for side in (first, second)
+                )
+            return "harmony", (
+                f"{kind}: a word tends to keep to {listed(first, '', 'and')}, "
+                f"or else to {listed(second, '', 'and')}, even with other sounds between them."
+            )
+        cause, more, less = self.up, self.more, self.less
+        if self.down and not 0 < len(self.up) <= len(self.down):
+            cause, more, less = self.down, self.less, self.more
+        if not cause or not (more or less):
+            return "", "It has no marked effect of its own on the next sound."
+        wish = "after " + " ".join(self.wording.natural_class(cause) or cause[:4])
+        when = "After"
+        if self.measures.is_late:
+            when = "One sound on from"
+        elif self.measures.memory > 1:
+            when = "For a while after"
+        effects = [
+            f"{listed(symbols, _END)} is {how}"
+            for symbols, how in ((more, "more likely"), (less, "less likely"))
+            if symbols
+        ]
+        return wish, f"{when} {listed(cause, _START)}: {'; '.join(effects)}."
+
+    def _lines(self, saved: float | None) -> Iterator[tuple[str, str]]:
+        measures, listed = self.measures, self.wording.listed
+        late = ", a step later" * measures.is_late
+        for label, symbols in (("raised by", self.up), ("lowered by", self.down)):
+            if symbols:
+                yield label, listed(symbols, _START, "and") + late
+        yield "remembers", _memory_text(measures.memory)
+        rare = [t for t in measures.disfavoured if measures.ratios[t] * _FORBIDDING_RATIO <= 1]
+        for label, tokens in (
+            ("when high, favours", measures.favoured),
+            ("disfavours", [token for token in measures.disfavoured if token not in rare]),
+            ("all but forbids", rare),
+        ):
+            if tokens:
+                symbols = [self.alphabet.tokens[token] for token in sorted(tokens)]
+                factors = sorted(max(r := measures.ratios[token], 1 / r) for token in tokens)
+                ends = " to ".join(dict.fromkeys(map(_factor, (factors[0], factors[-1]))))
+                way = "more" if tokens is measures.favoured else "less"
+                yield label, f"{listed(symbols, _END, 'and')} ({ends} times {way} likely)"
+        in_all = "" if saved is None else f", about {float(f'{saved:.2g}'):,.0f} in all"
+        yield "saves", f"{measures.bits_a_word:.2f} bits a word{in_all}"
+
+
+def _overlap(first: Sequence[str], second: Sequence[str]) -> bool:
+    return 2 * len(set(first) & set(second)) >= max(len(first), len(second), 1)
+
+
+def _factor(factor: float) -> str:
+    return f"{float(f'{factor:.2g}'):,g}" if factor < 1000 else "over 1,000"
+
+
+def _memory_text(memory: int) -> str:
+    if memory >= LONGEST_MEMORY:
+        return f"across {LONGEST_MEMORY} or more other sounds"
+    return f"across {memory} other sound{'s' * (memory > 1)}" if memory else "one sound only"

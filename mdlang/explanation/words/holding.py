@@ -1,0 +1,77 @@
+"""A network in which any one hidden unit can be held at a value, compiled once."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang.compiler import CompiledNetwork, read_outputs
+from mdlang.compiler.readings import Floats
+from mdlang.explanation.rewriting.draft import Draft, Formula, Source, network_of
+from mdlang.network import Header
+
+Word = tuple[int, ...]  # its tokens, after the opening #
+_LEAST_CHANCE = 2.0**-30  # so that one impossible word does not hide all else
+_ONE = Fraction(1)
+
+
+class Run(NamedTuple):
+    """A row for each step of each word in turn; `starts` are the words' first rows."""
+
+    chances: Floats
+    values: Floats
+    starts: np.ndarray
+    bits: Floats  # of each word, its end included
+
+
+class _Refed(CompiledNetwork):
+    def fed(self, vectors: Floats) -> "_Refed":
+        """The same machine code, with other values for the tokens."""
+        self._vectors = vectors
+        return self
+
+
+class Holder:
+    def __init__(
+        self, draft: Draft, header: Header, symbols: Sequence[str], units: Sequence[str]
+    ) -> None:
+        self._network = network = network_of(_gated(draft, units), header)
+        place = {unit.name: index for index, unit in enumerate(network.units)}
+        self._symbols = len(symbols)
+        self._free = np.zeros((len(symbols), len(network.inputs)))
+        self._free[range(len(symbols)), list(map(network.inputs.index, symbols))] = 1
+        self._gates = [(place[f"{name} goes"], place[f"{name} held"]) for name in units]
+        self._free[:, [goes for goes, _ in self._gates]] = 1
+        kept = [*network.output_units, *(place[name] for name in units)]
+        self._compiled = _Refed(network, self._free.tolist(), kept)
+
+    def run(self, words: Sequence[Word], held: tuple[int, float] | None = None) -> Run:
+        """`held` is the number of a unit, and its value."""
+        vectors = self._free.copy()
+        if held:
+            vectors[:, self._gates[held[0]]] = 0, held[1]
+        rows = self._compiled.fed(vectors).run([(0, *word) for word in words])
+        chances = read_outputs(rows[:, : self._symbols], self._network.reading)
+        chances = np.maximum(np.nan_to_num(chances), _LEAST_CHANCE)
+        targets = [token for word in words for token in (*word, 0)]
+        starts = np.cumsum([0, *(len(word) + 1 for word in words[:-1])])
+        bits = np.add.reduceat(-np.log2(chances[range(len(targets)), targets]), starts)
+        values = np.nan_to_num(rows[:, self._symbols :]).clip(-1e100, 1e100)
+        return Run(chances, values, starts, bits)
+
+
+def _gated(draft: Draft, units: Sequence[str]) -> Draft:
+    """Each unit becomes `own * goes + held`. No name of a user's has a space in it."""
+
+    def both(first: str, second: str) -> Mapping[Source, Fraction]:
+        return {Source(first): _ONE, Source(second): _ONE}
+
+    gated = dict(draft)
+    for name in units:
+        own, goes, held, kept = (f"{name} {part}" for part in ("own", "goes", "held", "kept"))
+        gated[goes], gated[held] = Formula("input", f"\0{goes}"), Formula("input", f"\0{held}")
+        gated[own] = draft[name]
+        gated[kept] = Formula(product=True, terms=both(own, goes))
+        gated[name] = Formula(terms=both(kept, held))
+    return gated

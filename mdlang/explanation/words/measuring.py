@@ -1,0 +1,161 @@
+"""What moves each unit and what it moves, found by experiment on a sample of words."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang.compiler.readings import Floats
+from mdlang.explanation.words.holding import Holder, Word
+
+LONGEST_MEMORY = 10
+_CONTEXTS = 8
+_CONTEXT_STEPS = 4
+_SHARE_OF_STRONGEST = 0.35
+_LEAST_RATIO = 1.4
+_PAIR_WORDS = 60
+_PAIR_CANDIDATES = 150
+
+
+class Pair(NamedTuple):
+    """Two words that differ in one symbol, and how far apart they are with the unit held still."""
+
+    good: Word
+    bad: Word
+    good_bits: float
+    bad_bits: float
+    gap_without: float
+
+
+class Measures(NamedTuple):
+    """Tokens are listed with the strongest first. `ratios` compare the unit high with it low.
+
+    After `memory` other symbols, less than half of a change is left.
+    """
+
+    raising: list[int]
+    lowering: list[int]
+    is_late: bool
+    memory: int
+    favoured: list[int]
+    disfavoured: list[int]
+    ratios: list[float]
+    bits_a_word: float
+    pair: Pair | None
+
+
+class Experiments:
+    def __init__(self, holder: Holder, words: Sequence[Word]) -> None:
+        self._holder, self._words = holder, words
+        self._rng = random.Random(0)
+        self._intact = holder.run(words)
+        self._symbols = self._intact.chances.shape[1]
+        self._heard = [token for word in words for token in word] or [0]
+        self._contexts = [
+            word[: 1 + self._below(min(len(word), _CONTEXT_STEPS))] for word in words[:_CONTEXTS]
+        ]
+        self._effects = self._symbol_effects()
+
+    def _below(self, bound: int) -> int:
+        return int(self._rng.random() * bound)
+
+    def _symbol_effects(self) -> Floats:
+        """[steps later, token, unit]: the unit's mean value, less that after the middling token."""
+        after = [self._heard[self._below(len(self._heard))] for _ in self._contexts]
+        words = [
+            (*context, token, last)
+            for token in range(1, self._symbols)
+            for context, last in zip(self._contexts, after, strict=True)
+        ]
+        run = self._holder.run(words)
+        ends = np.append(run.starts[1:], len(run.values))
+        values = np.stack([run.values[ends - 2], run.values[ends - 1]])
+        means = values.reshape(2, self._symbols - 1, len(self._contexts), -1).mean(axis=2)
+        middle = np.median(means, axis=1, keepdims=True)
+        # The start of a word counts only where it takes a unit beyond what any symbol does.
+        start = self._intact.values[0]
+        beyond = start - start.clip(means[0].min(axis=0), means[0].max(axis=0))
+        opening = np.stack([beyond, 0 * beyond])[:, None]
+        return np.concatenate([opening, means - middle], axis=1)
+
+    def measure(self, unit: int) -> Measures:
+        now, later = self._effects[:, :, unit]
+        is_late = bool(np.abs(later).max() > 2 * np.abs(now).max())
+        raising, lowering = _ends(later if is_late else now, 1e-9)
+        values = self._intact.values[:, unit]
+        low, high = np.percentile(values, [10, 90])
+        if high - low < (values.max() - values.min()) / 4:  # it moves only rarely
+            low, high = values.min(), values.max()
+        few = self._words[: 1 + len(self._words) // 4]
+        at_low, at_high = (self._holder.run(few, (unit, end)).chances for end in (low, high))
+        ratios = at_high.mean(axis=0) / at_low.mean(axis=0)
+        favoured, disfavoured = _ends(np.log(ratios), np.log(_LEAST_RATIO))
+        still = (unit, float(values.mean()))
+        saved = float((self._holder.run(self._words, still).bits - self._intact.bits).mean())
+        swaps = [(favoured, disfavoured), (raising, lowering)]
+        return Measures(
+            raising,
+            lowering,
+            is_late,
+            self._memory(unit, raising, lowering, is_late),
+            favoured,
+            disfavoured,
+            ratios.tolist(),
+            saved,
+            self._pair(still, swaps),
+        )
+
+    def _memory(self, unit: int, raising: list[int], lowering: list[int], is_late: bool) -> int:
+        others = [token for token in self._heard if token not in raising + lowering] or self._heard
+        ends = [next(filter(None, tokens), others[0]) for tokens in (raising, lowering)]
+        steps = LONGEST_MEMORY + is_late
+        tails = [[others[self._below(len(others))] for _ in range(steps)] for _ in self._contexts]
+        words = [
+            (*context, end, *tail)
+            for end in ends
+            for context, tail in zip(self._contexts, tails, strict=True)
+        ]
+        run = self._holder.run(words)
+        last = np.append(run.starts[1:], len(run.values)) - 1
+        rows = last[:, None] + np.arange(-LONGEST_MEMORY, 1)
+        high, low = np.split(run.values[rows, unit], 2)
+        left = np.abs(high - low).mean(axis=0)
+        return next((n for n in range(LONGEST_MEMORY) if left[n + 1] <= left[0] / 2), len(left) - 1)
+
+    def _pair(
+        self, still: tuple[int, float], swaps: list[tuple[list[int], list[int]]]
+    ) -> Pair | None:
+        """The pair of whose gap this unit alone explains most."""
+        pairs = list(dict.fromkeys(self._candidates(swaps)))
+        pairs = pairs[:: 1 + len(pairs) // _PAIR_CANDIDATES]
+        if not pairs:
+            return None
+        words = [word for pair in pairs for word in pair]
+        intact, held = (self._holder.run(words, how).bits.reshape(-1, 2) for how in (None, still))
+        gap, gap_without = intact[:, 1] - intact[:, 0], held[:, 1] - held[:, 0]
+        merit = gap - 2 * np.abs(gap_without)
+        best = int(merit.argmax())
+        if gap[best] < 0.5 or gap[best] - gap_without[best] < 0.5:
+            return None
+        good_bits, bad_bits = intact[best].tolist()
+        return Pair(*pairs[best], good_bits, bad_bits, float(gap_without[best]))
+
+    def _candidates(self, swaps: list[tuple[list[int], list[int]]]) -> Iterator[tuple[Word, Word]]:
+        """A real word, and the same with one symbol changed for one on the unit's other side."""
+        distinct = sorted(dict.fromkeys(self._words), key=lambda word: abs(len(word) - 4))
+        for word in distinct[:_PAIR_WORDS]:
+            for sides in swaps:
+                middling = [token for token in self._heard[:50] if token not in sides[0] + sides[1]]
+                first, second = ([token for token in side if token] or middling for side in sides)
+                for place, token in enumerate(word):
+                    others = second if token in first else first if token in second else []
+                    for other in others[:2]:
+                        yield word, (*word[:place], other, *word[place + 1 :])
+
+
+def _ends(effects: Floats, least: float) -> tuple[list[int], list[int]]:
+    """The tokens with a marked effect up, and those with one down."""
+    bar = max(least, _SHARE_OF_STRONGEST * np.abs(effects).max())
+    order = np.argsort(-np.abs(effects), kind="stable").tolist()
+    return [t for t in order if effects[t] >= bar], [t for t in order if effects[t] <= -bar]

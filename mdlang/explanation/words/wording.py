@@ -1,0 +1,57 @@
+"""Sets of symbols in words: by their features where a table gives some, and always by name."""
+
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
+
+from mdlang.network import BOUNDARY
+from mdlang.verifier.verdict import one_word
+
+Features = Mapping[str, Collection[str]]  # the symbols that have each value, such as "+back"
+_MOST_LISTED = 12
+_MOST_FEATURES = 3
+_MOST_VALUES = 60
+_VOWEL_LETTERS = "aeiouyæøœɑɒɔəɛɜɪʊʌɯɨʉɤɐɘɵɞɶʏı"  # noqa: RUF001
+_SYLLABIC = ("+syllabic", "+syll", "+syl", "+vowel", "+vocalic")
+
+
+class Wording:
+    def __init__(self, symbols: Sequence[str], features: Features) -> None:
+        self._features = {value: set(members) & set(symbols) for value, members in features.items()}
+        marked = [self._features[value] for value in _SYLLABIC if value in self._features]
+        self._vowels = marked[0] if marked else set(filter(_is_spelt_as_vowel, symbols))
+        self._consonants = set(symbols) - self._vowels - {BOUNDARY}
+
+    def are_vowels(self, symbols: Collection[str]) -> bool:
+        return bool(self._consonants) and set(symbols) <= self._vowels
+
+    def natural_class(self, symbols: Collection[str]) -> tuple[str, ...]:
+        """The fewest feature values that pick out just these symbols, if any do."""
+        wanted = set(symbols) - {BOUNDARY}
+        shared = [value for value, members in self._features.items() if wanted <= members]
+        for count in range(1, _MOST_FEATURES + 1) if len(wanted) > 1 else ():
+            for values in combinations(shared[:_MOST_VALUES], count):
+                if set.intersection(*(self._features[value] for value in values)) == wanted:
+                    return values
+        return ()
+
+    def listed(self, symbols: Sequence[str], boundary: str, joint: str = "or") -> str:
+        """`boundary` is what # stands for here."""
+        sounds = [symbol for symbol in symbols if symbol != BOUNDARY]
+        words = list(map(one_word, sounds[:_MOST_LISTED]))
+        if len(sounds) > _MOST_LISTED:
+            words.append(f"{len(sounds) - _MOST_LISTED} more")
+        text = _joined(words, joint)
+        if len(sounds) > 3 and set(sounds) in (self._vowels, self._consonants) and self._vowels:
+            text = "any vowel" if self.are_vowels(sounds) else "any consonant"
+        elif values := self.natural_class(sounds):
+            text += f" [{', '.join(map(one_word, values))}]"
+        return _joined([text] * bool(text) + [boundary] * (BOUNDARY in symbols), joint)
+
+
+def _joined(words: Sequence[str], joint: str) -> str:
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _is_spelt_as_vowel(symbol: str) -> bool:
+    return unicodedata.normalize("NFD", symbol.lower())[0] in _VOWEL_LETTERS
