@@ -16,7 +16,7 @@ from mdlang.exact import PRECISIONS, Evaluator, Real, ball, precision
 from mdlang.explanation.judging import Judge
 from mdlang.explanation.program import program_text
 from mdlang.explanation.rewriting.ranges import Range, spanning
-from mdlang.explanation.simplifying import alphabet_of, input_ranges, simplified
+from mdlang.explanation.simplifying import alphabet_of, ranges_of_inputs, simplified
 from mdlang.interface.alphabet import Alphabet, Vector
 from mdlang.network import Network
 from mdlang.verifier import Verdict
@@ -50,24 +50,23 @@ class Program(NamedTuple):
 
 def program_of(network: Network, problem: Problem, deadline: Deadline) -> Program:
     alphabet = alphabet_of(network, problem)
-    vectors, fed = alphabet.vectors_for(network), input_ranges(network, alphabet)
+    vectors, fed = alphabet.vectors_for(network), ranges_of_inputs(network, alphabet)
     if alphabet.feed == "numbers":
         is_whole = all(number.denominator == 1 for vector in vectors for number in vector)
         is_bits = vectors and all(number in (0, 1) for vector in vectors for number in vector)
-        fed = dict.fromkeys(fed, spanning([0, 1]) if is_bits else _WHOLE) if is_whole else fed
+        fed = [spanning([0, 1]) if is_bits else _WHOLE] * len(fed) if is_whole else fed
         vectors = vectors or _small_steps(len(fed))
-    draft = simplified(network, problem, None, 0, fed).draft
+    plain = simplified(network, problem, None, 0, fed)
+    inputs = [unit.name for unit in plain.network.units if unit.role == "input"]
     names, symbols = [",".join(map(str, vector)) for vector in vectors], None
     steps: Sequence[object] = [vector if len(vector) > 1 else vector[0] for vector in vectors]
     if not alphabet.has_channels:
         names = list(alphabet.tokens)
         if all(sorted(vector) == [*[0] * (len(vector) - 1), 1] for vector in vectors):
-            symbols = {
-                network.units[v.index(1)].name: s for v, s in zip(vectors, names, strict=True)
-            }
+            symbols = {inputs[v.index(1)]: s for v, s in zip(vectors, names, strict=True)}
             steps = names
     rounded = not alphabet.decimals
-    text = program_text(draft, fed, symbols, rounded)
+    text = program_text(plain.draft, dict(zip(inputs, fed, strict=True)), symbols, rounded)
     agrees = _comparison(network, text, vectors, steps, rounded)
     tried = _spread(len(vectors))
     bound = min(int(math.log(_SEQUENCES_TRIED, max(len(tried), 2))), _LONGEST_TRIED)

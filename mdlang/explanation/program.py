@@ -91,7 +91,8 @@ class _Writer:
     def _body(self) -> Iterator[str]:
         for name in self.order:
             if self.draft[name].role == "unit":
-                yield f"{self.names[Source(name)]} = {self._value(_own_first(self.draft[name], name))}"
+                value = self._value(_own_first(self.draft[name], name))
+                yield f"{self.names[Source(name)]} = {value}"
         outputs = [name for name, formula in self.draft.items() if formula.role == "output"]
         yield "yield " + ", ".join(map(self._answer, outputs))
         for name in self.copied:

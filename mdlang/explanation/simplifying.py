@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -20,13 +20,14 @@ from mdlang.explanation.rewriting.tidying import scaled, tidied
 from mdlang.explanation.words.accounts import UnitAccount, accounts
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import alphabet_for
+from mdlang.names import plain_units
 from mdlang.network import ACTIVATIONS, Code, Network
 from mdlang.verifier.deadline import Deadline
 
 GUESSING_WORK = 20_000
 SAMPLED_STEPS = 300_000
 _MOST_EDGES_DESCRIBED = 5_000
-_EVOLVED_NAME = re.compile(r"[hc][0-9]+_*")
+_EVOLVED_NAME = re.compile(r"[hcu][0-9]+_*")
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,10 @@ def can_be_guessed(problem: Problem, alphabet: Alphabet) -> bool:
     return not alphabet.numeric and alphabet.feed != "numbers"
 
 
-def input_ranges(network: Network, alphabet: Alphabet) -> dict[str, Range]:
-    names = [unit.name for unit in network.units if unit.role == "input"]
+def ranges_of_inputs(network: Network, alphabet: Alphabet) -> list[Range]:
     if alphabet.feed == "numbers":
-        return dict.fromkeys(names, ANYTHING)
-    columns = zip(*alphabet.vectors_for(network), strict=True)
-    return {name: spanning({0, *column}) for name, column in zip(names, columns, strict=True)}
+        return [ANYTHING] * len(network.inputs)
+    return [spanning({0, *column}) for column in zip(*alphabet.vectors_for(network), strict=True)]
 
 
 def simplified(
@@ -78,11 +77,13 @@ def simplified(
     problem: Problem,
     guess: Guess | None,
     steps: int,
-    fed: Mapping[str, Range] | None = None,
+    input_ranges: Sequence[Range] | None = None,
 ) -> Simplified:
     """Where no `guess` says much, a language's units are described, on about `steps` steps."""
     alphabet, header = alphabet_of(network, problem), network.header
-    fed = fed or input_ranges(network, alphabet)
+    network = _named_for_symbols(network)
+    names = [unit.name for unit in network.units if unit.role == "input"]
+    fed = dict(zip(names, input_ranges or ranges_of_inputs(network, alphabet), strict=True))
     split = draft_of(network)
     chosen = {unit.name for unit in network.units if not _EVOLVED_NAME.fullmatch(unit.name)}
     nameless = {name for name, f in split.items() if f.role == "unit" and name not in chosen}
@@ -107,6 +108,15 @@ def simplified(
     if header.code:
         plain = replace(plain, header=replace(header, code=_code_for(plain, header.code)))
     return Simplified(plain, named, tuple(replace(u, name=new_name[u.name]) for _, u in described))
+
+
+def _named_for_symbols(network: Network) -> Network:
+    """Inputs and outputs that have only numbers for names take those of their symbols."""
+    units, taken = list(network.units), {unit.name for unit in network.units}
+    for place, plain in enumerate(plain_units(network.inputs, network.outputs, 0)):
+        if _EVOLVED_NAME.fullmatch(units[place].name) and plain.name not in taken:
+            units[place] = replace(units[place], name=plain.name)
+    return replace(network, units=tuple(units))
 
 
 def _can_be_written(draft: Draft) -> bool:

@@ -1,7 +1,7 @@
 """An account of each hidden unit that needs no knowledge of networks."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mdlang.config.problem import Problem
@@ -139,39 +139,41 @@ class _Teller:
     def _gist(self) -> tuple[str, str]:
         """A name and a sentence."""
         listed = self.wording.listed
-        sides = [[s for s in side if s != BOUNDARY] for side in (self.up, self.down)]
-        agree = all(map(_overlap, sides, (self.more, self.less)))
-        if agree and self.measures.memory:
-            first, second = (
-                [s for s in self.alphabet.tokens[1:] if s in moved or s in expected]
-                for moved, expected in zip(sides, (self.more, self.less), strict=True)
-            )
-            kind = "Vowel harmony" if self.wording.are_vowels(sides[0] + sides[1]) else "Harmony"
-            if kind == "Vowel harmony":
-                first, second = (
-                    [s for s in side if self.wording.are_vowels([s])] for side in (first, second)
-                )
+        if harmony := self._harmony():
+            kind, first, second = harmony
             return "harmony", (
                 f"{kind}: a word tends to keep to {listed(first, '', 'and')}, "
-                f"or else to {listed(second, '', 'and')}, even with other sounds between them."
+                f"or else to {listed(second, '', 'and')}, even with other sounds in between."
             )
         cause, more, less = self.up, self.more, self.less
-        if self.down and not 0 < len(self.up) <= len(self.down):
+        if self.measures.falls_most:
             cause, more, less = self.down, self.less, self.more
         if not cause or not (more or less):
             return "", "It has no marked effect of its own on the next sound."
-        wish = "after " + " ".join(self.wording.natural_class(cause) or cause[:4])
-        when = "After"
-        if self.measures.is_late:
-            when = "One sound on from"
-        elif self.measures.memory > 1:
-            when = "For a while after"
-        effects = [
-            f"{listed(symbols, _END)} is {how}"
-            for symbols, how in ((more, "more likely"), (less, "less likely"))
-            if symbols
-        ]
-        return wish, f"{when} {listed(cause, _START)}: {'; '.join(effects)}."
+        wish = "after " + " ".join(self.wording.short(cause))
+        when = "For a while after" if self.measures.memory > 1 else "After"
+        when = "One sound on from" if self.measures.is_late else when
+        effect = f"expect {listed(more, _END)}" if more else f"do not expect {listed(less, _END)}"
+        effect += f" rather than {listed(less, _END)}" * bool(more and less)
+        return wish, f"{when} {listed(cause, _START)}, {effect}."
+
+    def _harmony(self) -> tuple[str, list[str], list[str]] | None:
+        """Two groups of sounds, each of which keeps the other away for more than a step."""
+        up, down, more, less = (
+            set(side) - {BOUNDARY} for side in (self.up, self.down, self.more, self.less)
+        )
+        of_vowels = self.wording.are_vowels(up | down)
+        if of_vowels:
+            more, less = (
+                {s for s in side if self.wording.are_vowels([s])} for side in (more, less)
+            )
+        agreements = _overlap(up, more) + _overlap(down, less)
+        first, second = up | more, down | less
+        if first & second or not (first and second and more | less) or not self.measures.memory:
+            return None
+        if agreements < (2 if not of_vowels else self.measures.memory < 2):
+            return None
+        return "Vowel harmony" if of_vowels else "Harmony", sorted(first), sorted(second)
 
     def _lines(self, saved: float | None) -> Iterator[tuple[str, str]]:
         measures, listed = self.measures, self.wording.listed
@@ -196,8 +198,8 @@ class _Teller:
         yield "saves", f"{measures.bits_a_word:.2f} bits a word{in_all}"
 
 
-def _overlap(first: Sequence[str], second: Sequence[str]) -> bool:
-    return 2 * len(set(first) & set(second)) >= max(len(first), len(second), 1)
+def _overlap(first: set[str], second: set[str]) -> bool:
+    return 2 * len(first & second) >= max(len(first), len(second), 1)
 
 
 def _factor(factor: float) -> str:

@@ -36,6 +36,7 @@ class Measures(NamedTuple):
 
     raising: list[int]
     lowering: list[int]
+    falls_most: bool
     is_late: bool
     memory: int
     favoured: list[int]
@@ -82,7 +83,8 @@ class Experiments:
     def measure(self, unit: int) -> Measures:
         now, later = self._effects[:, :, unit]
         is_late = bool(np.abs(later).max() > 2 * np.abs(now).max())
-        raising, lowering = _ends(later if is_late else now, 1e-9)
+        effects = later if is_late else now
+        raising, lowering = _ends(effects, 1e-9)
         values = self._intact.values[:, unit]
         low, high = np.percentile(values, [10, 90])
         if high - low < (values.max() - values.min()) / 4:  # it moves only rarely
@@ -97,6 +99,7 @@ class Experiments:
         return Measures(
             raising,
             lowering,
+            bool(effects[raising + lowering].sum() < 0),
             is_late,
             self._memory(unit, raising, lowering, is_late),
             favoured,

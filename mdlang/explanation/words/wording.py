@@ -35,18 +35,24 @@ class Wording:
                     return values
         return ()
 
+    def short(self, symbols: Sequence[str]) -> Sequence[str]:
+        """A few words for a unit's name."""
+        sounds = set(symbols) - {BOUNDARY}
+        if len(sounds) > 3 and self._vowels and sounds in (self._vowels, self._consonants):
+            return ["vowel" if self.are_vowels(sounds) else "consonant"]
+        return self.natural_class(symbols) or symbols[:4]
+
     def listed(self, symbols: Sequence[str], boundary: str, joint: str = "or") -> str:
         """`boundary` is what # stands for here."""
         sounds = [symbol for symbol in symbols if symbol != BOUNDARY]
         words = list(map(one_word, sounds[:_MOST_LISTED]))
         if len(sounds) > _MOST_LISTED:
             words.append(f"{len(sounds) - _MOST_LISTED} more")
-        text = _joined(words, joint)
         if len(sounds) > 3 and set(sounds) in (self._vowels, self._consonants) and self._vowels:
-            text = "any vowel" if self.are_vowels(sounds) else "any consonant"
+            words = ["any vowel" if self.are_vowels(sounds) else "any consonant"]
         elif values := self.natural_class(sounds):
-            text += f" [{', '.join(map(one_word, values))}]"
-        return _joined([text] * bool(text) + [boundary] * (BOUNDARY in symbols), joint)
+            words = [f"{_joined(words, joint)} [{', '.join(map(one_word, values))}]"]
+        return _joined(words + [boundary] * (BOUNDARY in symbols), joint)
 
 
 def _joined(words: Sequence[str], joint: str) -> str:
