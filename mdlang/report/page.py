@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -26,14 +27,18 @@ _TRACE_UNITS = 30
 def report_html(
     *,
     network: Network,
-    corpus: Corpus,
+    corpus: Corpus | None = None,
+    problem: Any = None,
+    steered: bool = False,
     data_bits: float,
     progress: Sequence[tuple[float, int, float]],
     front: Sequence[tuple[Network, int, float]],
-    verdict: str | None,
+    verdict: object,
     facts: Mapping[str, str],
 ) -> str:
     """`progress` has (seconds, candidates, total bits), `front` (network, model, data bits)."""
+    corpus = corpus or problem.corpus
+    assert corpus
     code = network.header.code or Code()
     parts = itemised(network, code)
     model_bits = sum(parts.values())
