@@ -1,0 +1,180 @@
+"""Looking for a formula for each target, in rounds of screening and regression."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang.compiler.readings import Floats, Indices, error_bits
+from mdlang.network import ACTIVATIONS, Code
+from mdlang.search.programs.families import families
+from mdlang.search.programs.vocabulary import FIRST, Vocabulary
+from mdlang.search.programs.regression import Regression
+from mdlang.search.programs.rules import congruences, conjunctions
+from mdlang.search.programs.screening import Screen
+from mdlang.search.programs.signals import ONE, Signal, bits_of, prev
+from mdlang.search.programs.traces import Trace
+
+_LONGEST_DELAY = 12
+_MOST_DELAYED = 60
+_FEEDBACK_STEPS = 3
+_SCREENED_ROWS, _MOST_SCREENED_STEPS = 900, 6_000
+_SHORTLIST = 120
+_MOST_ATOMS = 8
+_SLACKS = (30.0, 4.0, 1.0)
+_LEAST_GAIN = 0.02  # bits a row, for which another round is worth its time
+
+
+class Attempt(NamedTuple):
+    """With `feedback`, a formula may read earlier targets, which the corpus supplies. With
+    `tallies`, counts and records so far are among the atoms from the start."""
+
+    feedback: bool
+    tallies: bool
+    rounds: int
+
+
+class Formula(NamedTuple):
+    signal: Signal
+    bits: float
+    is_exact: bool
+
+
+@dataclass
+class Induction:
+    """`scale` turns a target into a count of its last decimal place, and `work` counts the values
+    computed so far."""
+
+    trace: Trace
+    channels: list[Signal]
+    flags: list[Signal]
+    code: Code
+    scale: float
+    rng: random.Random
+    work: int = 0
+    _chosen: list[Signal] = field(default_factory=list)
+
+    def formulas(self, number: int, attempt: Attempt) -> Iterator[Formula]:
+        """Formulas for one target: first linear ones, then a few from each round."""
+        wanted = self.trace.steps.targets[number]
+        base = self._base(number, attempt.feedback)
+        known = np.isfinite(self.trace.table(base)).all(axis=0) & np.isfinite(wanted)
+        rows, scored = np.flatnonzero(known), int(np.isfinite(wanted).sum())
+        if 3 * len(rows) < max(scored, 1):
+            return
+        chosen: list[Signal] = []
+        shortlist: list[Signal] = []
+        states: list[Signal] = []
+        record, stale = np.inf, 0
+        for turn in range(attempt.rounds + 1):
+            regression, choice = self._regress(base, chosen, shortlist, rows, wanted[rows])
+            chosen = [regression.signals[n] for n in choice]
+            for signal in dict.fromkeys(regression.rounded(choice, slack) for slack in _SLACKS):
+                misses = (self.trace.values(signal) - wanted)[rows] * self.scale
+                errors = np.floor(misses + 0.5)
+                bits = bits_of([signal]) + float(error_bits(errors).mean()) * scored
+                yield Formula(signal, bits, len(rows) == scored and not errors.any())
+            gained = record - regression.bits(choice) > _LEAST_GAIN * len(rows)
+            record, stale = min(record, regression.bits(choice)), 0 if gained else stale + 1
+            if turn == attempt.rounds or stale > 1 or not misses.any():
+                return
+            sample = self._sample(rows, misses)
+            vocabulary = self._vocabulary(sample, number, attempt, chosen, states)
+            shortlist, states = self._screen(vocabulary, number, base, chosen)
+
+    def _targets(self) -> list[Signal]:
+        return [Signal("target", number=n) for n in range(len(self.trace.steps.targets))]
+
+    def _base(self, number: int, feedback: bool) -> list[Signal]:
+        """What every regression may use: recent inputs and, with feedback, recent targets."""
+        inputs, targets = [*self.channels, *self.flags], self._targets() * feedback
+        depth = int(self.trace.steps.depths[-1])
+        longest = min(_LONGEST_DELAY, max(2, _MOST_DELAYED // len(inputs)), depth // 2 + 3)
+        signals = [ONE, *inputs, *targets[:number]]
+        for back in range(1, longest + 1):
+            recent = targets if back <= _FEEDBACK_STEPS else []
+            signals += [prev(signal, back) for signal in (*recent, *inputs)]
+        return [*signals, FIRST]
+
+    def _allows(self, signal: Signal) -> bool:
+        used = {part.operation for part in signal.parts}
+        banned = set(ACTIVATIONS) - set(self.code.activations)
+        return used.isdisjoint(banned) and (self.code.products or "product" not in used)
+
+    def _regress(
+        self,
+        base: list[Signal],
+        chosen: list[Signal],
+        shortlist: list[Signal],
+        rows: Indices,
+        target: Floats,
+    ) -> tuple[Regression, list[int]]:
+        signals = list(dict.fromkeys([*base, *chosen, *filter(self._allows, shortlist)]))
+        table = self.trace.table(signals)[:, rows]
+        self.work += 10 * table.size
+        largest = np.abs(table).max(axis=1)
+        usable = (largest > 0) & (largest < 1e100)
+        signals = [signal for signal, fits in zip(signals, usable, strict=True) if fits]
+        regression = Regression(signals, table[usable], target)
+        # Some signals help only together, so all of the base is one start.
+        starts = ([ONE], chosen or [ONE], base)
+        numbered = ([n for n, s in enumerate(signals) if s in start] for start in starts)
+        choices = (regression.improved(regression.independent(start)) for start in numbered)
+        return regression, min(choices, key=regression.bits)
+
+    def _sample(self, rows: Indices, misses: Floats) -> Trace:
+        """Few enough steps to screen on, with the worst misses among them."""
+        worst = rows[np.argsort(-np.abs(misses).round(6), kind="stable")[:15]].tolist()
+        others = sorted(rows.tolist(), key=lambda _: self.rng.random())
+        most = min(_MOST_SCREENED_STEPS, _SCREENED_ROWS * len(self.trace) // len(rows))
+        return Trace(self.trace.steps, [*worst, *others], most)
+
+    def _vocabulary(
+        self,
+        sample: Trace,
+        number: int,
+        attempt: Attempt,
+        chosen: Sequence[Signal],
+        states: Sequence[Signal],
+    ) -> Vocabulary:
+        targets = self._targets() * attempt.feedback
+        now = self.channels or self.flags
+        near = [*now, *map(prev, targets[number : number + 1]), *map(prev, now), *targets[:number]]
+        near += [*map(prev, targets), *(prev(x, 2) for x in now)]
+        tops = (np.nanmax(sample.values(s), initial=0) for s in (*now, self._targets()[number]))
+        sizes = (int(top) + extra for top in tops if top < 1e6 for extra in (1, 0))
+        divisors = list(dict.fromkeys(n for n in (2, 3, 4, 5, 7, 10, *sizes) if n > 1))
+        vocabulary = Vocabulary(sample, self.channels, self.flags, [], divisors)
+        built = [s for s in chosen if s.operation not in ("one", "input")]
+        found = [*sorted(built, key=lambda s: s.operation == "prev")[:4], *states]
+        atoms = list(dict.fromkeys(near))[:_MOST_ATOMS]
+        atoms += vocabulary.tallies() if attempt.tallies else []
+        vocabulary.atoms = vocabulary.distinct([*atoms, *found, *map(prev, states)])
+        return vocabulary
+
+    def _screen(
+        self, vocabulary: Vocabulary, number: int, base: list[Signal], chosen: list[Signal]
+    ) -> tuple[list[Signal], list[Signal]]:
+        """The signals worth a regression, and the best recurrent ones."""
+        sample = vocabulary.trace
+        basis, wanted = sample.table([*base, *chosen]), sample.steps.targets[number]
+        rows = np.flatnonzero(np.isfinite(basis).all(axis=0) & np.isfinite(wanted))
+        screen, target = Screen(sample, rows, basis[:, rows], wanted[rows]), wanted[rows]
+        comparisons = (
+            part for s in chosen for part in s.parts if part.operation in ("step", "relu")
+        )
+        thresholds = [part.arguments[0] for part in comparisons if not part.is_open]
+        members = screen.best(families(vocabulary, thresholds[:6]))
+        self.work += screen.work
+        shortlist = [member.signal() for member in members[:_SHORTLIST]]
+        states = [member.signal() for member in members if member.family.is_state][:2]
+        if self.scale == 1:
+            products = [a * b for a, b in combinations(vocabulary.atoms[:_MOST_ATOMS], 2)]
+            terms = [*base, *products, *(atom * atom for atom in vocabulary.atoms)]
+            shortlist += congruences(terms, sample.table(terms)[:, rows], target)
+            measures = vocabulary.measures()
+            shortlist += conjunctions(measures, sample.table(measures)[:, rows], target)
+        return [*shortlist, *vocabulary.indicators(32), *vocabulary.atoms], states

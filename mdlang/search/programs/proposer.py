@@ -1,0 +1,134 @@
+"""Programs for a corpus with targets, as proposals for the search."""
+
+import random
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang.compiler.readings import Floats, wanted_rows
+from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.interface.alphabet import Alphabet
+from mdlang.network import ACTIVATIONS, BOUNDARY, Header, Network, Reading
+from mdlang.search.plan import Plan, Prior
+from mdlang.search.programs.induction import Attempt, Formula, Induction
+from mdlang.search.programs.signals import ONE, Signal, added, apply, size, total
+from mdlang.search.programs.traces import Steps, Trace
+from mdlang.search.programs.wiring import network_of
+
+_ATTEMPTS = (
+    Attempt(feedback=False, tallies=False, rounds=0),
+    Attempt(feedback=True, tallies=False, rounds=1),
+    Attempt(feedback=False, tallies=True, rounds=2),
+    Attempt(feedback=True, tallies=False, rounds=6),
+    Attempt(feedback=True, tallies=True, rounds=8),
+    Attempt(feedback=False, tallies=False, rounds=6),
+    Attempt(feedback=False, tallies=True, rounds=8),
+)
+# Values computed in all. Symbols get fewer, since other methods suit most corpora of them.
+_WORK_ON_NUMBERS, _WORK_ON_SYMBOLS = 1_500_000_000, 400_000_000
+_MOST_STEPS, _DEEPEST = 16_000, 200
+_MOST_INPUTS, _MOST_FED_BACK = 64, 8
+_SOFTMAX_GAIN = 16
+
+
+class _Targets(NamedTuple):
+    """The numbers to fit, for each class if targets are symbols, and the outputs made of them."""
+
+    of_class: Floats | None
+    outputs: list[Signal]
+
+
+def propose(plan: Plan, prior: Prior) -> Iterator[Network | None]:
+    alphabet = plan.tree.alphabet
+    is_numeric = bool(alphabet.answers) or alphabet.feed == "numbers"
+    is_open = prior.code.activations == ACTIVATIONS and prior.code.products
+    if (is_numeric or is_open) and not alphabet.predicts and len(alphabet.inputs) <= _MOST_INPUTS:
+        work = _WORK_ON_NUMBERS if is_numeric else _WORK_ON_SYMBOLS
+        programs = _programs(plan, prior, work)
+        while True:
+            with np.errstate(all="ignore"):  # a signal that overflows is passed over
+                network = next(programs, None)
+            if network is None:
+                return
+            yield network
+
+
+def _programs(plan: Plan, prior: Prior, work: int) -> Iterator[Network]:
+    alphabet, rng = plan.tree.alphabet, random.Random(f"{plan.seed}/programs")
+    targets = _targets(alphabet, prior.reading)
+    steps = _steps(plan.tree, targets.of_class)
+    ends = np.flatnonzero(np.isfinite(steps.targets).any(axis=0) & (steps.depths < _DEEPEST))
+    if not len(ends):
+        return
+    trace = Trace(steps, sorted(ends.tolist(), key=lambda _: rng.random()), _MOST_STEPS)
+    induction = Induction(trace, *_inputs(alphabet), prior.code, 10.0**alphabet.decimals, rng)
+    header = Header.of(None, prior.code, prior.reading)
+    best = [Formula(ONE * 0, np.inf, is_exact=False)] * len(steps.targets)
+    for attempt in _ATTEMPTS:
+        if len(best) > _MOST_FED_BACK:
+            attempt = attempt._replace(feedback=False)
+        unsolved = [number for number, formula in enumerate(best) if not formula.is_exact]
+        for done, number in enumerate(unsolved):
+            allowance = induction.work + (work - induction.work) // (len(unsolved) - done)
+            for formula in induction.formulas(number, attempt):
+                signals = [formula.signal if n == number else f.signal for n, f in enumerate(best)]
+                yield network_of(alphabet, signals, targets.outputs, header)
+                best[number] = min(best[number], formula, key=lambda f: (not f.is_exact, f.bits))
+                if formula.is_exact or (attempt.rounds and induction.work > allowance):
+                    break
+        if attempt.rounds and induction.work > work:
+            return
+
+
+def _numerals(symbols: tuple[str, ...]) -> list[int] | None:
+    """The whole numbers that symbols spell, if they all do; # counts as 0."""
+    if all(re.fullmatch(rf"0|-?[1-9][0-9]{{0,4}}|{BOUNDARY}", symbol) for symbol in symbols):
+        return [0 if symbol == BOUNDARY else int(symbol) for symbol in symbols]
+    return None
+
+
+def _inputs(alphabet: Alphabet) -> tuple[list[Signal], list[Signal]]:
+    """The inputs as numbers, and as flags. A symbol's number is what it spells, or its place."""
+    inputs = [Signal("input", number=n) for n in range(len(alphabet.inputs))]
+    if alphabet.has_channels or alphabet.feed == "expression":
+        return inputs, []
+    numbers = _numerals(alphabet.inputs) or range(len(inputs))
+    value = total(zip(inputs, numbers, strict=True))
+    return [value if len(value.terms) == 1 else apply("linear", value)], inputs
+
+
+def _targets(alphabet: Alphabet, reading: Reading) -> _Targets:
+    targets = [Signal("target", number=n) for n in range(len(alphabet.outputs))]
+    if alphabet.numeric:
+        return _Targets(None, targets)
+    if alphabet.targets == "bit":
+        return _Targets(np.array([[0.0], [1.0]]), targets)
+    numbers = BOUNDARY not in alphabet.outputs and _numerals(alphabet.outputs)
+    if len(targets) == 2:
+        table, outputs = np.array([[0.0], [1.0]]), [1 - targets[0], targets[0]]
+    elif numbers:
+        table = np.array(numbers, np.float64)[:, None]
+        outputs = [1 - size(targets[0] - number) for number in numbers]
+    else:
+        table, outputs = np.eye(len(targets)), targets
+    gain = _SOFTMAX_GAIN if reading == "softmax" else 1
+    return _Targets(table, [output * gain for output in outputs])
+
+
+def _steps(tree: PrefixTree, of_class: Floats | None) -> Steps:
+    """A node with several targets takes the commonest."""
+    depths: list[int] = []
+    for parent in tree.parents:
+        depths.append(0 if parent == ROOT else depths[parent] + 1)
+    scored = [node for node, counts in enumerate(tree.counts) if counts]
+    commonest = np.array([max(c, key=c.__getitem__) for c in tree.counts if c], np.int64)
+    if of_class is None:
+        rows = wanted_rows(commonest, tree.alphabet) / 10.0**tree.alphabet.decimals
+    else:
+        rows = of_class[commonest]
+    targets = np.full((rows.shape[1], len(tree)), np.nan)
+    targets[:, scored] = rows.T
+    inputs = np.array(tree.alphabet.vectors, np.float64)[tree.tokens].T
+    return Steps(np.array(tree.parents), np.array(depths), inputs, targets)
