@@ -1,8 +1,8 @@
 """Small programs on sequences of numbers, and corpora drawn from them.
 
 `MIPS` follows the descriptions of the 62 tasks of Michaud et al., "Opening the AI black box:
-program synthesis via mechanistic interpretability" (2024), github.com/ejmichaud/neural-verification.
-Values before the first step are 0.
+program synthesis via mechanistic interpretability" (2024); their code is at
+github.com/ejmichaud/neural-verification. Values before the first step are 0.
 """
 
 import math

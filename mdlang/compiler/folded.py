@@ -1,5 +1,6 @@
 """One network compiled with its weights folded in, for whatever runs long."""
 
+import copy
 import ctypes
 from collections.abc import Sequence
 from functools import cached_property
@@ -22,14 +23,19 @@ _SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 6)
 
 
 class CompiledNetwork:
-    """`vectors[token]` are a token's inputs, and `keep` the units whose values are wanted."""
+    """`vectors[token]` are a token's inputs, and `keep` the units whose values are wanted.
+
+    One that is only for `brief` use is not optimised.
+    """
 
     def __init__(
         self,
         network: Network,
         vectors: Sequence[Sequence[SupportsFloat]],
         keep: Sequence[int] | None = None,
+        brief: bool = False,
     ) -> None:
+        self._optimised = not brief and len(network.edges) <= _MOST_EDGES_OPTIMISED
         self.network = network
         self._vectors = np.array(vectors, dtype=np.float64)
         self._keep = list(range(len(network.units)) if keep is None else keep)
@@ -65,7 +71,14 @@ class CompiledNetwork:
 
     @cached_property
     def _machine_code(self) -> MachineCode:
-        return MachineCode(self.ir, "run", len(self.network.edges) <= _MOST_EDGES_OPTIMISED)
+        return MachineCode(self.ir, "run", self._optimised)
+
+    def fed(self, vectors: Floats) -> "CompiledNetwork":
+        """The same machine code, with other inputs for the tokens."""
+        self._machine_code  # noqa: B018 (compiled once, for all copies)
+        other = copy.copy(self)
+        other._vectors = vectors
+        return other
 
     def _advance(self, tokens: NDArray[np.int64], goes_on: Floats, state: Floats) -> Floats:
         """From tokens[step, lane], values[step, lane, unit]; `state[unit, lane]` is updated."""

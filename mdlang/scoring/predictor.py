@@ -34,11 +34,11 @@ class ScoredSteps(NamedTuple):
 
 
 class Predictor:
-    def __init__(self, network: Network, alphabet: Alphabet) -> None:
+    def __init__(self, network: Network, alphabet: Alphabet, brief: bool = False) -> None:
         self.network = network
         self.alphabet = alphabet
         vectors = alphabet.vectors_for(network)
-        self.compiled = CompiledNetwork(network, vectors, network.output_units)
+        self.compiled = CompiledNetwork(network, vectors, network.output_units, brief)
 
     def on(self, alphabet: Alphabet) -> "Predictor":
         """The same network for another corpus, which may hold other numbers."""

@@ -1,20 +1,14 @@
 """The signals that are tried: templates, each over every choice of its arguments."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-import numpy as np
-
-from mdlang.compiler.readings import Floats
 from mdlang.search.programs.signals import (
     ONE,
     Signal,
-    added,
     apply,
     larger,
     loop,
@@ -29,8 +23,6 @@ from mdlang.search.programs.signals import (
     smaller,
     step,
 )
-from mdlang.search.programs.traces import Trace
-
 from mdlang.search.programs.vocabulary import COARSE_KNOTS, FIRST, Vocabulary, pairs
 
 _FINE_KNOTS = 200
@@ -77,6 +69,7 @@ def families(words: Vocabulary, thresholds: Sequence[Signal]) -> Iterator[Family
     yield _over(lambda a, b, c: smaller(a, larger(b, c)), atoms, atoms, atoms)
     yield from _recurrences(words, forms, gates)
 
+
 def _recurrences(words: Vocabulary, forms: list[Signal], gates: list[Signal]) -> Iterator[Family]:
     channels = words.channels[:4]
     plain = [*channels, *pairs(channels), *(a * b for a, b in combinations(channels, 2))]
@@ -94,7 +87,10 @@ def _recurrences(words: Vocabulary, forms: list[Signal], gates: list[Signal]) ->
         yield _states(_bounded, [source], marks[:6], list(map(Fraction, range(1, 11))))
     yield from _long_arithmetic(words, sources[:24], plain)
 
-def _long_arithmetic(words: Vocabulary, sources: list[Signal], plain: list[Signal]) -> Iterator[Family]:
+
+def _long_arithmetic(
+    words: Vocabulary, sources: list[Signal], plain: list[Signal]
+) -> Iterator[Family]:
     """Each step divides, and hands on either what remains or what it carries."""
     tops = (words.trace.values(channel).max() for channel in words.channels[:4])
     bases = list(dict.fromkeys(int(top) + 1 for top in tops if 1 <= top < 100))

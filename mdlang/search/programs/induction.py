@@ -11,12 +11,12 @@ import numpy as np
 from mdlang.compiler.readings import Floats, Indices, error_bits
 from mdlang.network import ACTIVATIONS, Code
 from mdlang.search.programs.families import families
-from mdlang.search.programs.vocabulary import FIRST, Vocabulary
 from mdlang.search.programs.regression import Regression
 from mdlang.search.programs.rules import congruences, conjunctions
 from mdlang.search.programs.screening import Screen
 from mdlang.search.programs.signals import ONE, Signal, bits_of, prev
 from mdlang.search.programs.traces import Trace
+from mdlang.search.programs.vocabulary import FIRST, Vocabulary
 
 _LONGEST_DELAY = 12
 _MOST_DELAYED = 60

@@ -13,7 +13,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.network import ACTIVATIONS, BOUNDARY, Header, Network, Reading
 from mdlang.search.plan import Plan, Prior
 from mdlang.search.programs.induction import Attempt, Formula, Induction
-from mdlang.search.programs.signals import ONE, Signal, added, apply, size, total
+from mdlang.search.programs.signals import ONE, Signal, apply, size, total
 from mdlang.search.programs.traces import Steps, Trace
 from mdlang.search.programs.wiring import network_of
 

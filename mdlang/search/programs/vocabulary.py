@@ -1,12 +1,10 @@
 """The signals that others are built from: sums, conditions and tallies of the inputs."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +18,6 @@ from mdlang.search.programs.signals import (
     loop,
     nonzero,
     prev,
-    quotient,
     relu,
     remainder,
     running_maximum,
@@ -151,4 +148,3 @@ class Vocabulary:
         changes = [size(prev(x - prev(x), back)) for x in self.channels[:3] for back in range(5)]
         records = [running_maximum(signed) for form in forms[:150] for signed in (form, -form)]
         return self.distinct([*forms, *changes, *map(size, forms), *self.windows(), *records])
-
