@@ -23,10 +23,11 @@ from mdlang.search.context import Context
 from mdlang.search.genes import to_genes
 from mdlang.search.plan import Prior, make_plan
 from mdlang.verifier.deadline import Deadline
+from mdlang.verifier.proof.curves import fresh_knots
 from mdlang.verifier.proof.outputs import FAULTS
 from mdlang.verifier.proof.query import Query
 from mdlang.verifier.proof.solver import running_solver
-from mdlang.verifier.proof.symbolic import SymbolicStep, fresh_knots
+from mdlang.verifier.proof.symbolic import SymbolicStep
 
 pytestmark = [
     pytest.mark.parametrize("reading", READINGS),

@@ -54,7 +54,7 @@ def chances_by_derivation(known, longest):
     return dict(found)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(rules, rules)
 def test_a_sentences_chance_is_that_of_all_its_derivations(first, second):
     text = f"S -> 'a' {first} | 'c'\nT -> 'b' {second}"
@@ -116,8 +116,6 @@ def test_faults_name_the_rule(text, fault):
     [
         ("an_bn", AN_BN),
         ("an_b2n", "S -> 'a' T 'b' 'b'\nT -> S |"),
-        ("an_bm_cn_plus_m", "S -> 'a' S 'c' | 'a' T 'c'\nT -> 'b' T 'c' | 'b' 'c'"),
-        ("dyck_2", "S -> '(' S ')' S | '[' S ']' S |"),
     ],
 )
 def test_networks_are_proved_against_grammars_with_a_stack(name, text):

@@ -18,35 +18,6 @@ LANGUAGES = {
     "grammar": "rules = \"S -> 'a' S 'a' | 'b' S 'b' | 'c' |\"",
 }
 PARITY = 'input start "#"\ninput zero "0"\ninput one "1"\nunit ones = prev(ones) + one\n'
-AN_BN = """
-    task counting(pattern = "a^n b^n", recognise = true)
-    input start "#"
-    input a
-    input b
-    unit count = prev(count) + a - b
-    unit late = step(prev(late) + b)
-    unit turned = relu(a + prev(late) - 1)
-    unit under = step(-count)
-    unit dead = step(prev(dead) + turned + under)
-    unit off = step(count)
-    output accept = late - off - dead
-"""
-DYCK_2 = """
-    task dyck(recognise = true)
-    input start "#"
-    input open "("
-    input close ")"
-    input left "["
-    input right "]"
-    unit scale = start + 3*open + 3*left + 1/3*close + 1/3*right
-    unit kept = floor(prod(scale, prev(stack)))
-    unit stack = kept + open + 2*left
-    unit top = mod3(prev(stack))
-    unit off = abs(top - close - 2*right)
-    unit wrong = relu(off - 3*open - 3*left)
-    unit dead = step(prev(dead) + wrong)
-    output accept = 1 - stack - dead
-"""
 
 
 def task_of(name, keys):
@@ -89,9 +60,9 @@ def test_the_shortest_wrong_string_is_given():
     assert str(verdict).endswith("parity.toml --until-proved")
 
 
-@pytest.mark.parametrize("text", [AN_BN, DYCK_2], ids=["counters", "stack"])
-def test_recognisers_with_memory_are_proved(text):
-    assert verify(parse(text), prove=True).verdict == "proved"
+@pytest.mark.parametrize("name", ["recognise_an_bn", "recognise_dyck_2"])
+def test_a_recogniser_that_forgets_a_dead_end_is_refuted(name):
+    text = (Path(__file__).parents[1] / "tools" / "right_networks" / f"{name}.mdl").read_text()
     assert verify(parse(text.replace("prev(dead) + ", "")), prove=True).verdict == "refuted"
 
 

@@ -101,11 +101,10 @@ def test_wrong_only_past_200():
     assert (found.expected["b"], found.got["b"]) == (0.3, 0)
 
 
-def test_a_fault_beyond_all_samples_is_never_proved():
-    network = parse(CLIPPED.replace("- 200", "- 1000000000"))
-    verdict = verify(network, prove=True, seconds=2)
-    assert verdict.verdict == "unknown"
-    assert verdict.proof is None
+def test_a_fault_beyond_all_samples_is_solved_for():
+    verdict = verify(parse(CLIPPED.replace("- 200", "- 1000000000")), prove=True)
+    assert (verdict.counterexample.length, verdict.counterexample.input) == (10**9 + 2, ())
+    assert "# a^1000000001\n" in str(verdict)
 
 
 def test_a_fault_at_one_count_is_found_from_the_solvers_model():

@@ -13,9 +13,10 @@ import mdlang
 from mdlang.exact import ACTIVATE, Evaluator, precision
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.proof.auxiliary import StackCode
+from mdlang.verifier.proof.curves import fresh_knots
 from mdlang.verifier.proof.query import Query, every
 from mdlang.verifier.proof.solver import running_solver
-from mdlang.verifier.proof.symbolic import SymbolicStep, fresh_knots
+from mdlang.verifier.proof.symbolic import SymbolicStep
 from mdlang.verifier.rounding import decimal, enclosure, simplest_between
 
 numbers = st.builds(fmpq, st.integers(-12, 12), st.integers(1, 4))

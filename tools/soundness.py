@@ -1,16 +1,18 @@
 """Verify seeded mutants of right networks, and hold each verdict to plain exact simulation.
 
-    python tools/soundness.py [--mutants 2000] [--first 0] [--time 5]
+    python tools/soundness.py [--mutants 2000] [--first 0] [--work 50000] [--planted]
 
-It exits with 1 if a proof is contradicted or a counterexample does not replay.
+With --planted, each has a fault that first shows at a large count. It exits with 1 if a proof is
+contradicted or a counterexample does not replay.
 """
 
 import argparse
 import random
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -19,12 +21,26 @@ from flint import fmpq
 from mdlang.config.problem import Problem
 from mdlang.config.reader import resolve
 from mdlang.exact import ZERO, Evaluator, precision
-from mdlang.language import load, to_text
-from mdlang.network import ACTIVATIONS, Edge, ForwardCycleError, Network, Weight
+from mdlang.language import load, parse, to_text
+from mdlang.network import ACTIVATIONS, BOUNDARY, Edge, ForwardCycleError, Network, Weight
 from mdlang.specs.task import Step, Task
-from mdlang.verifier import Verdict, verify
+from mdlang.verifier import Verdict
+from mdlang.verifier.referee import Referee
 
-TOLERANCE = fmpq(1, 200)
+LONGEST_REPLAYED = 120_000
+COUNTS = (300, 1_234, 5_000, 20_011, 100_000, 10**6, 10**9)
+# Ways for `fault` to rise when the count of some input, `seen`, reaches N.
+FAULTS = {
+    "from N on": "unit fault = step(seen - {N})",
+    "at N alone": "unit away = abs(seen - {N})\nunit fault = relu(1 - away)",
+    "at N, shown later": "unit away = abs(seen - {N})\nunit hit = relu(1 - away)\n"
+    "unit fault = prod(prev(hit), other)",
+    "at N, unseen until later": "unit gated = prod(seen, other)\nunit away = abs(gated - {N})\n"
+    "unit fault = relu(1 - away)",
+    "smoothly": "unit fault = sigmoid(seen - {N})",
+    "by drift": "unit fault = 1/{N}000000*seen",
+    "by a square": "unit squared = square(1/{N}*seen)\nunit fault = floor(squared)",
+}
 # (mean length of a run of one token, steps)
 SIMULATIONS = ((1, 150), (3, 150), (10, 150), (40, 300), (600, 1500))
 
@@ -33,8 +49,9 @@ SIMULATIONS = ((1, 150), (3, 150), (10, 150), (40, 300), (600, 1500))
 def right_networks() -> dict[str, Network]:
     tools = Path(__file__).parent
     files = sorted((tools / "right_networks").glob("*.mdl"))
-    adder = {"addition_sigmoid": load(tools.parent / "examples" / "addition.mdl")}
-    return {file.stem: load(file) for file in files} | adder
+    examples = {"addition_sigmoid": "addition.mdl", "arithmetic": "arithmetic.mdl"}
+    shipped = {name: load(tools.parent / "examples" / file) for name, file in examples.items()}
+    return {file.stem: load(file) for file in files} | shipped
 
 
 def problem_of(network: Network) -> Problem:
@@ -59,6 +76,21 @@ def mutant(seed: int) -> Network:
     return network
 
 
+def planted(seed: int) -> Network:
+    """A right network whose first output is thrown off once it has seen enough of one input."""
+    rng = random.Random(seed)
+    parents = list(right_networks().values())
+    parent = parents[seed % len(parents)]
+    symbols = [symbol for symbol in parent.inputs if symbol not in (BOUNDARY, "digit")]
+    counted = parent.units[parent.inputs.index(rng.choice(symbols[:2]))].name
+    units = rng.choice(list(FAULTS.values())).format(N=rng.choice(COUNTS))
+    units += f"\nunit seen = prev(seen) + {counted}\nunit other = 1 - {counted}"
+    network = parse(to_text(parent) + units)
+    fault = [unit.name for unit in network.units].index("fault")
+    edge = Edge(fault, network.output_units[0], False, Weight(1, 1000, 1))
+    return Network.build(network.units, [*network.edges, edge], network.header)
+
+
 def _mutated(network: Network, rng: random.Random) -> Network:
     units, edges = list(network.units), {edge.key: edge for edge in network.edges}
     unit, source = rng.randrange(len(units)), rng.randrange(len(units))
@@ -81,15 +113,18 @@ def _mutated(network: Network, rng: random.Random) -> Network:
     return Network.build(units, edges.values(), network.header)
 
 
-def wrong_steps(network: Network, task: Task, steps: Sequence[Step]) -> Iterator[int]:
+def wrong_steps(network: Network, task: Task, steps: Iterable[Step]) -> Iterator[int]:
     """The steps, from 1, that are certainly wrong. This shares no code with the verifier."""
     evaluator, vectors = Evaluator(network), task.alphabet.vectors_for(network)
-    state = evaluator.start
+    state, limit = evaluator.start, fmpq(*Fraction(str(task.tolerance)).as_integer_ratio())
     for number, step in enumerate(steps, 1):
         values = evaluator.step(state, vectors[step.token])
         state, said = evaluator.state(values), evaluator.read(values)
+        if task.alphabet.numeric:
+            yield from (number for due in step.expected if said[0] != due)
+            continue
         illegal = sum((p for symbol, p in enumerate(said) if symbol not in step.expected), ZERO)
-        if illegal > TOLERANCE or any(said[symbol] <= TOLERANCE for symbol in step.expected):
+        if illegal > limit or any(said[symbol] <= limit for symbol in step.expected):
             yield number
 
 
@@ -110,17 +145,21 @@ def contradiction(network: Network, verdict: Verdict, seed: int) -> str | None:
     task = problem_of(network).task
     assert task is not None
     if verdict.counterexample:
-        spelt = verdict.counterexample.input
-        steps = list(task.follow([task.alphabet.tokens.index(token) for token in spelt]))
+        if verdict.counterexample.length > LONGEST_REPLAYED:
+            return None
+        tokens = [task.alphabet.tokens.index(token) for token in verdict.counterexample.input]
         for bits in (128, 8192):
             with precision(bits):
-                if list(wrong_steps(network, task, steps)) == [len(spelt)]:
+                if len(tokens) in wrong_steps(network, task, task.follow(tokens)):
                     return None
         return "the counterexample does not replay"
     rng = random.Random(seed)
-    for mean_run, most in SIMULATIONS if verdict.verdict == "proved" else ():
+    if verdict.verdict != "proved":
+        return None
+    inputs = [random_input(task, mean_run, most, rng) for mean_run, most in SIMULATIONS]
+    inputs += [list(task.follow(example.tokens)) for example in task.sample(20, seed).examples]
+    for steps in inputs:
         with precision(256):
-            steps = random_input(task, mean_run, most, rng)
             if wrong := next(wrong_steps(network, task, steps), None):
                 return f"proved, but wrong at step {wrong} of {[step.token for step in steps]}"
     return None
@@ -130,14 +169,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first mutant")
-    parser.add_argument("--time", type=float, default=5, help="seconds for each mutant")
+    parser.add_argument("--work", type=int, default=50_000, help="for each; 10,000 a second")
+    parser.add_argument("--planted", action="store_true")
     options = parser.parse_args()
     verdicts: Counter[str] = Counter()
     unknown, faults = [], 0
     for seed in range(options.first, options.first + options.mutants):
-        network = mutant(seed)
-        verdict = verify(network, problem_of(network), prove=True, seconds=options.time)
+        network = (planted if options.planted else mutant)(seed)
+        task = problem_of(network).task
+        assert task is not None
+        verdict = Referee(task).prove(network, options.work)
         verdicts[verdict.verdict] += 1
+        if verdict.counterexample and verdict.counterexample.length > LONGEST_REPLAYED:
+            verdicts["of which too long to replay"] += 1
         if verdict.verdict == "unknown":
             unknown.append(seed)
         if fault := contradiction(network, verdict, seed):

@@ -1,9 +1,11 @@
 """Fully bracketed sums and differences, whose value is due at the last token."""
 
 import random
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
-from typing import Literal, NamedTuple, cast
+from itertools import product
+from typing import Literal
 
 from mdlang import limits
 from mdlang.corpus.data import Corpus, pick
@@ -18,28 +20,23 @@ from mdlang.interface.expressions import (
     Numerals,
     alphabet_with,
 )
-from mdlang.specs.task import Step, Task
+from mdlang.specs.machine import EMPTY, Affine, Machine, Move
 
 Branching = Literal["random", "left", "right"]
 
 
-class Pending(NamedTuple):
-    """All that the rest of an expression depends on, and no more, so that equal futures merge.
+# An open bracket's entry on the stack says which operator it has had, if any.
+_FIRST, _ADDED, _SUBTRACTED = range(3)
+_ENTRIES = ("(", "+", "-")
+_TOTAL = Affine((1,))
 
-    `total` is the sum of the numerals so far, each with the sign that it ends up with. `sign` is
-    that of the operand now due, or 0 if none is. `brackets` has an entry for each open bracket:
-    its sign until its operator has been read, and 0 after that.
+
+class Arithmetic(Machine):
+    """`lengths` are the numbers of numerals in sampled expressions; any length is valid.
+
+    The counter is the sum of the numerals so far, each with the sign that it ends up with. Control
+    says what that sign now is, and whether an operand is due.
     """
-
-    total: int = 0
-    sign: int = 1
-    brackets: tuple[int, ...] = ()
-
-
-class Arithmetic(Task):
-    """`lengths` are the numbers of numerals in sampled expressions; any length is valid."""
-
-    start = Pending()
 
     def __init__(
         self,
@@ -50,25 +47,30 @@ class Arithmetic(Task):
         self.lengths = tuple(lengths)
         self.branching = branching
         self.numerals = numerals
-        self.alphabet = alphabet_with(numerals)
-
-    def steps(self, state: Hashable) -> list[Step]:
-        total, sign, brackets = cast(Pending, state)
-        if sign:
-            ways = {ZERO + n: Pending(total + sign * n, 0, brackets) for n in NUMERALS}
-            if not brackets or self.branching in ("random", "left" if brackets[-1] else "right"):
-                ways = {OPEN: Pending(total, sign, (*brackets, sign)), **ways}
-        elif not brackets:
-            ways = {}
-        elif outer := brackets[-1]:
-            closing = (*brackets[:-1], 0)
-            ways = {PLUS: Pending(total, outer, closing), MINUS: Pending(total, -outer, closing)}
-        else:
-            ways = {CLOSE: Pending(total, 0, brackets[:-1])}
-        return [
-            Step(token, after, {} if after.brackets else {after.total: Fraction(1)})
-            for token, after in ways.items()
+        self._values = {
+            _done(sign): [Move(_done(sign), 0, Fraction(1), None, top=EMPTY, value=_TOTAL)]
+            for sign in (1, -1)
+        }
+        tops = (EMPTY, _FIRST, _ADDED, _SUBTRACTED)
+        moves = [
+            replace(move, chance=Fraction(1, len(ways)), top=top)
+            for sign, top in product((1, -1), tops)
+            for ways in (self._operands(sign, top), _after_operand(sign, top))
+            for move in ways
         ]
+        super().__init__(alphabet_with(numerals), moves, ("total",), entries=_ENTRIES)
+
+    def _operands(self, sign: int, top: int) -> list[Move]:
+        here, one = _due(sign), Fraction(1)
+        ways = [
+            Move(here, ZERO + n, one, _done(sign), update=(Affine((1,), sign * n),))
+            for n in NUMERALS
+        ]
+        nests = top == EMPTY or self.branching in ("random", "left" if top == _FIRST else "right")
+        return [Move(here, OPEN, one, here, push=_FIRST), *ways] if nests else ways
+
+    def due(self, control: str) -> Sequence[Move]:
+        return self._values.get(control, ())
 
     def sample(self, size: int, seed: int) -> Corpus:
         """`size` expressions of each length."""
@@ -93,3 +95,23 @@ class Arithmetic(Task):
                 left = pick(ends[self.branching], rng)
                 due += [CLOSE, item + left, pick((PLUS, MINUS), rng), -left, OPEN]
         return tuple(tokens)
+
+
+def _due(sign: int) -> str:
+    return f"before an operand to {'add' if sign > 0 else 'subtract'}"
+
+
+def _done(sign: int) -> str:
+    return f"after an operand {'added' if sign > 0 else 'subtracted'}"
+
+
+def _after_operand(sign: int, top: int) -> list[Move]:
+    here, one = _done(sign), Fraction(1)
+    if top == EMPTY:
+        return [Move(here, 0, one, None)]
+    if top == _FIRST:
+        return [
+            Move(here, PLUS, one, _due(sign), pop=True, push=_ADDED),
+            Move(here, MINUS, one, _due(-sign), pop=True, push=_SUBTRACTED),
+        ]
+    return [Move(here, CLOSE, one, _done(-sign if top == _SUBTRACTED else sign), pop=True)]

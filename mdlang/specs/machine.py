@@ -61,6 +61,7 @@ class Move:
     answer: int | None = None
     unless: tuple["Move", ...] = ()
     clear: bool = False
+    value: Affine | None = None  # of the counters: the target, where that is a number
 
     @property
     def guards(self) -> tuple[Affine, ...]:
@@ -133,7 +134,7 @@ class Machine(Task):
         return [move for move in self.moves_from[at.control] if move.is_open(at)]
 
     def due(self, control: str) -> Sequence[Move]:
-        """The tokens of those of these moves that are open are the legal targets in a control."""
+        """Each of these moves that is open gives a legal target: its `value`, or its token."""
         return self.moves_from[control]
 
     def guards(self, control: str) -> list[Affine]:
@@ -148,8 +149,9 @@ class Machine(Task):
         after = move.after(at)
         if move.answer is not None:
             return Step(move.token, after, {move.answer: Fraction(1)})
-        due = self.due(after.control)
-        return Step(move.token, after, {m.token: m.chance for m in due if m.is_open(after)})
+        due = [way for way in self.due(after.control) if way.is_open(after)]
+        targets = {m.value.at(after.counters) if m.value else m.token: m.chance for m in due}
+        return Step(move.token, after, targets)
 
     def sample(self, size: int, seed: int) -> Corpus:
         most, what = limits.CORPUS_STEPS, "steps in a sampled corpus"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import tee
+from itertools import chain, groupby, tee
 from typing import NamedTuple
 
+from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.exact import HALF, PRECISIONS, ZERO, Evaluator, Real, ball, precision
 from mdlang.network import Network
@@ -29,11 +30,26 @@ class Judgement(NamedTuple):
     starved: int | None = None
 
 
+class Run(NamedTuple):
+    word: tuple[int, ...]
+    times: int
+
+
 class Mistake(NamedTuple):
     """A valid input on whose last step the network is certainly wrong."""
 
-    steps: Sequence[Step]
+    runs: Sequence[Run]
+    expected: Mapping[int, Fraction]
     judgement: Judgement
+
+    @property
+    def length(self) -> int:
+        return sum(len(word) * times for word, times in self.runs)
+
+    def tokens(self) -> list[int]:
+        """None at all, where they are too many to hold."""
+        runs = self.runs if self.length <= limits.SEQUENCE_STEPS else ()
+        return list(chain.from_iterable(word * times for word, times in runs))
 
 
 class Claim:
@@ -80,29 +96,32 @@ class Claim:
             taken = []
             with precision(bits):
                 for step, values in self.run(again, deadline):
-                    taken.append(step)
+                    taken.append(step.token)
                     judgement = self.judge(values, step.expected)
                     if judgement.right is False:
-                        return Mistake(taken, judgement)
+                        runs = [Run((token,), len(list(run))) for token, run in groupby(taken)]
+                        return Mistake(runs, step.expected, judgement)
                     if judgement.right is None and bits != PRECISIONS[-1]:
                         break
                 else:
                     break
         return None
 
-    def spelt(self, steps: Sequence[Step]) -> tuple[str, ...]:
-        return tuple(self.task.alphabet.tokens[step.token] for step in steps)
+    def spelt(self, tokens: Iterable[int]) -> tuple[str, ...]:
+        return tuple(map(self.task.alphabet.tokens.__getitem__, tokens))
 
     def counterexample(self, mistake: Mistake, shortest: bool) -> Counterexample:
-        expected, (_, said, illegal, starved) = mistake.steps[-1].expected, mistake.judgement
+        expected, (_, said, illegal, starved) = mistake.expected, mistake.judgement
         got = [float(ball(value)) for value in said]
-        spelt = self.spelt(mistake.steps)
+        spelt = self.spelt(mistake.tokens())
+        runs = tuple((self.spelt(word), times) for word, times in mistake.runs if times)
+        rest = shortest, mistake.length, runs
         if self.numeric:
             (due,) = expected
             fault = "the output is not the value"
             if f"{got[0]:.12g}" == f"{due:.12g}":
                 fault += ", though their first 12 digits agree"
-            return Counterexample(spelt, due, got[0], fault, shortest)
+            return Counterexample(spelt, due, got[0], fault, *rest)
         symbols = self.task.alphabet.classes
         limit = f"the tolerance of {float(self.tolerance):g}"
         if self.task.alphabet.labelled and not said[next(iter(expected))] > HALF:
@@ -121,4 +140,4 @@ class Claim:
                 f"the legal {one_word(symbols[starved])} gets {got[starved]:.6g}, not over {limit}"
             )
         true = {symbol: float(expected.get(n, 0)) for n, symbol in enumerate(symbols)}
-        return Counterexample(spelt, true, dict(zip(symbols, got, strict=True)), fault, shortest)
+        return Counterexample(spelt, true, dict(zip(symbols, got, strict=True)), fault, *rest)

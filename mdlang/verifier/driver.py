@@ -27,6 +27,7 @@ from mdlang.verifier.proof.prover import (
     SHARPEST_ABSTRACTIONS,
     Prover,
 )
+from mdlang.verifier.pumping.search import pump
 from mdlang.verifier.verdict import Float64, Proof, Verdict, Worst
 
 DEFAULT_BOUND = 1_000
@@ -37,6 +38,9 @@ _DEFAULT_WORK = 20_000
 _FLOAT_SECONDS = 10
 _EDGES_COMPILED_A_SECOND = 1_000
 _LONGEST_RUN = 2**19
+_SAMPLED_COUNTS = 32
+_MOST_SUSPECTS = 3
+_PUMPING_SECONDS = 3
 
 
 def verify(
@@ -107,6 +111,7 @@ class Verification:
         self._proof: Proof | None = None
         self._mistake: Mistake | None = None
         self._did_default_work = False
+        self._tried: set[int] = set()
         self._prover = _prover_for(claim, lambda: None if brief else self._exploration.worst)
 
     def run(self, deadline: Deadline) -> Verdict:
@@ -116,7 +121,7 @@ class Verification:
         else:
             self._up_to_bound(exact)
         if self._mistake and not self._exploration.mistake and not self._brief:
-            self._exploration.advance(len(self._mistake.steps) - 1, exact.share(0.5), _DEFAULT_WORK)
+            self._exploration.advance(self._mistake.length - 1, exact.share(0.5), _DEFAULT_WORK)
         return self._verdict(deadline)
 
     @property
@@ -128,7 +133,7 @@ class Verification:
     def _up_to_bound(self, deadline: Deadline) -> None:
         exploration = self._exploration
         if self._claim.numeric:
-            exploration.advance(self._bound or _NUMERIC_BOUND, deadline)
+            exploration.advance(min(self._bound or _NUMERIC_BOUND, _NUMERIC_BOUND), deadline)
         else:
             exploration.advance(self._bound or DEFAULT_BOUND, deadline, _DEFAULT_WORK)
         self._did_default_work = bool(
@@ -173,12 +178,17 @@ class Verification:
         yield
 
     def _hunt(self, lengths: list[int], prover: Prover, deadline: Deadline) -> Iterator[None]:
-        """Try these lengths, then the least that the solver has pointed to beyond the samples."""
+        """Solve for a count, try these lengths, and then those that the solver has pointed to."""
+        suspects = sorted(n for n in prover.suspects - self._tried if n >= _SAMPLED_COUNTS)
+        if suspects or not self._tried:
+            self._tried |= {0, *suspects[:_MOST_SUSPECTS]}
+            limit = deadline.share(0.4).at_most(_PUMPING_SECONDS)
+            self._mistake = pump(self._claim, suspects[:_MOST_SUSPECTS], limit)
+            yield
         self._mistake = hunt(self._claim, lengths, deadline.share(0.25))
         yield
-        suspects = sorted(n + 1 for n in prover.suspects if 256 <= n < _LONGEST_RUN)
-        prover.suspects.clear()
-        self._mistake = hunt(self._claim, suspects[:2], deadline.share(0.7))
+        walked = [n + 1 for n in suspects if 256 <= n < _LONGEST_RUN]
+        self._mistake = hunt(self._claim, walked[:2], deadline.share(0.5))
         yield
 
     def _verdict(self, deadline: Deadline) -> Verdict:
@@ -193,7 +203,7 @@ class Verification:
         counterexample = reason = None
         if mistake:
             word = "refuted"
-            counterexample = claim.counterexample(mistake, covered + 1 >= len(mistake.steps))
+            counterexample = claim.counterexample(mistake, covered + 1 >= mistake.length)
         elif self._prove and proof:
             word = "proved"
         elif self._prove:

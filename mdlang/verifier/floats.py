@@ -26,10 +26,13 @@ class FloatCheck:
         self._compiled = CompiledNetwork(claim.network, claim.vectors, claim.network.output_units)
         self._covered = self._longest = 0
 
-    def at_mistake(self, mistake: Mistake) -> Float64:
+    def at_mistake(self, mistake: Mistake) -> Float64 | None:
         """Is float64 wrong too where the exact network is?"""
-        right = self._right(self._run(mistake.steps)[-1], mistake.steps[-1].expected)
-        return Float64(0, len(mistake.steps), self._claim.spelt(mistake.steps) if right else None)
+        if mistake.length > _LONGEST_WALK:
+            return None
+        tokens = mistake.tokens()
+        right = self._right(self._read(self._compiled.run([tokens])[-1:])[0], mistake.expected)
+        return Float64(0, len(tokens), self._claim.spelt(tokens) if right else None)
 
     def within(self, bound: int, work: int, deadline: Deadline) -> Float64:
         """Look for a wrong step among inputs on which the exact network is known to be right."""
@@ -39,7 +42,7 @@ class FloatCheck:
         with suppress(OutOfTimeError):
             if wrong is None and self._covered < bound:
                 wrong = self._long_walks(min(bound, _LONGEST_WALK), deadline)
-        parts_on = self._claim.spelt(wrong) if wrong else None
+        parts_on = self._claim.spelt(step.token for step in wrong) if wrong else None
         return Float64(self._covered, max(self._covered, self._longest), parts_on)
 
     def _breadth_first(self, bound: int, work: int, deadline: Deadline) -> Sequence[Step] | None:

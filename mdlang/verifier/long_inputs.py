@@ -110,11 +110,11 @@ def hunt_in_sample(claim: Claim, deadline: Deadline) -> Mistake | None:
 
 def _shortened(claim: Claim, walk: RunPlan, mistake: Mistake, deadline: Deadline) -> Mistake:
     """Bisect the length of the runs."""
-    right, wrong = 0, min(max(walk.lengths), len(mistake.steps))
+    right, wrong = 0, min(max(walk.lengths), mistake.length)
     with suppress(OutOfTimeError):
         while wrong - right > 1:
             middle = (right + wrong) // 2
-            steps = walk.scaled(middle).steps(claim.task, deadline, len(mistake.steps))
+            steps = walk.scaled(middle).steps(claim.task, deadline, mistake.length)
             if found := claim.replay(steps, deadline):
                 mistake, wrong = found, middle
             else:

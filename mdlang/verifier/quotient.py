@@ -68,7 +68,11 @@ def _forms_read(machine: Machine) -> dict[str, list[Form]]:
         control: [] for move in machine.moves for control in (move.source, move.target or "")
     }
     read = {
-        control: [guard.factors for guard in machine.guards(control)]
+        control: [
+            form.factors
+            for form in (*machine.guards(control), *(move.value for move in machine.due(control)))
+            if form
+        ]
         for control in machine.moves_from
     }
     growing = True

@@ -45,7 +45,7 @@ class Referee:
             for steps in () if exploration.over else self._inputs:
                 if mistake := claim.replay(steps, deadline):
                     break
-        return self._of(mistake.steps) if mistake else None
+        return self._of(mistake.tokens()) if mistake else None
 
     def prove(self, network: Network, work: int = 5 * WORK_A_SECOND) -> Verdict:
         """`verify` with `prove`, but for the float64 check and the certified chances."""
@@ -55,11 +55,11 @@ class Referee:
     def demands(self, spelt: Sequence[str]) -> Demands:
         """For a valid input, such as that of a verdict's counterexample."""
         tokens = [self.task.alphabet.tokens.index(token) for token in spelt]
-        return self._of(list(self.task.follow(tokens)))
+        return self._of(tokens)
 
-    def _of(self, steps: Sequence[Step]) -> Demands:
-        tokens = tuple(step.token for step in steps)
-        return Demands(tokens, tuple(step.expected for step in steps), self.tolerance)
+    def _of(self, tokens: Sequence[int]) -> Demands:
+        expected = tuple(step.expected for step in self.task.follow(tokens))
+        return Demands(tuple(tokens), expected, self.tolerance)
 
     def _claim(self, network: Network) -> Claim:
         return Claim(network, self.task, as_written(self.tolerance))

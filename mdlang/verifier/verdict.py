@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
 _RUNS_SHOWN = 60
@@ -15,6 +16,8 @@ class Counterexample:
     """A valid input, after whose last step the network is wrong in exact arithmetic.
 
     `expected` and `got` give each symbol's chance, or are numbers where the output is numeric.
+    `runs` is the same input as words, each with how often it is repeated, `length` steps in all.
+    Past 10,000,000 steps `input` is left empty.
     """
 
     input: tuple[str, ...]
@@ -22,6 +25,8 @@ class Counterexample:
     got: dict[str, float] | float
     fault: str
     shortest: bool
+    length: int = 0
+    runs: tuple[tuple[tuple[str, ...], int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -113,7 +118,7 @@ class Verdict:
     def _float64(self) -> str:
         ran = self.float64
         if ran is None:
-            return "float64: not run, for lack of time"
+            return "float64: not run, for lack of time or the length of the input"
         if ran.parts_on:
             does = "right" if self.counterexample else "wrong"
             return f"float64: parts from the exact meaning, and is {does} on {spell(ran.parts_on)}"
@@ -124,9 +129,9 @@ class Verdict:
 
 
 def _refutation(found: Counterexample) -> Iterator[str]:
-    yield f"at step {len(found.input):,}, {found.fault}"
+    yield f"at step {found.length:,}, {found.fault}"
     label = "a shortest input" if found.shortest else "shortest input found"
-    yield f"{label}: {spell(found.input)}"
+    yield f"{label}: {spell_runs(found.runs)}"
     for label, said in (("expected", found.expected), ("got", found.got)):
         if isinstance(said, dict):
             yield f"{label}: " + ", ".join(f"{one_word(s)} {p:.6g}" for s, p in said.items())
@@ -141,16 +146,26 @@ def one_word(symbol: str) -> str:
 def control_written(control: str) -> str:
     """A counting machine's controls are named for the block last read, as in a^k."""
     name = control if control.isprintable() else ascii(control)
-    if name.startswith("before "):  # a grammar's are named for what is due
+    if name.startswith(("before ", "after ")):
         return name
     return f"after {name}" if "^" in name or name.startswith("#") else f"in {name}"
 
 
 def spell(steps: Sequence[str]) -> str:
-    """An input with its runs folded, as in `# a^200 b b`."""
+    return spell_runs([(steps, 1)])
+
+
+def spell_runs(runs: Sequence[tuple[Sequence[str], int]]) -> str:
+    """An input with its runs folded, as in `# a^200 b b (c d)^50`."""
+    parts: list[tuple[str, int]] = []
+    for word, times in runs:
+        if len(word) > 1 and times > 1:
+            parts.append((f"({spell(word)})", times))
+        else:
+            parts += [(one_word(symbol), times * len(list(run))) for symbol, run in groupby(word)]
     words = []
-    for symbol, run in groupby(map(one_word, steps)):
-        times = len(list(run))
+    for symbol, run in groupby(parts, itemgetter(0)):
+        times = sum(count for _, count in run)
         words += [f"{symbol}^{times}"] if times > 3 else [symbol] * times
     if len(words) > _RUNS_SHOWN:
         words[_RUNS_SHOWN // 2 : -_RUNS_SHOWN // 2] = ["..."]

@@ -6,6 +6,7 @@ alone gives the next token's chances. What all the rows end with waits on the st
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -16,9 +17,10 @@ from mdlang.specs.machine import Machine, Move
 from mdlang.specs.stacks import reach
 from mdlang.specs.task import StateTooLargeError
 
-_MOST_WORK = 30_000
-_LONGEST_ROW = 64
-_LONGEST_CHANCE_BITS = 256
+_MOST_WORK = 20_000
+_MOST_VISITS = 200_000
+_LONGEST_ROW = 40
+_LONGEST_CHANCE_BITS = 128
 
 
 def machine_of(parses: Parses) -> Machine | None:
@@ -33,16 +35,18 @@ class _Builder:
     def __init__(self, parses: Parses, stacked: bool) -> None:
         self._parses, self._stacked = parses, stacked
         self._spelt, self._nullable = parses.grammar.rules.spelt, parses.grammar.nullable
-        self._onward = cache(parses.onward)
+        self._onward = cache(self._find_onward)
+        self._move = cache(self._make_move)
+        self._visits = 0
         self._names: dict[Due, str] = {}
         self._controls: dict[str, Due] = {}
         self._entries: list[Row] = []
-        self._moves: dict[Move, None] = {}
+        self._moves: list[Move] = []
         self._most_work = parses.work + _MOST_WORK
 
     def machine(self) -> Machine:
         first = frozenset([((self._parses.grammar.start, END), Fraction(1))])
-        self._moves[Move("start", END, Fraction(1), self._name(first))] = None
+        self._moves.append(Move("start", END, Fraction(1), self._name(first)))
         reach(self._name(first), self._moves_at)
         return Machine(
             self._parses.alphabet,
@@ -52,25 +56,29 @@ class _Builder:
         )
 
     def _moves_at(self, control: str, top: int) -> Iterator[Move]:
-        for token, rests in self._onward(self._controls[control]).items():
-            move = Move(control, token, total(rests), None)
-            if token != END:
-                pop = any(self._nullable.issuperset(row) for row in rests)
-                under = self._entries[top] if pop else ()
-                after, push = self._split({row + under: p for row, p in rests.items()})
-                move = Move(
-                    control,
-                    token,
-                    move.chance,
-                    self._name(after),
-                    top=top if pop else None,
-                    push=push,
-                    pop=pop,
-                )
-            self._parses.work += len(rests)
-            self._require(self._parses.work <= self._most_work)
-            self._moves[move] = None
-            yield move
+        for token, (_, pops) in self._onward(control).items():
+            self._visits += 1
+            self._require(self._visits <= _MOST_VISITS)
+            yield self._move(control, token, top if pops else None)
+
+    def _find_onward(self, control: str) -> dict[int, tuple[dict[Row, Fraction], bool]]:
+        """What is due after each token, and whether some of that can be empty."""
+        return {
+            token: (rests, token != END and any(map(self._nullable.issuperset, rests)))
+            for token, rests in self._parses.onward(self._controls[control]).items()
+        }
+
+    def _make_move(self, control: str, token: int, top: int | None) -> Move:
+        rests, pop = self._onward(control)[token]
+        self._parses.work += 2 * len(rests)
+        self._require(self._parses.work <= self._most_work)
+        move = Move(control, token, total(rests), None)
+        if token != END:
+            under = () if top is None else self._entries[top]
+            after, push = self._split({row + under: chance for row, chance in rests.items()})
+            move = replace(move, target=self._name(after), top=top, push=push, pop=pop)
+        self._moves.append(move)
+        return move
 
     def _split(self, rows: dict[Row, Fraction]) -> tuple[Due, int | None]:
         """Control, and the longest shared ending that it can do without, as a stack entry."""

@@ -15,6 +15,7 @@ from mdlang.verifier.verdict import one_word
 
 Stack = tuple[int, ...]
 _MOST_COUNTED = 6
+_BORNE_OUT = 4  # pushes of each entry that a code must fit
 
 
 @dataclass(frozen=True)
@@ -106,14 +107,16 @@ def stack_codes(machine: Machine, seen: Mapping[Configuration, Sequence[Real]]) 
     by_control: dict[str, dict[Stack, Sequence[Real]]] = defaultdict(dict)
     for at, state in seen.items():
         by_control[at.control][at.stack] = state
-    states = max(by_control.values(), key=len)
+    # A unit may hold the code shifted by control, or some entries may be pushed across controls.
+    everywhere = {at.stack: state for at, state in seen.items()}
     found = 0
-    for values in zip(*states.values(), strict=True):
-        exact = {s: v for s, v in zip(states, values, strict=True) if isinstance(v, fmpq)}
-        code = _fitted("stack" + "'" * found, exact, entries)
-        if code and all((known.base, known.digits) != (code.base, code.digits) for known in codes):
-            codes.append(code)
-            found += 1
+    for states in (max(by_control.values(), key=len), everywhere):
+        for values in zip(*states.values(), strict=True):
+            exact = {s: v for s, v in zip(states, values, strict=True) if isinstance(v, fmpq)}
+            code = _fitted("stack" + "'" * found, exact, entries)
+            if code and all((old.base, old.digits) != (code.base, code.digits) for old in codes):
+                codes.append(code)
+                found += 1
     return codes
 
 
@@ -132,6 +135,12 @@ def _fitted(name: str, values: Mapping[Stack, fmpq], entries: Sequence[int]) -> 
     if not (base := next(slopes, None)):
         return None
     added = {entry: pairs[0][1] - base * pairs[0][0] for entry, pairs in pushes.items()}
+    if any(
+        after != base * before + added[x]
+        for x in pushes
+        for before, after in pushes[x][:_BORNE_OUT]
+    ):
+        return None
     empties = ((values[(x,)] - added[x]) / base for x in added if (x,) in values)
     # Where no push is made on an empty stack and a full one alike, any shift will do.
     empty = next(empties, ZERO)

@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from mdlang.exact import ZERO, Real
+from mdlang.exact import ONE, ZERO, Real
 from mdlang.specs.machine import EMPTY, Affine, Move
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import OutOfTimeError
-from mdlang.verifier.proof.outputs import FAULTS
+from mdlang.verifier.proof.curves import Curves, Knots, fresh_knots
+from mdlang.verifier.proof.outputs import FAULTS, exact_softmax
 from mdlang.verifier.proof.query import Query, Term, every, negated, some
 from mdlang.verifier.proof.region import Region
 from mdlang.verifier.proof.solver import Solver, UndecidedError
 from mdlang.verifier.proof.space import Location, Mode, Point, Space, affine_form
-from mdlang.verifier.proof.symbolic import Knots, SymbolicStep, fresh_knots
+from mdlang.verifier.proof.symbolic import SymbolicStep
 
 _MOST_LOCATIONS = 600
 _MOST_SHARPENINGS = 40
@@ -28,11 +29,7 @@ _MOST_WEAKENINGS = 400
 
 
 class SuspectError(Exception):
-    """The invariant admits a wrong output, with these values of the counters."""
-
-    def __init__(self, counters: Sequence[fmpq]) -> None:
-        super().__init__()
-        self.counters = counters
+    """The invariant admits a wrong output."""
 
 
 class _Passage(NamedTuple):
@@ -60,6 +57,7 @@ class Induction:
     ) -> None:
         self._claim, self._space, self._solver = claim, space, solver
         self._machine = space.machine
+        self.strays: list[Sequence[fmpq]] = []  # the counters of each state that broke a guess
         self.regions: dict[Location, Region] = {}
         for location, points in samples.items():
             solver.deadline.check()
@@ -74,11 +72,13 @@ class Induction:
             before = weakenings
             for passage in self._passages():
                 while point := self._find(passage, _Goal()):
+                    self.strays.append(point.counters)
                     self._admit(point)
                     if (weakenings := weakenings + 1) > _MOST_WEAKENINGS:
                         raise UndecidedError
                 if point := self._find(passage, wrong):
-                    raise SuspectError(point.counters)
+                    self.strays.append(point.counters)
+                    raise SuspectError
 
     def tightest(self, limits: Sequence[fmpq], illegal: bool) -> fmpq:
         """Of ever looser limits on the illegal or legal chances, the first that the proof bears."""
@@ -119,7 +119,7 @@ class Induction:
         network, escape = self._claim.network, goal == _Goal()
         wanted = network.remembered if escape else network.output_units
         knots = self._knots[passage, escape]
-        sharpenings = 0
+        sharpenings, closely = 0, False
         while True:
             query = Query()
             before = self._source(query, passage.location)
@@ -132,11 +132,15 @@ class Induction:
             if escape:
                 formula = self._escapes(query, Point(after.mode, counters, state))
             else:
-                formula = self._is_wrong(query, goal, passage.move, after, step.values)
+                formula = self._is_wrong(
+                    query, goal, passage.move, after, step.values, step.curves if closely else None
+                )
             model = self._solver.find(query, formula)
             if model is None:
                 return None
-            if sharpenings == _MOST_SHARPENINGS or not step.sharpen(model):
+            if network.reading == "softmax" and not escape and not closely:
+                closely = True
+            elif sharpenings == _MOST_SHARPENINGS or not step.curves.sharpen(model):
                 values = [[term.at(model) for term in terms] for terms in (counters, state)]
                 return Point(after.mode, *values)
             sharpenings += 1
@@ -188,14 +192,36 @@ class Induction:
         return negated(some(homes))
 
     def _is_wrong(
-        self, query: Query, goal: _Goal, move: Move, after: Point[Term], values: Sequence[Term]
+        self,
+        query: Query,
+        goal: _Goal,
+        move: Move,
+        after: Point[Term],
+        values: Sequence[Term],
+        curves: Curves | None,
     ) -> str:
+        network = self._claim.network
+        said = [values[unit] for unit in network.output_units]
+        if self._claim.numeric:
+            return some(
+                self._is_off(query, way, after, said[0])
+                for way in self._machine.due(after.mode.control)
+            )
         legal = defaultdict(lambda: "false", {} if move.answer is None else {move.answer: "true"})
         for way in self._machine.due(after.mode.control) if move.answer is None else ():
             legal[way.token] = some([legal[way.token], self._is_open(query, way, after)])
-        network = self._claim.network
-        outputs = FAULTS[network.reading](query, [values[u] for u in network.output_units], legal)
+        outputs = (
+            exact_softmax(query, said, legal, curves)
+            if curves
+            else FAULTS[network.reading](query, said, legal)
+        )
         faults = [] if goal.most_illegal is None else [outputs.illegal_over(goal.most_illegal)]
         if (least := goal.least_legal) is not None:
             faults.append(outputs.legal_under(least, least == self._claim.tolerance))
         return some(faults)
+
+    def _is_off(self, query: Query, way: Move, after: Point[Term], said: Term) -> str:
+        assert way.value
+        error = query.linear([(ONE, said), (-ONE, self._affine(query, way.value, after))])
+        faults = FAULTS["numeric"](query, [error], {0: "true"})
+        return every([self._is_open(query, way, after), faults.illegal_over(ZERO)])

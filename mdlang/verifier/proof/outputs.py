@@ -7,8 +7,9 @@ from flint import fmpq
 
 from mdlang.exact import ONE, ZERO, ball
 from mdlang.network import Reading
+from mdlang.verifier.proof.curves import EXPONENTIAL, Curves, ends
 from mdlang.verifier.proof.query import Query, Term, every, negated, some
-from mdlang.verifier.proof.symbolic import ends, relu
+from mdlang.verifier.proof.symbolic import relu
 
 Legal = dict[int, str]  # for each target, the formula that it is legal
 
@@ -69,6 +70,16 @@ def _softmax(query: Query, outputs: Sequence[Term], legal: Legal) -> Faults:
         )
 
     return Faults(illegal_over, legal_under)
+
+
+def exact_softmax(query: Query, outputs: Sequence[Term], legal: Legal, curves: Curves) -> Faults:
+    """As close as the curves are drawn, for where the test by pairs is too strict."""
+    logits = [query.rational(x) for x in outputs]
+    top: Term = logits[0]
+    for x in logits[1:]:
+        top = query.choice(query.compare(x, ">", top), x, top)
+    below = (query.linear([(ONE, x), (-ONE, top)]) for x in logits)
+    return _shares(query, [curves.height(EXPONENTIAL, x) for x in below], legal)
 
 
 def _numeric(query: Query, outputs: Sequence[Term], legal: Legal) -> Faults:

@@ -13,7 +13,7 @@ from mdlang.specs.machine import EMPTY, Configuration, Machine
 from mdlang.specs.task import Step
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
-from mdlang.verifier.long_inputs import RunPlan
+from mdlang.verifier.long_inputs import RunPlan, sampled_inputs
 from mdlang.verifier.proof.auxiliary import stack_codes
 from mdlang.verifier.proof.induction import Induction, SuspectError
 from mdlang.verifier.proof.query import Query, Term
@@ -25,6 +25,7 @@ from mdlang.verifier.verdict import Proof, Worst
 
 QUICK_ABSTRACTIONS = (
     Abstraction(),
+    Abstraction(lattices=True),
     Abstraction(history=1, exact_below=1),
     Abstraction(history=2, exact_below=2, silence=True),
 )
@@ -35,6 +36,7 @@ SHARP_ABSTRACTIONS = (
     Abstraction(history=1, exact_below=1, parity=True),
 )
 SHARPEST_ABSTRACTIONS = (
+    Abstraction(history=1, exact_below=1, silence=True, lattices=True),
     Abstraction(history=2, exact_below=3, silence=True, pairs=True),
     Abstraction(history=1, exact_below=2, parity=True, tallies=True),
     Abstraction(history=3, exact_below=5, silence=True, pairs=True),
@@ -55,7 +57,7 @@ class _Sample(NamedTuple):
 
 
 class Prover:
-    """`suspects` gathers the values of counters at which the solver saw a wrong output."""
+    """`suspects` gathers the values of counters at which the solver saw a guess fail."""
 
     def __init__(self, claim: Claim, machine: Machine, seen: Callable[[], Worst | None]) -> None:
         self._claim, self._machine, self._seen = claim, machine, seen
@@ -69,9 +71,7 @@ class Prover:
             for abstraction in abstractions:
                 try:
                     return self._attempt(abstraction, solver)
-                except SuspectError as suspect:
-                    self.suspects |= {int(value.floor()) for value in suspect.counters}
-                except UndecidedError:
+                except (SuspectError, UndecidedError):
                     continue
                 except SolverError as error:
                     self.failure = f"z3 failed: {error}"
@@ -89,8 +89,12 @@ class Prover:
         codes = stack_codes(self._machine, seen)
         space = Space(self._claim.network, self._machine, codes, abstraction)
         induction = Induction(self._claim, space, solver, self._filed(space, deadline))
-        induction.prove()
-        worst = self._certify(induction)
+        try:
+            induction.prove()
+        finally:
+            counts = len(space.whole) - len(codes[1:])
+            self.suspects |= {int(n.floor()) for at in induction.strays for n in at[:counts]}
+        worst = None if self._claim.numeric else self._certify(induction)
         facts = [region.written() for region in induction.regions.values()]
         return Proof(
             (*(code.explained(self._machine.entries) for code in codes[1:]), *facts), worst
@@ -113,6 +117,12 @@ class Prover:
             )
             walk = RunPlan(seed, lengths, mixes=2 if seed % 7 > 4 else 1)
             inputs.append(list(walk.steps(machine, deadline, _LONGEST_SAMPLE)))
+        if any(move.push is not None for move in machine.moves):
+            tangled = sampled_inputs(machine)
+            inputs += [
+                list(machine.follow(t[:_LONGEST_SAMPLE]))
+                for t in tangled[:: -len(tangled) // _WALKS or -1]
+            ]
         prefixes = {tuple(step.token for step in steps[:-1]) for steps in inputs}
         for tokens, steps in {tuple(s.token for s in steps): steps for steps in inputs}.items():
             if tokens not in prefixes:

@@ -12,6 +12,7 @@ from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from mdlang.exact import ONE, ZERO, Real
+from mdlang.verifier.proof.lattice import Lattice
 from mdlang.verifier.proof.query import Query, Sum, Term, every
 from mdlang.verifier.proof.space import Form, Location, Point, Space, evaluate, single
 from mdlang.verifier.rounding import as_rational, decimal, nearby, simplest_between
@@ -71,6 +72,11 @@ class Region:
         width = range(len(space.names))
         inexact = [c for c in width if not all(_is_short(row[c]) for row in rows)]
         self._span([*guesses, *([fmpq(c == free) for c in width] for free in inexact)])
+        spaced = [c for c in (*space.counters, *space.units) if c not in inexact]
+        self._lattices = {
+            column: Lattice([row[column] for row in guesses])
+            for column in (spaced if space.abstraction.lattices else ())
+        }
         table = np.array([[float(value) for value in row] for row in guesses])
         control = location.mode.control
         loose = [*space.unit_forms(), *space.pair_forms(control), *self._residuals(table)]
@@ -135,6 +141,8 @@ class Region:
         if any(evaluate(form, row) != row[column] for column, form in self.equations.items()):
             self._span([*([old[c] for c in range(len(row))] for old in self._basis), row])
         changed = len(self._basis) > rank
+        for column, lattice in self._lattices.items():
+            changed |= lattice.admit(row[column])
         for bound in self._bounds:
             value = bound.side * evaluate(bound.form, row)
             assert isinstance(value, fmpq)
@@ -149,6 +157,17 @@ class Region:
             relation = ("<" if bound.side > 0 else ">") + ("" if bound.strict else "=")
             yield bound.form, relation, bound.side * bound.limit
 
+    def _spaced(self) -> dict[int, Lattice]:
+        """The lattices that say more than the equations do, and than that counters are whole."""
+        space = self._space
+        return {
+            column: lattice
+            for column, lattice in self._lattices.items()
+            if lattice.spacing
+            and not (column in space.counters and space.whole[column - 1] and lattice.spacing == 1)
+            and (column not in self.equations or sum(c > 0 for c, _ in self.equations[column]) > 1)
+        }
+
     def holds(self, query: Query, point: Point[Term]) -> str:
         """The formula that a point of this mode is in the region."""
 
@@ -160,12 +179,13 @@ class Region:
                 *(self._space.passes(query, test, point) for test in self.location.tests),
                 *(query.compare(term(single(c)), "=", term(f)) for c, f in self.equations.items()),
                 *(query.compare(term(form), how, limit) for form, how, limit in self._stated()),
+                *(lattice.holds(query, term(single(c))) for c, lattice in self._spaced().items()),
             ]
         )
 
     def any_point(self, query: Query) -> Point[Term]:
         """Terms for an arbitrary point of the region, with its equations already substituted."""
-        space = self._space
+        space, spaced = self._space, self._spaced()
         counters: list[Term] = [ZERO] * len(space.counters)
         units: list[Term] = []
         for column in reversed(space.counters):
@@ -173,14 +193,19 @@ class Region:
             value = None if form is None else space.term(query, form, counters, units)
             integral = space.whole[column - 1]
             # A variable keeps the knowledge that k/2 is whole; `holds` ties it to k.
-            if value is None or (isinstance(value, Sum) and any(f.q != 1 for _, f in form or ())):
+            if value is None and column in spaced:
+                value = spaced[column].any_value(query)
+            elif value is None or (isinstance(value, Sum) and any(f.q != 1 for _, f in form or ())):
                 value = query.variable(integral)
             counters[column - 1] = value
         for column in space.units:
             form = self.equations.get(column)
-            units.append(
-                query.variable() if form is None else space.term(query, form, counters, units)
-            )
+            if form is not None:
+                units.append(space.term(query, form, counters, units))
+            else:
+                units.append(
+                    spaced[column].any_value(query) if column in spaced else query.variable()
+                )
         point = Point(self.location.mode, counters, units)
         query.assume(self.holds(query, point))
         return point
@@ -200,6 +225,7 @@ class Region:
             if columns & {*space.units, *used} and not columns & self.equations.keys():
                 number = str(limit) if limit.q < 100 else f"{decimal(limit, how[0] == '<'):g}"
                 facts.append(f"{space.written(form)} {how} {number}")
+        facts += [lattice.written(space.names[c]) for c, lattice in self._spaced().items()]
         facts = [fact for fact in facts if fact not in tests]
         return f"{', '.join([space.mode_written(self.location.mode), *tests])}: " + (
             ", ".join(facts) or "any state"

@@ -33,6 +33,7 @@ class Abstraction:
     tallies: bool = False
     quadratic: bool = False
     pairs: bool = False  # sums and differences of two columns are bounded
+    lattices: bool = False  # a column may keep to evenly spaced values
 
 
 class Mode(NamedTuple):

@@ -1,34 +1,14 @@
-"""One step of a network, as formulas.
+"""One step of a network, as formulas. Everything is exact but the sigmoid."""
 
-Everything is exact but the sigmoid, which lies between tangents and chords. More of them are added
-where a model strays from the curve.
-"""
-
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
-from itertools import pairwise
-from typing import TypeAlias
+from functools import reduce
 
 from flint import fmpq
 
-from mdlang.exact import ACTIVATE, HALF, ONE, ZERO, Real, ball, capped, rational
+from mdlang.exact import ACTIVATE, ONE, ZERO, Real, capped, rational
 from mdlang.network import Activation, Network
-from mdlang.verifier.proof.query import Query, Sum, Term, every, literal
-from mdlang.verifier.proof.solver import Model
-from mdlang.verifier.rounding import enclosure
-
-# For each sigmoid of a step, in order, the points at or below 0 where its curve is pinned.
-Knots: TypeAlias = defaultdict[int, set[fmpq]]
-
-_KNOTS_TO_A_UNIT = 32
-_LAST_KNOT = fmpq(-60)
-_CURVE_BITS = 22
-_CLOSE_ENOUGH = fmpq(1, 2**11)
-
-
-def fresh_knots() -> Knots:
-    return defaultdict(lambda: {ZERO, fmpq(-2), fmpq(-6), fmpq(-16)})
+from mdlang.verifier.proof.curves import SIGMOID, Curves, Knots
+from mdlang.verifier.proof.query import Query, Sum, Term
 
 
 class SymbolicStep:
@@ -44,10 +24,9 @@ class SymbolicStep:
         wanted: Iterable[int],
     ) -> None:
         self._query = query
-        self._knots = knots
+        self.curves = Curves(query, knots)
         self._constants: dict[str, Real] = {}
         self._named: dict[tuple[Activation, str], Sum] = {}
-        self._curves: dict[str, tuple[Sum, Sum]] = {}
         before = dict(zip(network.remembered, state, strict=True))
         self.values: list[Term] = [ZERO] * len(network.units)
         needed = set(wanted)
@@ -113,62 +92,12 @@ class SymbolicStep:
         """By symmetry only the convex half, at and below 0, need be bounded."""
         query = self._query
         upper_half = query.compare(x, ">")
-        folded = query.rational(query.choice(upper_half, query.product(-ONE, x), x))
-        if (key := folded.text()) not in self._curves:
-            height = query.variable()
-            knots = sorted(self._knots[len(self._curves)])
-            query.assume(_under_chords_over_tangents(knots).format(x=key, y=height.text()))
-            self._curves[key] = folded, height
-        _, height = self._curves[key]
+        folded = query.choice(upper_half, query.product(-ONE, x), x)
+        height = self.curves.height(SIGMOID, folded)
         return query.choice(upper_half, query.linear([(ONE, ONE), (-ONE, height)]), height)
-
-    def sharpen(self, model: Model) -> bool:
-        """Add knots round each point of a model that is off the curve. Was there any to add?"""
-        added = False
-        for number, (folded, height) in enumerate(self._curves.values()):
-            x = max(folded.at(model), _LAST_KNOT)
-            true = ACTIVATE["sigmoid"](x)
-            if not abs(ball(true) - height.at(model)) < true * _CLOSE_ENOUGH:
-                scaled = x * _KNOTS_TO_A_UNIT
-                near = {fmpq(end, _KNOTS_TO_A_UNIT) for end in (scaled.floor(), scaled.ceil())}
-                added |= not near <= self._knots[number]
-                self._knots[number] |= near
-        return added
 
 
 def relu(query: Query, x: Term) -> Term:
     if isinstance(x, Sum):
         return query.choice(query.compare(x, ">"), x, ZERO)
     return ACTIVATE["relu"](x)
-
-
-def ends(value: Real) -> tuple[fmpq, fmpq]:
-    low, high = (value, value) if isinstance(value, fmpq) else enclosure(value, _CURVE_BITS)
-    assert low is not None and high is not None
-    return low, high
-
-
-@cache
-def _tangent(knot: fmpq) -> str:
-    """Under the tangent all along x <= 0, though its slope is rounded."""
-    height = ACTIVATE["sigmoid"](knot)
-    gentle, steep = ends(height * (1 - height))
-    at_knot = ends(height)[0] + (steep - gentle) * knot
-    return f"(>= {{y}} (+ {literal(at_knot - steep * knot)} (* {literal(steep)} {{x}})))"
-
-
-@cache
-def _chord(left: fmpq, right: fmpq) -> str:
-    """Over the curve between two knots, and level with its left end beyond that one."""
-    low, high = (ends(ACTIVATE["sigmoid"](knot))[1] for knot in (left, right))
-    slope = (high - low) / (right - left)
-    line = f"(+ {literal(low - slope * left)} (* {literal(slope)} {{x}}))"
-    return (
-        f"(ite (<= {{x}} {literal(left)}) (<= {{y}} {literal(low)}) "
-        f"(or (> {{x}} {literal(right)}) (<= {{y}} {line})))"
-    )
-
-
-def _under_chords_over_tangents(knots: Sequence[fmpq]) -> str:
-    chords = [_chord(left, right) for left, right in pairwise(knots)]
-    return every(["(> {y} 0.0)", f"(<= {{y}} {literal(HALF)})", *map(_tangent, knots), *chords])
