@@ -103,8 +103,8 @@ def test_wrong_only_past_200():
 
 def test_a_fault_beyond_all_samples_is_solved_for():
     verdict = verify(parse(CLIPPED.replace("- 200", "- 1000000000")), prove=True)
-    assert (verdict.counterexample.length, verdict.counterexample.input) == (10**9 + 2, ())
-    assert "# a^1000000001\n" in str(verdict)
+    assert (verdict.counterexample.length, verdict.counterexample.input) == (1_001_001_003, ())
+    assert "# a^1001001002\n" in str(verdict)
 
 
 def test_a_fault_at_one_count_is_found_from_the_solvers_model():

@@ -17,6 +17,7 @@ _STRIDES = (1, 2, 3, 6)  # passes taken as one, for units that count modulo 2 or
 _MOST_PLAIN_PASSES = 60
 _MOST_LEAPS = 24
 _WIDENINGS = 4
+_PAST = 3  # passes after a course ends at which a loop is also left
 # A leap lands this many passes short of the horizon; more where a unit must settle again.
 _SHORT, _SHORT_IF_BOXED = 2, 16
 _WORK_OF_A_COURSE = 4
@@ -77,7 +78,8 @@ class Runner:
                         recent[::-stride][::-1], word * stride, (most - done) // stride
                     ):
                         landed, passes, horizon = leap
-                        near = range(done + stride * horizon, done + stride * (horizon + 1) + 2)
+                        last = done + stride * (horizon + 1)
+                        near = range(last, last + stride + _PAST)
                         done, leaps, recent = done + stride * passes, leaps + 1, []
                         joint = landed._replace(runs=(*begun.runs, Run(word, done)))
                         break
