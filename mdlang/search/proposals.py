@@ -1,36 +1,65 @@
 """Starts that are worked out from the corpus, where mutation would take long to reach them."""
 
+import math
+import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from msgspec.structs import replace
+
+from mdlang.codes import model_bits
 from mdlang.errors import InputError
 from mdlang.network import Network
+from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.search.annealing import Annealing
+from mdlang.search.automata import proposer as automata
 from mdlang.search.plan import Plan, Prior, start_genes
-from mdlang.search.state import Island
+from mdlang.search.state import Epoch, Found, Island
 
 # A proposer is deterministic, and its work is bounded. It yields None now and then while it works,
 # so that the run can look at the clock.
 Proposer = Callable[[Plan, Prior], Iterator[Network | None]]
-PROPOSERS: tuple[Proposer, ...] = ()
+PROPOSERS: tuple[Proposer, ...] = (automata.propose,)
+_SMALL_TREE = 2_000  # nodes
 
 
 class Proposing(Annealing):
-    """Each proposal counts as a candidate, and annealing goes on from the best."""
+    """Each proposal counts as a candidate, and annealing goes on from the best.
+
+    On a small corpus it anneals for an epoch first, which is often all that is needed.
+    """
+
+    def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
+        super().__init__(plan, epoch, rng)
+        self._waits = epoch.island.age == 0 and len(plan.tree) <= _SMALL_TREE
+        self._too_large: list[Found] = []  # to be annealed
+        self.front = lambda: [*self._context.front(), *self._too_large]
 
     def run(self, candidates: int) -> Iterator[int]:
-        plan, tried = self._context.plan, 0
-        prior = plan.priors[self._context.prior]
-        self._island = Island()
-        proposals = (network for propose in PROPOSERS for network in propose(plan, prior))
-        for tried, network in enumerate(islice(proposals, candidates), 1):
-            with suppress(InputError):  # the code or the genes have no place for it
-                genes = network and start_genes(network, plan.tree.alphabet, prior.code)
-                if genes and plan.has_room(genes):
-                    self._score(genes)
-            yield tried
-        if best := min(self.front(), key=lambda found: found.total_bits, default=None):
-            self._island = Island(current=best, record=best.total_bits, stale=1)
+        tried = 0
+        if not self._waits:
+            plan = self._context.plan
+            prior = plan.priors[self._context.prior]
+            proposals = (network for propose in PROPOSERS for network in propose(plan, prior))
+            for tried, network in enumerate(islice(proposals, candidates), 1):
+                with suppress(InputError):  # the code or the genes have no place for it
+                    if network:
+                        self._take(network, plan, prior)
+                yield tried
+            if best := min(self._context.front(), key=lambda f: f.total_bits, default=None):
+                self._island = Island(current=best, record=best.total_bits, stale=1)
         for more in super().run(candidates - tried):
             yield tried + more
+
+    def _take(self, network: Network, plan: Plan, prior: Prior) -> None:
+        genes = start_genes(network, plan.tree.alphabet, prior.code)
+        if plan.has_room(genes):
+            self._score(genes)
+        elif (data := exact_data_bits(network, plan.tree)) is not None and data < math.inf:
+            model = model_bits(plan.network(genes, self._context.prior), prior.code)
+            self._too_large.append(Found(model, data, genes, self._context.prior))
+
+    def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
+        island, emigrants = super().leave(refused)
+        return replace(island, method="proposed" if self._waits else "annealed"), emigrants

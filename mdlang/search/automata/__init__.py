@@ -1,0 +1,1 @@
+"""Automata: induced from a corpus, and written as networks."""
