@@ -31,7 +31,9 @@ def write_whole(path: Path, content: str | bytes) -> None:
     draft = target.with_name(f".{target.name}.part")
     try:
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(
+                content.encode(errors="backslashreplace") if isinstance(content, str) else content
+            )
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

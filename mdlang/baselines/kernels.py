@@ -13,6 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from mdlang.baselines.recipes import CELLS
+from mdlang.search.native.cache import cached
 
 Function = TypeVar("Function")
 Floats = NDArray[np.float32]
@@ -26,7 +27,8 @@ _EVEN = tuple(np.array([135135, 62370, 3150, 28], np.float32))
 def _native(function: Function) -> Function:
     # Nothing here allocates, so slices need no reference counts, which cost more than the sums.
     options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
-    return cast(Function, njit(function, cache=True, fastmath={"reassoc", "contract"}, **options))
+    compiled = njit(function, fastmath={"reassoc", "contract"}, **options)
+    return cast(Function, cached(compiled, ["baselines/kernels.py", "baselines/recipes.py"]))
 
 
 @_native

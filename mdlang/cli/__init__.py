@@ -9,9 +9,11 @@ import typer
 
 from mdlang.cli import analysis, baseline, evolve, explain, language, pictures, tasks, verify
 from mdlang.cli.common import tell
+from mdlang.cli.streams import OutputError, guard_streams
 from mdlang.errors import InputError
 
 BAD_INPUT = 2
+CLOSED_PIPE = 141  # as if ended by SIGPIPE
 OWN_FAULT = 70  # Python would exit with 1, which `verify` uses for refuted
 
 app = typer.Typer(
@@ -44,8 +46,16 @@ def _options(
 
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: tell("warning", [str(message)])
+    guard_streams()
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except OutputError as error:
+        if not error.is_closed_pipe:
+            print(f"error: cannot write the output: {error}", file=sys.stderr)
+        sys.exit(CLOSED_PIPE if error.is_closed_pipe else BAD_INPUT)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)

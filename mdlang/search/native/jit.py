@@ -1,36 +1,59 @@
-"""How the search's functions are compiled and cached."""
+"""How the search's functions are compiled."""
 
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit, types
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from mdlang.compiler.llvm import emit_call
+from mdlang.search.native.cache import cached
 
 Compiled = TypeVar("Compiled", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_PACKAGE = Path(__file__).parents[2]
 _SOURCES = ("search/native/*.py", "search/*.py", "compiler/*.py", "limits.py", "network.py")
 
 
 def native(function: Compiled) -> Compiled:
-    """Callable from native code only."""
-    return cast(Compiled, njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    """Callable from native code only, and compiled once, not once for each constant argument."""
+    compiled = njit(function, no_cpython_wrapper=True, pipeline_class=_ForLinking, **_OPTIONS)
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda arguments, keywords: template(
+        tuple(map(types.unliteral, arguments)), keywords
+    )
+    return cast(Compiled, compiled)
 
 
 def entry(function: Compiled) -> Compiled:
-    """Callable from Python, and cached on disk.
+    """Callable from Python, and cached on disk."""
+    return cast(Compiled, cached(njit(function, nogil=True, **_OPTIONS), _SOURCES))
 
-    Numba notices a change only in the function's own file, so the name that it caches under
-    carries a digest of every file that the function could be compiled from.
+
+class _ForLinking(Compiler):  # type: ignore[misc]
+    """Leaves optimising and machine code to the entry that links the function in.
+
+    Numba would do both for each function, with all that it calls, at every level of calls.
     """
-    files = sorted(path for pattern in _SOURCES for path in _PACKAGE.glob(pattern))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
-    function.__qualname__ += "_" + digest.hexdigest()[:12]
-    return cast(Compiled, njit(function, cache=True, nogil=True, **_OPTIONS))
+
+    def define_pipelines(self) -> Any:
+        library = self.state.targetctx.codegen().create_library(self.state.func_id.func_qualname)
+
+        def set_aside() -> None:
+            library._shared_module = library._final_module.clone()
+            for module, linkage in (
+                (library._shared_module, "linkonce_odr"),
+                (library._final_module, "available_externally"),  # for which no code is emitted
+            ):
+                for function in module.functions:
+                    if not function.is_declaration:
+                        function.linkage = linkage
+
+        if hasattr(library, "_shared_module"):
+            library._optimize_final_module = set_aside
+            library._optimize_functions = lambda module: None
+            self.state.library = library
+        return super().define_pipelines()
 
 
 def _call(_: Any, address: Any, record: Any) -> Any:
