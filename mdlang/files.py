@@ -46,6 +46,24 @@ def write_whole(path: Path, content: str | bytes) -> None:
             draft.unlink()
 
 
+def to_json(value: object) -> bytes:
+    """What JSON lacks is given as text, and the odd bytes of a file's name as escapes."""
+    import msgspec
+
+    try:
+        return msgspec.json.encode(value, enc_hook=str)
+    except UnicodeEncodeError:
+        return msgspec.json.encode(_escaped(msgspec.to_builtins(value, enc_hook=str)))
+
+
+def _escaped(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _escaped(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_escaped, value))
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
 def shipped(folder: str) -> Path:
     """`grammars` or `examples`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent

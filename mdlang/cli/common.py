@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 import typer
 
 from mdlang.errors import InputError
+from mdlang.files import to_json
 from mdlang.tables import printable
 
 if TYPE_CHECKING:
@@ -82,21 +83,7 @@ def _assignment(text: str) -> tuple[str, object]:
 
 def print_json(value: object) -> None:
     """Dataclasses become objects, and a number that is not finite becomes null."""
-    import msgspec
-
-    try:
-        text = msgspec.json.encode(value, enc_hook=str).decode()
-    except UnicodeEncodeError:  # a file's name that is not UTF-8
-        text = msgspec.json.encode(_escaped(msgspec.to_builtins(value, enc_hook=str))).decode()
-    print(text)
-
-
-def _escaped(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _escaped(entry) for key, entry in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_escaped, value))
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+    print(to_json(value).decode())
 
 
 def tell(kind: str, messages: Iterable[str]) -> None:
