@@ -14,7 +14,8 @@ from mdlang.verifier.quotient import steps_from
 
 _FITTED_PASSES = 4  # enough to bear out a square
 _STRIDES = (1, 2, 3, 6)  # passes taken as one, for units that count modulo 2 or 3
-_MOST_PLAIN_PASSES = 60
+_PASSES_TO_LEAP_IN = 60
+_MOST_PLAIN_PASSES = 30_000  # where no leap is found: a loop given more than this is given up
 _MOST_LEAPS = 24
 _WIDENINGS = 4
 _PAST = 3  # passes after a course ends at which a loop is also left
@@ -63,7 +64,7 @@ class Runner:
         recent: list[Joint] = []
         turns: list[Turn] = []
         near = range(0)
-        while done < most and len(recent) < _MOST_PLAIN_PASSES:
+        while done < most and (len(recent) < _PASSES_TO_LEAP_IN or most <= _MOST_PLAIN_PASSES):
             if (after := self._pass(joint, word, begun.runs, done)) is None:
                 return [*turns, Turn(joint, None)]
             joint, done = after, done + 1
@@ -71,6 +72,8 @@ class Runner:
                 return [*turns, Turn(joint, None)]
             if done in near:
                 turns.append(Turn(joint, done))
+            if len(recent) == _PASSES_TO_LEAP_IN:
+                continue
             recent.append(joint)
             if done >= near.stop and not len(recent) % _FITTED_PASSES and leaps < _MOST_LEAPS:
                 for stride in _STRIDES:

@@ -78,7 +78,7 @@ class _Search:
         longest = (
             _ENDLESS if forced else max([_FAR, *(4 * count for count in start.joint.at.counters)])
         )
-        for most in [longest] if forced else [*self._lengths, longest]:
+        for most in [longest] if forced else [longest, *self._lengths]:
             self._plan = [*start.plan, Run(word, most)]
             turns = self._runner.repeat(start.joint, word, most)
             if not forced and most == longest:
