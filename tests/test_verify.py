@@ -17,6 +17,7 @@ from mdlang.cli import app, main
 from mdlang.errors import InputError
 from mdlang.language import from_json, load, parse
 from mdlang.verifier import verify
+from mdlang.verifier.referee import Referee
 
 ROOT = Path(__file__).parents[1]
 ADDER = ROOT / "examples" / "addition.mdl"
@@ -236,6 +237,31 @@ def test_arithmetic_is_checked_on_every_expression():
     assert found.input[2] == "-"
     assert len(found.input) == 5
     assert found.got != found.expected
+
+
+def test_arithmetic_with_one_way_of_branching_is_proved():
+    assert (
+        verify(load(ROOT / "examples" / "evolved" / "arithmetic_left.mdl"), prove=True).verdict
+        == "proved"
+    )
+
+
+@pytest.mark.parametrize("seed", [0, 1, 4, 15])
+def test_planted_faults_are_refuted(seed):
+    network = soundness.planted(seed)
+    verdict = Referee(soundness.problem_of(network).task).prove(network, 100_000)
+    assert verdict.counterexample.length > 300
+    if verdict.counterexample.length < 1000:
+        assert soundness.contradiction(network, verdict, seed) is None
+
+
+def test_a_verdict_names_its_task_and_a_missing_one_is_refused():
+    assert verify(load(ADDER), bound=2).task == "the network's own, addition"
+    assert (
+        "addition.toml, addition" in verify(load(ADDER), ADDER.with_suffix(".toml"), bound=2).task
+    )
+    with pytest.raises(InputError, match=r"nosuch\.txt: there is no such task file"):
+        verify(load(ADDER), "nosuch.txt", prove=True)
 
 
 def test_arithmetic_that_is_wrong_only_when_deeply_nested_is_refuted():

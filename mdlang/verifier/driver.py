@@ -1,20 +1,9 @@
-"""`verify`: which means is tried when, and what may be said at the end."""
+"""One verification: which means is tried when, and what may be said at the end."""
 
-import os
-import shlex
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
-from mdlang.arguments import require_network, whole
-from mdlang.config.reader import TaskLike, resolve
-from mdlang.errors import InputError, Place
-from mdlang.language.header import directive_text
-from mdlang.network import Network, TaskLine
 from mdlang.specs.machine import Machine
-from mdlang.specs.task import as_written
-from mdlang.tables import printable
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.exploration import Exploration
@@ -41,65 +30,6 @@ _LONGEST_RUN = 2**19
 _SAMPLED_COUNTS = 32
 _MOST_SUSPECTS = 3
 _PUMPING_SECONDS = 3
-
-
-def verify(
-    network: Network,
-    task: TaskLike | None = None,
-    *,
-    bound: int | None = None,
-    tolerance: float | None = None,
-    prove: bool = False,
-    seconds: float = 60.0,
-    work: int | None = None,
-) -> Verdict:
-    """Check a network on every valid input of up to `bound` steps, or `prove` it for all.
-
-    Without a bound, the check goes as far as a fixed amount of work takes it. It returns within
-    about `seconds`, with the verdict `unknown` if that was not enough. A limit on `work`, of
-    which a second holds about 10,000 units, replaces that on time and gives a repeatable verdict.
-    """
-    if tolerance is not None and not 0 <= tolerance < 1:
-        raise InputError("the tolerance must be at least 0 and below 1")
-    bound = whole(bound, "bound")
-    if bound is not None and bound < 1:
-        raise InputError("the bound must be at least 1 step")
-    if not seconds > 0:
-        raise InputError("the time limit must be above 0 seconds")
-    work = whole(work, "work")
-    if work is not None and work < 1:
-        raise InputError("the limit on work must be at least 1")
-    deadline = Deadline.after_work(work) if work else Deadline.after(seconds)
-    require_network(network)
-    given = resolve(task)
-    if isinstance(task, str | os.PathLike) and not Path(task).exists():
-        raise InputError("there is no such task file", Place(str(task)))
-    problem = resolve(given, network)
-    if (known := problem.task) is None or (line := problem.task_line) is None:
-        raise InputError(
-            "there is no task to verify against",
-            mend="give a task file with a [task] section, or put a task line in the network",
-        )
-    claim = Claim(
-        network, known, as_written(known.tolerance if tolerance is None else float(tolerance))
-    )
-    verdict = Verification(claim, bound, prove).run(deadline)
-    file = str(given.folder / given.name) if given.task_settings else None
-    return _with_task(verdict, line, file)
-
-
-def _with_task(verdict: Verdict, line: TaskLine, file: str | None) -> Verdict:
-    written = directive_text("", line.name, line.settings)
-    advice = f"mdlang evolve {shlex.quote(file or f'{line.name}.toml')} --until-proved"
-    if file is None:
-        advice = (
-            f"put this task in the file that `mdlang init {line.name}` writes, and run {advice}"
-        )
-    return replace(
-        verdict,
-        task=f"{printable(file)}, {written}" if file else f"the network's own, {written}",
-        advice=advice if verdict.counterexample else None,
-    )
 
 
 class Verification:

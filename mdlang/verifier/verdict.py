@@ -68,11 +68,12 @@ class Verdict:
     """The network is right on every valid input of up to `bound` steps, whatever the verdict.
 
     `worst` and `gap`, the largest distance from a true chance, are over the `states` explored.
+    Against a function, `states` counts the inputs tried.
     `reason` says why a verdict is unknown. `task` is what the network was held to, and `advice`
     what to try after a refutation.
     """
 
-    verdict: Literal["checked", "proved", "refuted", "unknown"]
+    verdict: Literal["checked", "proved", "refuted", "tested", "unknown"]
     tolerance: float
     bound: int
     states: int
@@ -97,6 +98,8 @@ class Verdict:
             yield "right on every input of every length, in exact arithmetic"
         elif self.verdict == "checked":
             yield f"{covered}, in exact arithmetic"
+        elif self.verdict == "tested":
+            yield f"no disagreement on {self.states:,} inputs, which proves nothing of the others"
         else:
             yield self.reason or ""
             yield covered if self.bound else "no length was covered"
@@ -109,16 +112,14 @@ class Verdict:
             if not self.proof:
                 yield f"in {self.states:,} states: {self.worst}"
             yield f"largest gap seen to a true chance: {self.gap:.3g}"
-        yield self._float64()
+        if self.float64:
+            yield self._float64(self.float64)
         if self.task:
             yield f"task: {textwrap.shorten(self.task, _TASK_WIDTH, placeholder=' ...')}"
         if self.advice:
             yield f"next: {self.advice}"
 
-    def _float64(self) -> str:
-        ran = self.float64
-        if ran is None:
-            return "float64: not run, for lack of time or the length of the input"
+    def _float64(self, ran: Float64) -> str:
         if ran.parts_on:
             does = "right" if self.counterexample else "wrong"
             return f"float64: parts from the exact meaning, and is {does} on {spell(ran.parts_on)}"
