@@ -63,9 +63,7 @@ def compare(comparison: Comparison, inputs: object, longest: int, deadline: Dead
         return Verdict("refuted", comparison.tolerance, 0, tried, counterexample=outcome)
     reason = "time ran out" if not deadline.left else None
     reason = reason or (None if comparison.judged else "the function gave None for every input")
-    return Verdict(
-        "unknown" if reason else "tested", comparison.tolerance, 0, tried, reason=reason
-    )
+    return Verdict("unknown" if reason else "tested", comparison.tolerance, 0, tried, reason=reason)
 
 
 def _choices(alphabet: Alphabet, inputs: object) -> Sequence[Any] | st.SearchStrategy[Any]:

@@ -1,17 +1,22 @@
 """z3, as a child process, so that a deadline or Ctrl-C ends it whatever it is doing."""
 
+import os
 import re
+import shutil
 import subprocess
+import sysconfig
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import TypeAlias
 
 from flint import fmpq
 
+from mdlang.errors import InputError
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.proof.query import Query
 from mdlang.verifier.rounding import as_rational
@@ -41,8 +46,16 @@ class SolverError(Exception):
 
 @cache
 def _program() -> str:
-    files = metadata.files("z3-solver") or ()
-    return str(next(file for file in files if file.name in ("z3", "z3.exe")).locate())
+    """The wheel's own z3, or else that of conda or the system."""
+    with suppress(metadata.PackageNotFoundError):
+        for file in metadata.files("z3-solver") or ():
+            if file.name in ("z3", "z3.exe") and Path(str(file.locate())).is_file():
+                return str(file.locate())
+    places = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    if found := shutil.which("z3", path=places):
+        return found
+    mend = "pip install z3-solver, or put z3 on the PATH"
+    raise InputError("a proof needs the program z3", mend=mend)
 
 
 @contextmanager
