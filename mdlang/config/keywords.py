@@ -14,6 +14,7 @@ from mdlang.config.keys import fold_keys, read_section
 from mdlang.config.network import NetworkSettings
 from mdlang.config.problem import Problem
 from mdlang.config.search import SearchSettings
+from mdlang.corpus.features import features_from
 from mdlang.corpus.options import FileOptions
 from mdlang.corpus.sources.records import Data
 from mdlang.errors import InputError, did_you_mean
@@ -41,6 +42,8 @@ def configured(problem: Problem, keywords: Mapping[str, object]) -> Problem:
         problem = replace(problem, data=data)
     if data := take_data(given, "held_out", "the held-out corpus", "held_out_"):
         problem = replace(problem, held_out_data=data)
+    if not isinstance(given.get("features", ""), str | os.PathLike):
+        problem = replace(problem, feature_data=features_from(given.pop("features")))
     for keyword, value in fold_keys(given, lambda key: None).items():
         if keyword not in _HOMES:
             raise InputError(f"there is no setting {keyword!r}", mend=did_you_mean(keyword, _HOMES))

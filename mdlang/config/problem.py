@@ -12,6 +12,7 @@ from mdlang.config.network import NetworkSettings
 from mdlang.config.search import SearchSettings
 from mdlang.config.tasks import AnyTask
 from mdlang.corpus.data import Corpus, Example, merged
+from mdlang.corpus.features import FeatureTable, read_features
 from mdlang.corpus.file import CorpusFile
 from mdlang.corpus.lines import STANDARD_INPUT
 from mdlang.corpus.noise import corrupted
@@ -20,7 +21,7 @@ from mdlang.corpus.sources.published import flare_test
 from mdlang.corpus.sources.records import Data
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
-from mdlang.network import TaskLine
+from mdlang.network import Classes, TaskLine
 from mdlang.specs.machine import Machine
 from mdlang.specs.task import Task
 
@@ -34,7 +35,7 @@ class Problem:
     """File names in the settings are relative to `folder`, which holds the file `name`.
 
     Where there is no task, a corpus file is read in `network_alphabet` if that is given.
-    `data` and `held_out_data` are a Python caller's, in place of the files.
+    `data`, `held_out_data` and `feature_data` are a Python caller's, in place of the files.
     """
 
     task_settings: AnyTask | None = None
@@ -48,6 +49,7 @@ class Problem:
     open_network: bool = True  # until a [network] heading, even an empty one, or keyword is given
     data: Data | None = None
     held_out_data: Data | None = None
+    feature_data: FeatureTable | None = None
 
     @cached_property
     def task(self) -> Task | None:
@@ -105,9 +107,19 @@ class Problem:
             notes.append("[corpus] size has no effect on a corpus file, which is read whole")
         return tuple(notes)
 
+    @cached_property
+    def features(self) -> FeatureTable | None:
+        path = self._path(self.corpus_settings.features)
+        return self.feature_data or (read_features(path) if path else None)
+
+    @cached_property
+    def classes(self) -> Classes:
+        """The natural classes among the symbols that the corpus feeds."""
+        return self.features.classes(self.corpus.alphabet.tokens) if self.features else ()
+
     def check_files(self) -> None:
         """Meet any fault in the corpus files now, and not after a long search."""
-        self.corpus  # noqa: B018
+        self.corpus, self.classes  # noqa: B018
         if self._held_out_file:
             self.held_out  # noqa: B018
 

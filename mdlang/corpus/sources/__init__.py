@@ -32,7 +32,7 @@ def open_source(given: Path | Data, options: FileOptions, known: Alphabet | None
         return records.data_source(given, options, known)
     if given.is_dir():
         return published.flare_source(given)
-    if given.suffix.lower() in (".xlsx", ".xlsm"):
+    if given.suffix.lower() in sheets.WORKBOOKS:
         return sheets.workbook_source(given, options, known)
     place = Place(name_of(given))
     if given.suffix.lower() in (".xls", ".ods", ".numbers", ".doc", ".docx", ".zip"):

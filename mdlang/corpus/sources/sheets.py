@@ -24,6 +24,7 @@ from mdlang.interface.alphabet import Alphabet
 
 Reader = Callable[[], Iterator[tuple[int, list[str]]]]
 _SEPARATOR_LINE = re.compile(r'sep=([^"]) *', re.IGNORECASE)  # as Excel reads it
+WORKBOOKS = (".xlsx", ".xlsm")
 _WORKBOOK_BYTES = 200_000_000  # unpacked
 _WORKBOOK_CELLS = 10_000_000
 
@@ -67,6 +68,16 @@ def workbook_source(path: Path, options: FileOptions, known: Alphabet | None) ->
     else:
         source = _source(origin, rows_of, options, known, True) or _joined(origin, rows_of, [])
     return replace(source, notes=(*notes, *source.notes))
+
+
+def cells_of(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The rows of a file that is known to be a table, with their line numbers."""
+    if ending_of(path) in WORKBOOKS:
+        return enumerate(_first_sheet(path)[0], 1)
+    head = [line for _, line in islice(numbered_lines(path), HEAD_ROWS)]
+    stated = _SEPARATOR_LINE.fullmatch(head[0]) if head else None
+    mark = stated[1] if stated else max(" ,;\t", key=lambda m: (m != " ") * "".join(head).count(m))
+    return _delimited(path, mark, ending_of(path) != ".txt", bool(stated))
 
 
 def _wants_columns(options: FileOptions, known: Alphabet | None) -> bool:
@@ -180,7 +191,7 @@ def _delimited(
     path: Path, mark: str, quoted: bool, stated: bool
 ) -> Iterator[tuple[int, list[str]]]:
     lines = islice(numbered_lines(path), stated, None)
-    if not quoted:
+    if not quoted and mark != " ":
         yield from ((n, [cell.strip() for cell in line.split(mark)]) for n, line in lines)
         return
     texts = (line.strip(" ") + "\n" for _, line in lines)

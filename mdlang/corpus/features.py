@@ -1,0 +1,137 @@
+"""A table of features, with a row for each symbol, and the natural classes that it defines."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from mdlang import limits
+from mdlang.corpus.lines import Origin, composed, name_of
+from mdlang.corpus.sources.records import plain
+from mdlang.corpus.sources.sheets import cells_of
+from mdlang.corpus.sources.table import shown
+from mdlang.errors import InputError, Place
+from mdlang.interface.symbols import listed
+from mdlang.network import BOUNDARY, Classes, symbol_order
+
+MOST_FEATURES = 300
+MOST_ROWS = 20_000
+_WITH_INTERSECTIONS = 64  # each class makes every reference to one dearer
+_SIGNS = {
+    **dict.fromkeys(("+", "1", "+1", "true", "yes"), "+"),
+    **dict.fromkeys(
+        ("-", "-1", "false", "no", "\N{MINUS SIGN}", "\N{EN DASH}", "\N{EM DASH}"), "-"
+    ),
+    # A sound that has both values in turn, as a diphthong may, is in neither class.
+    **dict.fromkeys(("0", "", "nan", "na", "±", "+/-", "-/+", "+,-", "-,+"), ""),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable:
+    """`signs` has for each symbol a "+", a "-" or a "" for each of `names`."""
+
+    place: Place
+    names: tuple[str, ...]
+    signs: Mapping[str, tuple[str, ...]]
+
+    def values(self, symbols: Collection[str]) -> dict[str, frozenset[str]]:
+        """The symbols that have each value, such as `+back`. Refuses one that has no row."""
+        symbols = [symbol for symbol in symbols if symbol != BOUNDARY]
+        if missing := [symbol for symbol in symbols if composed(symbol) not in self.signs]:
+            mend = "add a row for each, or give the --split that makes the corpus's symbols match"
+            if 2 * len(set(symbols) & set(self.names)) > len(symbols):
+                mend = "transpose it: it needs a row for each symbol, and a column for each feature"
+            raise InputError(f"the table has no row for {listed(missing)}", self.place, mend)
+        rows = {symbol: self.signs[composed(symbol)] for symbol in symbols}
+        return {
+            sign + name: frozenset(symbol for symbol, row in rows.items() if row[place] == sign)
+            for place, name in enumerate(self.names)
+            for sign in "+-"
+        }
+
+    def classes(self, symbols: Collection[str]) -> Classes:
+        """Each value in order, then the largest intersections of two; no set of symbols twice."""
+        named: dict[frozenset[str], str] = {}
+        everything = len(set(symbols) - {BOUNDARY})
+        for name, members in self.values(symbols).items():
+            if 1 < len(members) < everything and len(named) < limits.CLASSES:
+                named.setdefault(members, name)
+        pairs = [(a & b, f"{named[a]} {named[b]}") for a, b in combinations(named, 2)]
+        for members, name in sorted(pairs, key=lambda pair: -len(pair[0])):
+            if len(members) > 1 and len(named) < _WITH_INTERSECTIONS:
+                named.setdefault(members, name)
+        return tuple((name, tuple(sorted(s, key=symbol_order))) for s, name in named.items())
+
+
+def read_features(path: Path) -> FeatureTable:
+    return _table(Origin(name_of(path)), cells_of(path))
+
+
+def features_from(value: Any) -> FeatureTable:
+    """A data frame with the symbols as its index or first column, or a dict of their features."""
+    if hasattr(value, "reset_index") and all(isinstance(name, str) for name in value.index):
+        value = value.reset_index()
+    is_frame, table = hasattr(value, "columns"), plain(value)
+    if is_frame:
+        rows = [list(table), *zip(*table.values(), strict=True)]
+    elif isinstance(table, dict) and all(isinstance(row, dict) for row in table.values()):
+        names = list(dict.fromkeys(name for row in table.values() for name in row))
+        rows = [["", *names], *([key, *map(row.get, names)] for key, row in table.items())]
+    else:
+        mend = 'give a path, a data frame, or a dict such as {"a": {"back": "+"}}'
+        raise InputError("the features are not a table", mend=mend)
+    cells = ([composed(shown(cell)).strip() for cell in row] for row in rows)
+    return _table(Origin("the features", itemised=True), enumerate(cells))
+
+
+def _table(origin: Origin, rows: Iterable[tuple[int, Sequence[str]]]) -> FeatureTable:
+    place = Place(origin.name)
+    filled = [(number, row) for number, row in _bounded(rows, place) if any(row)]
+    while filled and (not any(filled[0][1][1:]) or filled[0][1][0].startswith("# ")):
+        del filled[0]  # a title
+    if len(filled) < 2:
+        mend = "give a heading of features, then a row for each symbol, with tabs or commas"
+        raise InputError("this is not a table of features", place, mend)
+    (top, heading), *body = filled
+    is_short = all(len(row) == len(heading) + 1 for _, row in body)  # no cell above the symbols
+    names = list(heading if is_short else heading[1:])
+    while not names[-1]:
+        names.pop()
+    limits.require_within(len(names), MOST_FEATURES, "features", place)
+    if all(name.lower() in _SIGNS for name in names):
+        raise InputError("the features have no names", origin.place(top), "add a heading")
+    for name in names:
+        if not name or names.count(name) > 1:
+            message = f"the feature {name!r} is there twice" if name else "a feature has no name"
+            raise InputError(message, origin.place(top))
+    cells: dict[str, list[str]] = {}
+    for number, (symbol, *row) in body:
+        at = origin.place(number, "\t".join([symbol, *row]))
+        if symbol.startswith("# ") and not any(row):
+            continue
+        if not symbol or symbol in cells:
+            raise InputError(
+                f"{symbol!r} has a row already" if symbol else "this row has no symbol", at
+            )
+        if len(row) < len(names) or any(row[len(names) :]):
+            raise InputError(f"this row has {len(row)} values, for {len(names)} features", at)
+        cells[symbol] = [re.sub(r"(?<=\d)\.0$|^'", "", cell.lower()) for cell in row[: len(names)]]
+        for name, cell in zip(names, cells[symbol], strict=True):
+            if cell not in _SIGNS:
+                raise InputError(f"{cell[:40]!r} is no value for {name}", at, "write +, - or 0")
+    used = {cell for row in cells.values() for cell in row}
+    signs = _SIGNS | ({"0": "-"} if used - {"", "nan", "na"} == {"0", "1"} else {})
+    return FeatureTable(
+        place, tuple(names), {s: tuple(map(signs.__getitem__, row)) for s, row in cells.items()}
+    )
+
+
+def _bounded(
+    rows: Iterable[tuple[int, Sequence[str]]], place: Place
+) -> Iterator[tuple[int, Sequence[str]]]:
+    for number, row in rows:
+        limits.require_within(number, MOST_ROWS, "rows of features", place)
+        yield number, row
