@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mdlang.search.programs.signals import (
     ONE,
     Signal,
+    added,
     apply,
     larger,
     loop,
@@ -73,6 +74,7 @@ def families(words: Vocabulary, thresholds: Sequence[Signal]) -> Iterator[Family
 def _recurrences(words: Vocabulary, forms: list[Signal], gates: list[Signal]) -> Iterator[Family]:
     channels = words.channels[:4]
     plain = [*channels, *pairs(channels), *(a * b for a, b in combinations(channels, 2))]
+    plain += [added(channels)] if len(channels) > 2 else []
     sources = [ONE, *words.distinct([*plain, *gates[:30], *words.atoms])]
     yield _states(running_sum, [*sources, *gates, *map(size, forms), *(x * x for x in plain)])
     yield _states(lambda a, b: running_sum(a * b), [*channels, *gates], words.atoms)

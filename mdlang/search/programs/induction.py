@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from mdlang.search.programs.families import families
 from mdlang.search.programs.regression import Regression
 from mdlang.search.programs.rules import congruences, conjunctions
 from mdlang.search.programs.screening import Screen
-from mdlang.search.programs.signals import ONE, Signal, bits_of, prev
+from mdlang.search.programs.signals import ONE, Signal, apply, bits_of, prev
 from mdlang.search.programs.traces import Trace
 from mdlang.search.programs.vocabulary import FIRST, Vocabulary
 
@@ -24,6 +25,8 @@ _FEEDBACK_STEPS = 3
 _SCREENED_ROWS, _MOST_SCREENED_STEPS = 900, 6_000
 _SHORTLIST = 120
 _MOST_ATOMS = 8
+_SOLVE_WORK = 25_000
+_NO_MISS = 1e-4
 _SLACKS = (30.0, 4.0, 1.0)
 _LEAST_GAIN = 0.02  # bits a row, for which another round is worth its time
 
@@ -38,8 +41,11 @@ class Attempt(NamedTuple):
 
 
 class Formula(NamedTuple):
+    """One that `fits` rounds to every target, and an exact one needs no rounding."""
+
     signal: Signal
     bits: float
+    fits: bool
     is_exact: bool
 
 
@@ -55,7 +61,6 @@ class Induction:
     scale: float
     rng: random.Random
     work: int = 0
-    _chosen: list[Signal] = field(default_factory=list)
 
     def formulas(self, number: int, attempt: Attempt) -> Iterator[Formula]:
         """Formulas for one target: first linear ones, then a few from each round."""
@@ -74,16 +79,25 @@ class Induction:
             chosen = [regression.signals[n] for n in choice]
             for signal in dict.fromkeys(regression.rounded(choice, slack) for slack in _SLACKS):
                 misses = (self.trace.values(signal) - wanted)[rows] * self.scale
-                errors = np.floor(misses + 0.5)
-                bits = bits_of([signal]) + float(error_bits(errors).mean()) * scored
-                yield Formula(signal, bits, len(rows) == scored and not errors.any())
+                yield self._judged(signal, misses, scored)
             gained = record - regression.bits(choice) > _LEAST_GAIN * len(rows)
             record, stale = min(record, regression.bits(choice)), 0 if gained else stale + 1
-            if turn == attempt.rounds or stale > 1 or not misses.any():
+            if turn == attempt.rounds or stale > 1 or np.abs(misses).max() < _NO_MISS:
                 return
             sample = self._sample(rows, misses)
             vocabulary = self._vocabulary(sample, number, attempt, chosen, states)
             shortlist, states = self._screen(vocabulary, number, base, chosen)
+
+    def _judged(self, signal: Signal, misses: Floats, scored: int) -> Formula:
+        errors, is_exact = np.floor(misses + 0.5), bool(np.abs(misses).max() < _NO_MISS)
+        fits = len(misses) == scored and not errors.any()
+        if fits and not is_exact and any(part.operation == "target" for part in signal.parts):
+            # The network feeds back its own output, which must then be rounded as the target is.
+            rounded = apply("floor", signal + Fraction(1, 2))
+            fits = self.scale == 1 and self._allows(rounded)
+            signal = rounded if fits else signal
+        bits = bits_of([signal]) + float(error_bits(errors).mean()) * scored
+        return Formula(signal, bits, fits, fits and is_exact)
 
     def _targets(self) -> list[Signal]:
         return [Signal("target", number=n) for n in range(len(self.trace.steps.targets))]
@@ -123,7 +137,9 @@ class Induction:
         starts = ([ONE], chosen or [ONE], base)
         numbered = ([n for n, s in enumerate(signals) if s in start] for start in starts)
         choices = (regression.improved(regression.independent(start)) for start in numbered)
-        return regression, min(choices, key=regression.bits)
+        best = min(choices, key=regression.bits)
+        self.work += _SOLVE_WORK * regression.solves
+        return regression, best
 
     def _sample(self, rows: Indices, misses: Floats) -> Trace:
         """Few enough steps to screen on, with the worst misses among them."""

@@ -65,20 +65,23 @@ def _programs(plan: Plan, prior: Prior, work: int) -> Iterator[Network]:
     trace = Trace(steps, sorted(ends.tolist(), key=lambda _: rng.random()), _MOST_STEPS)
     induction = Induction(trace, *_inputs(alphabet), prior.code, 10.0**alphabet.decimals, rng)
     header = Header.of(None, prior.code, prior.reading)
-    best = [Formula(ONE * 0, np.inf, is_exact=False)] * len(steps.targets)
+    best = [Formula(ONE * 0, np.inf, fits=False, is_exact=False)] * len(steps.targets)
+    solved: set[int] = set()
     for attempt in _ATTEMPTS:
         if len(best) > _MOST_FED_BACK:
             attempt = attempt._replace(feedback=False)
-        unsolved = [number for number, formula in enumerate(best) if not formula.is_exact]
+        unsolved = [number for number in range(len(best)) if number not in solved]
         for done, number in enumerate(unsolved):
             allowance = induction.work + (work - induction.work) // (len(unsolved) - done)
             for formula in induction.formulas(number, attempt):
                 signals = [formula.signal if n == number else f.signal for n, f in enumerate(best)]
                 yield network_of(alphabet, signals, targets.outputs, header)
-                best[number] = min(best[number], formula, key=lambda f: (not f.is_exact, f.bits))
+                best[number] = min(best[number], formula, key=lambda f: (not f.fits, f.bits))
+                if formula.is_exact:
+                    solved.add(number)
                 if formula.is_exact or (attempt.rounds and induction.work > allowance):
                     break
-        if attempt.rounds and induction.work > work:
+        if attempt.rounds > 1 and (induction.work > work or all(formula.fits for formula in best)):
             return
 
 

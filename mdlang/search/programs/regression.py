@@ -13,7 +13,8 @@ from mdlang.search.programs.signals import Signal, bits_of, total
 DEPENDENT = 1e-9
 _EXACT = 1e-13  # and a fit that leaves this share of the target's square is as good as any
 _TERM_BITS = 14
-_MOST_ADDED = 24
+_MOST_TERMS = 40
+_MOST_SOLVES = 1_200
 _TRIED = 3
 _MOST_DENOMINATOR = 100_000
 
@@ -22,7 +23,7 @@ class Regression:
     """`table` has a row of values for each signal. A choice is a list of their numbers."""
 
     def __init__(self, signals: Sequence[Signal], table: Floats, target: Floats) -> None:
-        self.signals, self._target = signals, target
+        self.signals, self._target, self.solves = signals, target, 0
         self._scales = np.sqrt(np.einsum("ij,ij->i", table, table))
         self._table = table / self._scales[:, None]
         self._gram, self._moments = self._table @ self._table.T, self._table @ target
@@ -38,6 +39,7 @@ class Regression:
         return float(error), np.where(fresh > DEPENDENT, error - gains, np.inf)
 
     def _weights(self, choice: list[int]) -> Floats:
+        self.solves += 1
         return np.linalg.solve(self._gram[np.ix_(choice, choice)], self._moments[choice])
 
     def _data_bits(self, error: Floats | float) -> Floats:
@@ -57,27 +59,38 @@ class Regression:
                 kept.append(number)
         return kept
 
-    def _additions(self, choice: list[int]) -> Iterator[list[int]]:
-        bits = np.round(self._data_bits(self._left(choice)[1]) + self._prices, 2)
+    def _additions(self, choice: list[int], under: float) -> Iterator[list[int]]:
+        """The likeliest few, of those whose data bits are under a bound."""
+        data_bits = self._data_bits(self._left(choice)[1])
+        bits = np.where(data_bits < under, np.round(data_bits + self._prices, 2), np.inf)
         for number in np.argsort(bits, kind="stable")[:_TRIED].tolist():
             if bits[number] < np.inf:
                 yield [*choice, number]
 
+    def _moves(self, choice: list[int]) -> Iterator[Iterator[list[int]]]:
+        """Choices with a signal more, one less, and one swapped, but not those that cannot pay."""
+        now = float(self._data_bits(self._left(choice)[0]))
+        if len(choice) < _MOST_TERMS:
+            yield self._additions(choice, now - _TERM_BITS)
+        rests = [(choice[:n] + choice[n + 1 :], self._prices[at]) for n, at in enumerate(choice)]
+        spared = self._weights(choice) ** 2 / np.diag(np.linalg.inv(self._gram[choice][:, choice]))
+        losses = self._data_bits(self._left(choice)[0] + spared) - now
+        savings = self._prices[choice] + _TERM_BITS - losses
+        yield (rests[n][0] for n in np.argsort(-savings.round(2), kind="stable") if savings[n] > 0)
+        yield (other for rest, price in rests for other in self._additions(rest, now + price))
+
     def improved(self, choice: list[int]) -> list[int]:
         """Add, drop and swap signals while that saves bits."""
-        most, bits = len(choice) + _MOST_ADDED, self.bits(choice)
-        while True:
-            less = [choice[:n] + choice[n + 1 :] for n in range(len(choice))]
-            more = self._additions(choice) if len(choice) < most else ()
-            swapped = (other for rest in less for other in self._additions(rest))
-            for others in (more, less, swapped):
-                scored = ((round(self.bits(other), 2), other) for other in others)
-                least, best = min(scored, default=(bits, choice))
-                if least < bits - 0.5:
-                    bits, choice = least, best
+        bits, last = self.bits(choice), self.solves + _MOST_SOLVES
+        while self.solves < last:
+            for others in self._moves(choice):
+                better = next((other for other in others if self.bits(other) < bits - 0.5), None)
+                if better is not None:
+                    bits, choice = self.bits(better), better
                     break
             else:
-                return choice
+                break
+        return choice
 
     def rounded(self, choice: list[int], slack: float) -> Signal:
         """Each weight in turn becomes the simplest fraction within `slack` standard errors of it,

@@ -83,12 +83,13 @@ class Vocabulary:
         return found
 
     def tallies(self) -> list[Signal]:
-        """States that most programs could use: the time, counts, sums and records so far."""
+        """What many programs keep: the time, counts, sums, records and the first input."""
         counted = self.indicators(_FEW_VALUES)[: 2 * _FEW_VALUES]
         states = [running_sum(signal) for signal in (ONE, *counted)]
         for channel in [] if self.flags else self.channels[:3]:
             if not _is_bit(self.trace.values(channel)):
                 states += [running_sum(channel), *map(prev, self._records(channel))]
+        states += [running_sum(channel * FIRST) for channel in self.channels[:1]]
         return list(dict.fromkeys(states))
 
     def _records(self, signal: Signal) -> list[Signal]:
