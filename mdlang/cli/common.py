@@ -35,6 +35,7 @@ _CORPUS_FLAGS = {
     "targets": ("NAME", "The column of targets, or none."),
     "hash": ("AS", "# in a string is a boundary, or a symbol."),
     "blank_lines": ("AS", "skip, or empty for the empty string."),
+    "lag": ("STEPS", "How long the targets of pairs wait for more input, or auto."),
     "features": ("FILE", "A table with a row for each symbol."),
 }
 _SET = typer.Option("--set", metavar="KEY=VALUE", help="Any key of [corpus], [network], [search].")
@@ -50,11 +51,12 @@ def corpus_flags(command: Callable[..., None]) -> Callable[..., None]:
         for name, (v, h) in _CORPUS_FLAGS.items()
     }
     flags["stream"] = Annotated[bool | None, typer.Option(help="Add no final # to a line.")]
+    flags["resize"] = Annotated[bool | None, typer.Option(help="Pairs may differ in length.")]
     flags["assignments"] = Annotated[list[str] | None, _SET]
 
     @functools.wraps(command)
     def with_flags(assignments: list[str] | None, **given: Any) -> None:
-        names = (*_CORPUS_FLAGS, "stream")
+        names = (*_CORPUS_FLAGS, "stream", "resize")
         keys = {name: value for name in names if (value := given.pop(name)) is not None}
         command(**given, keys=dict(map(_assignment, assignments or ())) | keys)
 

@@ -1,8 +1,10 @@
 """The settings that say how a corpus is read."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+
+from mdlang.network import MOST_LAG
 
 Format = Literal["strings", "labelled", "pairs", "bits", "arithmetic", "sequences"]
 FileKind = Literal["csv", "json", "dictionary", "abbadingo", "pautomac"]
@@ -26,3 +28,5 @@ class FileOptions(Struct, frozen=True):
     labels: str | int | None = None
     targets: str | int | None = None
     hash: Literal["boundary", "symbol"] | None = None
+    lag: Annotated[int, Meta(ge=0, le=MOST_LAG)] | Literal["auto"] | None = None
+    resize: bool | None = None

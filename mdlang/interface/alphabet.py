@@ -26,6 +26,7 @@ TARGETS: dict[Reading, Targets] = {
     "numeric": "numbers",
 }
 ACCEPT = "accept"
+NOTHING = "\N{EMPTY SET}"  # the piece of a rewritten word that has no symbols
 _INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}"
 
 
@@ -97,7 +98,9 @@ class Alphabet:
     @property
     def added_steps(self) -> int:
         """How many steps of an example are not the sequence's own."""
-        return self.lag + (self.labelled or self.predicts)
+        if self.feed == "words":
+            return self.lag + (NOTHING in self.outputs)
+        return int(self.labelled or self.predicts)
 
     @property
     def readings(self) -> list[Reading]:

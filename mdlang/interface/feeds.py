@@ -22,12 +22,12 @@ def alphabet_for(network: Network) -> Alphabet:
     if (feed := network.header.inputs) == "numbers":
         return Alphabet(inputs, outputs, (), (), targets, feed)
     if feed:
-        lag = network.header.lag
-        if (feed == "strings" or lag) and BOUNDARY not in inputs:
+        plain, lag = Alphabet.one_hot(inputs, outputs), network.header.lag
+        stated = replace(plain, outputs=outputs, targets=targets, feed=feed, lag=lag)
+        if stated.added_steps and BOUNDARY not in inputs:
             message = f"a network for {feed} needs an input for #"
             raise InputError(message, mend='add the line: input edge "#"')
-        symbolic = Alphabet.one_hot(inputs, outputs)
-        return replace(symbolic, outputs=outputs, targets=targets, feed=feed, lag=lag)
+        return stated
     if targets == "numbers":
         arithmetic = alphabet_with("numeric" if "digit" in inputs else "tokens")
         if all({sign, name} & set(inputs) for sign, name in arithmetic.aliases):
@@ -77,7 +77,7 @@ def _read_string(text: str, alphabet: Alphabet) -> tuple[int, ...]:
 
 
 def _read_word(text: str, alphabet: Alphabet) -> tuple[int, ...]:
-    return (*_read_symbols(text, alphabet), *[0] * alphabet.lag)
+    return (*_read_symbols(text, alphabet), *[0] * alphabet.added_steps)
 
 
 def _read_numbers(text: str, alphabet: Alphabet) -> tuple[int, ...]:

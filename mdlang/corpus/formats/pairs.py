@@ -1,6 +1,7 @@
 """An input, a tab, and a target for each step or for the last."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from mdlang.corpus.data import Example
 from mdlang.corpus.formats.base import LineFormat, Sides
@@ -19,13 +20,18 @@ class Pairs(LineFormat):
     def fits(alphabet: Alphabet) -> bool:
         return not alphabet.numeric and not alphabet.labelled
 
+    @cached_property
+    def _known_targets(self) -> dict[str, int]:
+        assert self.known
+        return {UNSCORED: 0, **self.known.class_of}
+
     def sides(self, line: str) -> Sides:
         columns = [column.strip() for column in line.split("\t")]
         if len(columns) != 2:
             raise InputError("expected an input, a tab and a target")
         given, wanted = self.symbols(columns[0]), columns[1]
         if self.known:
-            return given, split_known(wanted, {UNSCORED: 0, **self.known.class_of})
+            return given, split_known(wanted, self._known_targets)
         return given, self.symbols(wanted)
 
     def alphabet(self, first_line: str, read: set[str], predicted: set[str]) -> Alphabet:
@@ -40,6 +46,7 @@ class Pairs(LineFormat):
     ) -> Example:
         if len(wanted) not in (1, len(tokens)):
             mend = f"give one target for the last step, or one for each ({UNSCORED} for none)"
+            mend += "; for words that change their length, give --resize"
             raise InputError(
                 f"the input has {len(tokens)} symbols, and the target {len(wanted)}",
                 mend=f"{mend}; {ONE_LABEL}" if self.split == "characters" else mend,

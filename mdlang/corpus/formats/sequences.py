@@ -165,6 +165,10 @@ class _Coder:
 
     def __init__(self, inputs: Side, targets: Side, known: Alphabet | None) -> None:
         alphabet = known or _own_alphabet(inputs, targets)
+        if alphabet.feed == "words" and alphabet.added_steps > alphabet.lag:
+            raise InputError(
+                "this network rewrites words", mend="give a word, a tab and its result"
+            )
         self.rounds = False
         self._tokens: dict[Step, int] = {}
         self._targets: dict[Step | None, int | None] = {None: None}

@@ -1,0 +1,101 @@
+"""How far ahead a transducer has to see, chosen by the description length of its targets.
+
+Targets are coded one by one, each from the counts so far in a context of nearby symbols. A lag
+lets that context reach so many symbols ahead, and has to pay for the network's memory of them.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from mdlang.network import BOUNDARY
+
+MOST_CHOSEN_LAG = 3
+_MOST_STEPS = 4_000
+_CONTEXT = 4  # symbols
+_ESCAPE = 0.5  # the weight of a shorter context, as a count
+_LAG_BITS = 16
+_DELAY_BITS = 12  # for a unit that holds a symbol one step longer
+# The share of the bits that a lag must leave. It is less where no two words that begin alike are
+# answered differently, since memory alone might then do.
+_LEFT_IF_NEEDED, _LEFT_OTHERWISE = 0.8, 0.5
+_Nearby = dict[int | None, str]  # symbols by their offset, and at None the target before
+
+
+class Rewriting(NamedTuple):
+    """A target for each symbol of a word."""
+
+    word: Sequence[str]
+    targets: Sequence[str]
+
+
+def choose_lag(rewritings: Sequence[Rewriting]) -> int:
+    if all(tuple(word[1:]) == tuple(targets[:-1]) for word, targets in rewritings):
+        return 0  # the task is to predict the next symbol, which a lag would give away
+    stride = 1 + sum(len(word) for word, _ in rewritings) // _MOST_STEPS
+    steps = [step for rewriting in rewritings[::stride] for step in _steps(rewriting)]
+    steps, symbols = steps[:_MOST_STEPS], len({nearby[0] for nearby, _ in steps})
+    best, least = 0, _bits(steps, 0)
+    for lag in range(1, MOST_CHOSEN_LAG + 1):
+        bits = _bits(steps, lag) + _LAG_BITS + (lag - 1) * _DELAY_BITS * symbols
+        if bits < least * (_LEFT_IF_NEEDED if _conflicts(rewritings, best) else _LEFT_OTHERWISE):
+            best, least = lag, bits
+    return best
+
+
+def _steps(rewriting: Rewriting) -> list[tuple[_Nearby, str]]:
+    """A target that copies its symbol is the empty text, so that copying is learnt once."""
+    word, targets = rewriting
+    steps = []
+    for at, target in enumerate(targets):
+        nearby: _Nearby = {None: targets[at - 1] if at else ""}
+        for offset in range(-2, MOST_CHOSEN_LAG + 1):
+            nearby[offset] = word[at + offset] if 0 <= at + offset < len(word) else BOUNDARY
+        steps.append((nearby, "" if target == word[at] else target))
+    return steps
+
+
+def _bits(steps: Sequence[tuple[_Nearby, str]], lag: int) -> float:
+    """Under the best context that is found by adding one nearby symbol at a time."""
+    contexts: list[Hashable] = [()] * len(steps)
+    targets = [target for _, target in steps]
+    chances = _refined(contexts, targets, [1 / len(set(targets))] * len(steps))
+    for _ in range(_CONTEXT):
+        options = []
+        for offset in (0, None, -1, -2, *range(1, lag + 1)):
+            longer: list[Hashable] = [
+                (c, s[0][offset]) for c, s in zip(contexts, steps, strict=True)
+            ]
+            options.append((_refined(longer, targets, chances), longer))
+        options.append((chances, contexts))
+        chances, contexts = min(options, key=lambda option: _surprisal(option[0]))
+    return _surprisal(chances)
+
+
+def _refined(contexts: list[Hashable], targets: list[str], shorter: list[float]) -> list[float]:
+    seen: Counter[Hashable] = Counter()
+    together: Counter[tuple[Hashable, str]] = Counter()
+    chances = []
+    for context, target, chance in zip(contexts, targets, shorter, strict=True):
+        chances.append((together[context, target] + _ESCAPE * chance) / (seen[context] + _ESCAPE))
+        seen[context] += 1
+        together[context, target] += 1
+    return chances
+
+
+def _surprisal(chances: list[float]) -> float:
+    return -sum(map(math.log2, chances))
+
+
+def _conflicts(rewritings: Sequence[Rewriting], lag: int) -> bool:
+    """Whether two words that look alike, with this lag, are answered differently."""
+    nodes: dict[tuple[int, str], int] = {}
+    answers: dict[int, str] = {}
+    for word, targets in rewritings:
+        node = -1
+        for at, symbol in enumerate([*word, *[BOUNDARY] * lag], -lag):
+            node = nodes.setdefault((node, symbol), len(nodes))
+            if at >= 0 and answers.setdefault(node, targets[at]) != targets[at]:
+                return True
+    return False
