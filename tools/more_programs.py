@@ -1,12 +1,14 @@
 """Programs that are not among MIPS's, as a check on how far the method carries."""
 
 import statistics
+from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 from programs import BITS, DIGITS, HUNDRED, SIGNED, TWO_BITS, Program, even, machine, prefix, window
 
 
-def _kept(update, start=0):
+def _kept(update: Callable[[int, Any], int], start: int = 0) -> Callable[[list[Any]], list[Any]]:
     """A machine whose target is its state."""
     return machine(lambda state, given: (update(state, given),) * 2, start)
 

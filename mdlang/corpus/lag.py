@@ -5,8 +5,10 @@ lets that context reach so many symbols ahead, and has to pay for the network's 
 """
 
 import math
+import random
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from mdlang.network import BOUNDARY
@@ -17,8 +19,8 @@ _CONTEXT = 4  # symbols
 _ESCAPE = 0.5  # the weight of a shorter context, as a count
 _LAG_BITS = 16
 _DELAY_BITS = 12  # for a unit that holds a symbol one step longer
-# The share of the bits that a lag must leave. It is less where no two words that begin alike are
-# answered differently, since memory alone might then do.
+# The most that a lag may leave of the bits of the later targets. It is less where no two words
+# that begin alike are answered differently, since memory alone might then do.
 _LEFT_IF_NEEDED, _LEFT_OTHERWISE = 0.8, 0.5
 _Nearby = dict[int | None, str]  # symbols by their offset, and at None the target before
 
@@ -33,14 +35,18 @@ class Rewriting(NamedTuple):
 def choose_lag(rewritings: Sequence[Rewriting]) -> int:
     if all(tuple(word[1:]) == tuple(targets[:-1]) for word, targets in rewritings):
         return 0  # the task is to predict the next symbol, which a lag would give away
-    stride = 1 + sum(len(word) for word, _ in rewritings) // _MOST_STEPS
-    steps = [step for rewriting in rewritings[::stride] for step in _steps(rewriting)]
-    steps, symbols = steps[:_MOST_STEPS], len({nearby[0] for nearby, _ in steps})
-    best, least = 0, _bits(steps, 0)
+    rng = random.Random(0)  # a list in alphabetical order would be learnt letter by letter
+    shuffled = sorted(rewritings, key=lambda _: rng.random())
+    steps = list(islice(chain.from_iterable(map(_steps, shuffled)), _MOST_STEPS))
+    symbols, half = len({nearby[0] for nearby, _ in steps}), len(steps) // 2
+    best, chances = 0, _chances(steps, 0)
     for lag in range(1, MOST_CHOSEN_LAG + 1):
-        bits = _bits(steps, lag) + _LAG_BITS + (lag - 1) * _DELAY_BITS * symbols
-        if bits < least * (_LEFT_IF_NEEDED if _conflicts(rewritings, best) else _LEFT_OTHERWISE):
-            best, least = lag, bits
+        other = _chances(steps, lag)
+        price = _LAG_BITS + (lag - max(best, 1)) * _DELAY_BITS * symbols
+        share = _LEFT_IF_NEEDED if _conflicts(rewritings, best) else _LEFT_OTHERWISE
+        pays = _bits(other) + price < _bits(chances)
+        if pays and _bits(other[half:]) < share * _bits(chances[half:]):
+            best, chances = lag, other
     return best
 
 
@@ -56,8 +62,8 @@ def _steps(rewriting: Rewriting) -> list[tuple[_Nearby, str]]:
     return steps
 
 
-def _bits(steps: Sequence[tuple[_Nearby, str]], lag: int) -> float:
-    """Under the best context that is found by adding one nearby symbol at a time."""
+def _chances(steps: Sequence[tuple[_Nearby, str]], lag: int) -> list[float]:
+    """Of each target, in the best context that is found by adding one nearby symbol at a time."""
     contexts: list[Hashable] = [()] * len(steps)
     targets = [target for _, target in steps]
     chances = _refined(contexts, targets, [1 / len(set(targets))] * len(steps))
@@ -69,8 +75,8 @@ def _bits(steps: Sequence[tuple[_Nearby, str]], lag: int) -> float:
             ]
             options.append((_refined(longer, targets, chances), longer))
         options.append((chances, contexts))
-        chances, contexts = min(options, key=lambda option: _surprisal(option[0]))
-    return _surprisal(chances)
+        chances, contexts = min(options, key=lambda option: _bits(option[0]))
+    return chances
 
 
 def _refined(contexts: list[Hashable], targets: list[str], shorter: list[float]) -> list[float]:
@@ -84,7 +90,7 @@ def _refined(contexts: list[Hashable], targets: list[str], shorter: list[float])
     return chances
 
 
-def _surprisal(chances: list[float]) -> float:
+def _bits(chances: list[float]) -> float:
     return -sum(map(math.log2, chances))
 
 
