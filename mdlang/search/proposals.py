@@ -15,12 +15,13 @@ from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.search.annealing import Annealing
 from mdlang.search.automata import proposer as automata
 from mdlang.search.plan import Plan, Prior, start_genes
+from mdlang.search.programs import proposer as programs
 from mdlang.search.state import Epoch, Found, Island
 
 # A proposer is deterministic, and its work is bounded. It yields None now and then while it works,
 # so that the run can look at the clock.
 Proposer = Callable[[Plan, Prior], Iterator[Network | None]]
-PROPOSERS: tuple[Proposer, ...] = (automata.propose,)
+PROPOSERS: tuple[Proposer, ...] = (automata.propose, programs.propose)
 _SMALL_TREE = 2_000  # nodes
 
 
