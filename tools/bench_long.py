@@ -14,6 +14,7 @@ from mdlang.config.search import SearchSettings
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    published.add_records(parser)
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--seconds", type=float, default=1800)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
@@ -27,7 +28,7 @@ def main() -> None:
         for seed in options.seeds:
             out = options.out / f"{corpus}-{options.strategy}-seed{seed}"
             result, meter = metered(
-                published.problem(corpus, True, search),
+                options.records.problem(corpus, True, search),
                 out=out,
                 resume=out.exists(),
                 seed=seed,
@@ -36,7 +37,7 @@ def main() -> None:
             )
             print(
                 f"{corpus}, {options.strategy}, seed {seed}: {result.total_bits:,.2f} bits "
-                f"(record {published.records()[corpus]['total_bits']:,}), "
+                f"(record {options.records.facts[corpus]['total_bits']:,}), "
                 f"{result.candidates:,} candidates, {meter.cpu_seconds:.0f} CPU-s",
                 "MB: " + " ".join(f"{size:.0f}" for size in meter.worker_megabytes.values()),
                 result.network,

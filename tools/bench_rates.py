@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import msgspec
 import published
@@ -27,22 +28,33 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 MDLANG = [sys.executable, "-m", "mdlang"]
 
 
+class Bench(NamedTuple):
+    records: published.Records
+    yardstick: Path | None
+    scratch: Path
+
+
 def _rate(task: TaskLike, seconds: float, seed: int = 1) -> tuple[float, float]:
     """Candidates a CPU-second, and the worker's megabytes."""
     result, meter = metered(task, seed=seed, workers=1, seconds=seconds)
     return result.candidates / meter.cpu_seconds, max(meter.worker_megabytes.values())
 
 
-def against_yardstick(_: Path, seconds: float) -> Iterator[str]:
+def against_yardstick(bench: Bench, seconds: float) -> Iterator[str]:
+    if bench.yardstick is None:
+        yield "no --yardstick was given to compare with"
+        return
     for name in ("an_bn_100", "an_bn_cn_500", "addition_0_20"):
-        theirs = [published.yardstick(name, seed, seconds / 3) for seed in (1, 2, 3)]
+        theirs = [
+            published.yardstick(bench.yardstick, name, seed, seconds / 3) for seed in (1, 2, 3)
+        ]
         mark = sum(t.candidates for t in theirs) / sum(t.cpu_seconds for t in theirs)
-        ours = _rate(published.problem(name), seconds)[0]
+        ours = _rate(bench.records.problem(name), seconds)[0]
         yield f"{name}: {ours:,.0f} a CPU-second, yardstick {mark:,.0f}: {ours / mark:.2f}x"
 
 
-def stream(_: Path, seconds: float) -> Iterator[str]:
-    base = _rate(published.problem("an_bn_100"), seconds)[0]
+def stream(bench: Bench, seconds: float) -> Iterator[str]:
+    base = _rate(bench.records.problem("an_bn_100"), seconds)[0]
     for name in ("exactly_1", "between_3_6"):
         rate = _rate(EXAMPLES / f"{name}.toml", seconds)[0]
         yield f"{name}, 1,000 steps: {rate:,.0f}; {8e5 * rate / base:,.0f} for each 800,000"
@@ -63,9 +75,9 @@ def _word_list(folder: Path, symbols: int, words: int) -> Path:
     return path
 
 
-def sizes(folder: Path, seconds: float) -> Iterator[str]:
+def sizes(bench: Bench, seconds: float) -> Iterator[str]:
     for symbols, words in ((20, 500), (40, 500), (80, 500), (40, 5_000)):
-        path = _word_list(folder, symbols, words)
+        path = _word_list(bench.scratch, symbols, words)
         rate, megabytes = _rate(path, seconds)
         nodes = len(prefix_tree(resolve(path).corpus))
         yield (
@@ -74,9 +86,9 @@ def sizes(folder: Path, seconds: float) -> Iterator[str]:
         )
 
 
-def two_workers(_: Path, seconds: float) -> Iterator[str]:
+def two_workers(bench: Bench, seconds: float) -> Iterator[str]:
     """Both try the very same candidates, since some cost more than others."""
-    task, candidates = published.problem("an_bn_100"), int(2_000_000 * seconds)
+    task, candidates = bench.records.problem("an_bn_100"), int(2_000_000 * seconds)
     for seed in (1, 2, 3):
         one, two = (metered(task, seed=seed, workers=n, candidates=candidates)[0] for n in (1, 2))
         busy = two.cpu_seconds / two.seconds / 2
@@ -103,16 +115,18 @@ def _start_and_interrupt(out: Path) -> tuple[float, float]:
     return searching, time.monotonic() - began
 
 
-def answers(folder: Path, _: float) -> Iterator[str]:
+def answers(bench: Bench, _: float) -> Iterator[str]:
     for arguments in (["--help"], ["fmt", "--check", str(EXAMPLES / "addition.mdl")]):
         yield f"{arguments[0]}: {median(_timed(*arguments) for _ in range(5)):.2f} s"
-    starts, stops = zip(*(_start_and_interrupt(folder / f"run{n}") for n in range(3)), strict=True)
+    starts, stops = zip(
+        *(_start_and_interrupt(bench.scratch / f"run{n}") for n in range(3)), strict=True
+    )
     yield f"evolve is searching after {median(starts):.2f} s; Ctrl-C takes {median(stops):.2f} s"
 
 
-def messages(_: Path, _seconds: float) -> Iterator[str]:
+def messages(bench: Bench, _seconds: float) -> Iterator[str]:
     """What a cluster's scheduler and client must carry for one epoch."""
-    problem = published.problem("an_bn_cn_500")
+    problem = bench.records.problem("an_bn_cn_500")
     for settings in (SearchSettings(), SearchSettings("paper", islands=1)):
         prior = Prior(problem.network_settings.over(None), "normalised")
         plan = make_plan(problem.corpus, [prior], settings, 1)
@@ -130,17 +144,20 @@ def messages(_: Path, _seconds: float) -> Iterator[str]:
         )
 
 
-PARTS: dict[str, Callable[[Path, float], Iterator[str]]] = {
+PARTS: dict[str, Callable[[Bench, float], Iterator[str]]] = {
     part.__name__: part
     for part in (against_yardstick, stream, sizes, two_workers, answers, messages)
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    published.add_records(parser)
+    published.add_yardstick(parser)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=list(PARTS))
     parser.add_argument("--seconds", type=float, default=6, help="for each measurement")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
+        bench = Bench(options.records, options.yardstick, Path(scratch))
         for name in options.only:
-            for line in PARTS[name](Path(scratch), options.seconds):
+            for line in PARTS[name](bench, options.seconds):
                 print(line, flush=True)

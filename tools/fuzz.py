@@ -11,13 +11,17 @@ import sys
 import time
 import traceback
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from mdlang.codes import decode, encode, widened
-from mdlang.config.reader import parse_task
+from mdlang.config.reader import parse_task, resolve
+from mdlang.corpus.features import read_features
+from mdlang.corpus.formats import lines_of
 from mdlang.errors import InputError
 from mdlang.exports import export
 from mdlang.files import shipped
@@ -29,6 +33,12 @@ from mdlang.specs.counting import counting
 
 MOST_SECONDS = 2.0
 EXAMPLES = shipped("examples")
+CORPORA = Path(__file__).parents[1] / "tests" / "files"
+CORPUS_SETTINGS: list[Mapping[str, object]] = [
+    *[{}] * 6,
+    *({"format": name} for name in ("labelled", "pairs", "dictionary", "csv")),
+    *({"column": 2}, {"column": "word"}, {"counts": "last"}, {"split": "ipa"}, {"hash": "symbol"}),
+]
 PIECE = re.compile(r'\w+|"[^"\n]*"|.', re.DOTALL)
 AWKWARD = (
     *"\0\t\r\n\x1b\x1c\x85\xa0\u2028\u200b\ufeff\u0301\u0130\u00b2\u0663\u2212\U0001f600",
@@ -77,10 +87,34 @@ def bits_target(code: Code, networks: Sequence[Network]) -> Target:
     return Target(partial(read_bits, code), [*stored, *bare * 3])
 
 
+def read_corpus(ending: str, text: str) -> None:
+    """Under settings that the text picks, so that a fault shows again with the same text."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"corpus{ending}")
+        path.write_bytes(text.encode())
+        problem = resolve(path, **CORPUS_SETTINGS[len(text) % len(CORPUS_SETTINGS)])
+        assert problem.notes and next(lines_of(problem.corpus)) is not None
+
+
+def read_feature_table(text: str) -> None:
+    with TemporaryDirectory() as folder:
+        Path(folder, "features.csv").write_bytes(text.encode())
+        table = read_features(Path(folder, "features.csv"))
+        table.classes(list(table.signs))
+
+
+def corpus_target(ending: str) -> Target:
+    samples = [file.read_text("utf-8") for file in sorted(CORPORA.glob(f"*{ending}"))]
+    return Target(partial(read_corpus, ending), samples)
+
+
 def targets() -> dict[str, Target]:
     files = sorted(EXAMPLES.glob("*.mdl"))
     networks = [*map(load, files), parse(EVERY_HEADER)]
+    endings = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".dict")
     return {
+        **{f"corpus{ending}": corpus_target(ending) for ending in endings},
+        "features": Target(read_feature_table, [",back,round\na,+,-\no,+,+\ne,-,-\nt,0,0\n"]),
         "mdl": Target(read_mdl, [*(file.read_text("utf-8") for file in files), EVERY_HEADER]),
         "json": Target(read_json, [export(network, "json") for network in networks]),
         "pattern": Target(
