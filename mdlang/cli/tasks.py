@@ -187,6 +187,8 @@ def _show_predictions(result: "Predictions", numeric: bool, as_json: bool) -> No
     for step, (symbol, said) in enumerate(zip(result.input, result.predictions, strict=True), 1):
         rows.append([str(step), symbol, *(f"{number:.{digits}g}" for number in said)])
     print_columns(rows)
+    if result.word is not None:
+        print(f"result: {printable(result.word)}")
 
 
 def _show_drawn(strings: Iterable["Drawn"], as_json: bool) -> None:

@@ -134,6 +134,8 @@ class Problem:
         if settings.stream is None:
             stream = isinstance(self.task, Machine) and self.task.stream
             settings = structs.replace(settings, stream=stream)
+        if settings.lag is None and self.open_network and not self.search_settings.start:
+            settings = structs.replace(settings, lag="auto")
         return open_corpus(given, settings, alphabet)
 
     def open_rows(self, given: Path | Data, alphabet: Alphabet) -> CorpusFile:

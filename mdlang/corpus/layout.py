@@ -67,7 +67,7 @@ def work_out(lines: Lines, source: Source, options: FileOptions, known: Alphabet
     elif form == "strings" and not source.parted:
         _refuse_hidden_columns(bodies)
     elif form == "pairs" and split == "characters" and not (options.format or source.parted):
-        _refuse_other_columns(bodies)
+        _refuse_other_columns(bodies, bool(options.resize))
     return Layout(form, split, counts, plain_hash, comments)
 
 
@@ -200,17 +200,18 @@ def _refuse_hidden_columns(lines: Lines) -> None:
             raise InputError(message, next(iter(lines.values())), mend)
 
 
-def _refuse_other_columns(lines: Lines) -> None:
+def _refuse_other_columns(lines: Lines, resizes: bool) -> None:
     """Beside `cat N`, the target of `big ADJ` is hardly one for each letter."""
     columns = ((line.partition("\t"), place) for line, place in lines.items())
     pairs = [(given.strip(), wanted.strip(), place) for (given, _, wanted), place in columns]
     labelled = any(len(characters(a)) > 1 == len(characters(b)) for a, b, _ in pairs)
+    are_words = resizes or 2 * len({wanted for _, wanted, _ in pairs}) > max(len(pairs), 20)
     for _, wanted, place in pairs:
         if "\t" in wanted:
             raise InputError("there are several columns", place, "give --column and its number")
         if " " in wanted:
             mend = "give --column 2 for the sounds, or --column 1 for the spellings"
             raise InputError("these could be spellings and their sounds", place, mend)
-        if labelled and len(characters(wanted)) > 1 and UNSCORED not in wanted:
+        if labelled and not are_words and len(characters(wanted)) > 1 and UNSCORED not in wanted:
             mend = "give --format labelled for labels, or --format pairs"
             raise InputError("this could be one label, or a target for each step", place, mend)

@@ -11,6 +11,7 @@ from mdlang.compiler import read_outputs
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError
 from mdlang.interface.feeds import alphabet_for, read_input, spell, widened
+from mdlang.interface.words import rewritten
 from mdlang.network import Network
 from mdlang.scoring.predictor import Predictor
 
@@ -19,11 +20,15 @@ _DRAWN_AT_ONCE = 1024
 
 @dataclass(frozen=True)
 class Predictions:
-    """After reading `input[t]`, `predictions[t]` has the chance or value of each of `outputs`."""
+    """After reading `input[t]`, `predictions[t]` has the chance or value of each of `outputs`.
+
+    `word` is what a network that rewrites words makes of the input.
+    """
 
     input: list[str]
     outputs: tuple[str, ...]
     predictions: list[list[float]]
+    word: str | None = None
 
 
 class Drawn(NamedTuple):
@@ -42,8 +47,12 @@ class Runner:
     def predict(self, text: str) -> Predictions:
         alphabet = widened(self.alphabet, text)
         tokens = read_input(text, alphabet)
-        said = self.predictor.on(alphabet).read([tokens]).tolist()
-        return Predictions([alphabet.tokens[token] for token in tokens], alphabet.classes, said)
+        said = self.predictor.on(alphabet).read([tokens])
+        word = (
+            rewritten(said.argmax(axis=1).tolist(), alphabet) if alphabet.feed == "words" else None
+        )
+        steps = [alphabet.tokens[token] for token in tokens]
+        return Predictions(steps, alphabet.classes, said.tolist(), word)
 
     def draw(self, count: int, prefix: str, seed: int, most_steps: int) -> Iterator[Drawn]:
         """Strings that begin with `prefix` and go on as the network predicts, up to a #."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import repeat
 
 from mdlang.corpus.data import Corpus
-from mdlang.corpus.formats import arithmetic, base, bits, labelled, pairs, sequences, strings
+from mdlang.corpus.formats import arithmetic, base, bits, labelled, pairs, sequences, strings, words
 from mdlang.corpus.options import Format
 
 # A sequence is written in the first that can say it.
@@ -24,7 +24,8 @@ def lines_of(corpus: Corpus, heading: bool = True) -> Iterator[str]:
         for example in corpus.examples:
             yield from repeat(sequences.line_of(example, alphabet), int(example.times))
         return
-    fitting = [form for form in FORMATS.values() if form.fits(alphabet)]
+    forms: list[type[base.LineFormat]] = [words.Words, *FORMATS.values()]
+    fitting = [form for form in forms if form.fits(alphabet)]
     has_decimals = any(example.times % 1 for example in corpus.examples)
     if heading and alphabet.labelled:
         yield labelled.HEADING + "\tcount" * has_decimals
