@@ -6,7 +6,7 @@ each. It is covered by cubes, as in two-level logic minimisation: a cube allows 
 the token and for each factor, and takes one gated unit. Steps that cannot happen are free.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import and_, or_
@@ -44,19 +44,19 @@ class Logic:
     def __init__(self, circuit: Circuit, transitions: Sequence[Transition], code: Code) -> None:
         gates = [name for name in _GATES if name in code.activations]
         vectors = circuit.alphabet.vectors
-        if not gates or "linear" not in code.activations or {0, 1}.union(*vectors) != {0, 1}:
+        if not gates or "linear" not in code.activations:
             raise UnwritableError
         self.circuit, self.transitions, self.gate = circuit, transitions, gates[0]
         self._all = (1 << len(transitions)) - 1
         self.units: list[dict[Hashable, Term]] = []
         for values in zip(*(step.target for step in transitions), strict=True):
             self.units.append({v: circuit.add({}) for v in dict.fromkeys(values) if v is not None})
-        fed = [[Term(n) for n, on in enumerate(vectors[s.token]) if on] for s in transitions]
+        bits = [n for n, column in enumerate(zip(*vectors, strict=True)) if {0, 1} >= set(column)]
+        fed = [[Term(n) for n in bits if vectors[step.token][n]] for step in transitions]
         if all(len(terms) <= 1 for terms in fed):
             columns = [[terms[0] if terms else None for terms in fed]]
         else:
-            channels = map(Term, range(len(circuit.alphabet.inputs)))
-            columns = [[x if x in terms else None for terms in fed] for x in channels]
+            columns = [[x if x in terms else None for terms in fed] for x in map(Term, bits)]
         for factor, units in enumerate(self.units):
             before = {value: Term(term.unit, True) for value, term in units.items()}
             columns.append([before.get(step.source[factor]) for step in transitions])
@@ -66,17 +66,16 @@ class Logic:
             for factor, units in enumerate(self.units)
         ]
 
-    def where(self, holds: Callable[[Transition], object]) -> int:
-        return sum(1 << n for n, step in enumerate(self.transitions) if holds(step))
-
-    def signal(self, steps: int) -> Sum:
+    def signal(self, steps: Collection[Transition]) -> Sum:
         """1 on these steps and 0 on the others, from the token and the state before."""
-        return self._graded({Fraction(1): steps, Fraction(0): self._all & ~steps}, self._causes)
+        on = sum(1 << n for n, step in enumerate(self.transitions) if step in steps)
+        return self._graded({Fraction(1): on, Fraction(0): self._all & ~on}, self._causes)
 
     def define(self, factor: int) -> None:
         """Compute a factor of the state from the token and the state before."""
-        for term in self.units[factor].values():
-            self.circuit.nodes[term.unit].terms = self.signal(self._effects[factor][term])
+        for value, term in self.units[factor].items():
+            entering = {step for step in self.transitions if step.target[factor] == value}
+            self.circuit.nodes[term.unit].terms = self.signal(entering)
 
     def say(self, levels: Mapping[State, Sequence[Fraction]], clipped: bool) -> None:
         """Give the outputs these values in these states. If `clipped`, less than 0 does for 0."""

@@ -14,7 +14,7 @@ _MOST_NODES = 60_000
 
 def propose(plan: Plan, prior: Prior) -> Iterator[Network | None]:
     alphabet, seen = plan.tree.alphabet, []
-    if alphabet.numeric or len(alphabet.tokens) > MOST_MOVES:
+    if alphabet.numeric or alphabet.feed == "numbers" or len(alphabet.tokens) > MOST_MOVES:
         return
     for automaton in _automata(plan.tree, plan.seed):
         if automaton is None or automaton in seen:

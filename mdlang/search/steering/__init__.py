@@ -1,0 +1,1 @@
+"""The search that a specification steers: `--until-proved`."""

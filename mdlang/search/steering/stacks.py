@@ -1,0 +1,66 @@
+"""A stack as the digits of one unit."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from mdlang.network import Code
+from mdlang.search.automata.circuit import ONE, Circuit, Sum, Term, added
+
+
+def above_zero(circuit: Circuit, code: Code, terms: Sum) -> Sum:
+    """1 where a sum is at least 1, and 0 where it is at most 0."""
+    if "step" in code.activations:
+        return added((1, circuit.add(terms, "step")))
+    rest = added((1, ONE), (-1, circuit.add(terms, "relu")))
+    return added((1, ONE), (-1, circuit.add(rest, "relu")))
+
+
+def stack_tops(
+    circuit: Circuit, code: Code, pushes: Mapping[int, Sum], pop: Sum, replaces: bool
+) -> dict[int, Sum]:
+    """For each entry, 1 while it is on top. `replaces` says that a step may both pop and push."""
+    is_whole = code.products and "floor" in code.activations
+    ranks = (_whole if is_whole else _fractional)(circuit, code, [*pushes.values()], pop, replaces)
+    ranks.append({})
+    return {entry: added((1, ranks[n]), (-1, ranks[n + 1])) for n, entry in enumerate(pushes)}
+
+
+def _whole(circuit: Circuit, code: Code, pushes: list[Sum], pop: Sum, replaces: bool) -> list[Sum]:
+    """The top is the last digit of an integer. Gives whether it is at least each digit."""
+    by_mod3 = len(pushes) == 2 and "mod3" in code.activations
+    base = 3 if by_mod3 else 1 << len(pushes).bit_length()  # which float64 divides by exactly
+    stack = circuit.add({})
+    shrink, grow = added((Fraction(1, base) - 1, pop)), added(*((base - 1, p) for p in pushes))
+    scales = [shrink, grow] if replaces else [added((1, shrink), (1, grow))]
+    kept = Term(stack.unit, True)
+    for scale in scales:
+        factor = circuit.add(added((1, ONE), (1, scale)))
+        kept = circuit.add({factor: 1, kept: 1}, "linear" if scale is grow else "floor", True)
+    circuit.nodes[stack.unit].terms = added((1, kept), *enumerate(pushes, start=1))
+    if by_mod3:
+        top = circuit.add({stack: 1}, "mod3")
+    else:
+        top = circuit.add({stack: 1, circuit.add({stack: Fraction(1, base)}, "floor"): -base})
+    return [above_zero(circuit, code, added((1, top), (-n, ONE))) for n in range(len(pushes))]
+
+
+def _fractional(
+    circuit: Circuit, code: Code, pushes: list[Sum], pop: Sum, replaces: bool
+) -> list[Sum]:
+    """The top is the first digit of a fraction, which is bounded, so that relu can switch it off.
+
+    Digits are odd, which leaves a gap between them (Siegelmann and Sontag, 1995).
+    """
+    base, stack = 2 << (len(pushes) - 1).bit_length(), circuit.add({})
+    digits = range(1, 2 * len(pushes), 2)
+    ranks = [above_zero(circuit, code, added((base, stack), (1 - d, ONE))) for d in digits]
+    under = circuit.add(added((base, stack), (1, ranks[0]), *((-2, rank) for rank in ranks)))
+
+    def chosen(switch: Sum, off: Sum, on: Sum) -> Sum:
+        sides = added((1, off), (-1, switch)), added((1, on), (1, switch), (-1, ONE))
+        return {circuit.add(side, "relu"): 1 for side in sides}
+
+    kept = chosen(pop, {Term(stack.unit, True): 1}, {Term(under.unit, True): 1})
+    pushed = added((Fraction(1, base), added((1, kept), *zip(digits, pushes, strict=True))))
+    circuit.nodes[stack.unit].terms = chosen(added(*((1, p) for p in pushes)), kept, pushed)
+    return ranks
