@@ -13,22 +13,26 @@ from mdlang.network import Network
 if TYPE_CHECKING:
     from mdlang.analysis import Probe, Trace, probe, trace
     from mdlang.baselines import from_torch, to_torch
+    from mdlang.explanation import Explanation, explain, simplify
     from mdlang.exports import export
     from mdlang.language import load, parse
     from mdlang.pictures import draw
     from mdlang.runs import Progress, Result, evolve
     from mdlang.scoring import Score, score
+    from mdlang.scoring.calls import predict, sample, surprisal
     from mdlang.verifier import Verdict, verify
 
 # Each is imported when first used, so that `import mdlang` is quick.
 _HOMES = {
     "analysis": ("Probe", "Trace", "probe", "trace"),
     "baselines": ("from_torch", "to_torch"),
+    "explanation": ("Explanation", "explain", "simplify"),
     "exports": ("export",),
     "language": ("load", "parse"),
     "pictures": ("draw",),
     "runs": ("Progress", "Result", "evolve"),
     "scoring": ("Score", "score"),
+    "scoring.calls": ("predict", "sample", "surprisal"),
     "verifier": ("Verdict", "verify"),
 }
 

@@ -9,7 +9,6 @@ import pytest
 from typer.testing import CliRunner
 
 from mdlang.baselines import extra
-from mdlang.baselines.ngram import ngram_predictions
 from mdlang.baselines.recipes import CELLS, Recipe, recipes_for
 from mdlang.cli import app
 from mdlang.config.reader import load_task
@@ -18,6 +17,7 @@ from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.language import load
 from mdlang.scoring import score
+from mdlang.scoring.ngram import ngram_predictions
 
 ROOT = Path(__file__).parents[1]
 AN_BN = '[task]\nname = "counting"\npattern = "a^n b^n"\n[corpus]\nsize = 30\nheld_out_size = 30\n'

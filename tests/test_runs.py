@@ -117,11 +117,11 @@ def test_a_run_stopped_by_time_replays_and_can_be_extended(task, tmp_path, unint
 
 
 @posix_only
-@pytest.mark.parametrize("sent", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_run_leaves_no_worker_and_resumes(sent, running, task, tmp_path, uninterrupted):
     process, children = running
-    if sent == "SIGINT":
-        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+    if sent != "SIGKILL":
+        os.killpg(process.pid, getattr(signal, sent))  # as a terminal or a scheduler does
         _, errors = process.communicate()
         assert process.returncode == 130
         assert "--resume" in errors and "Traceback" not in errors

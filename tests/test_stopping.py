@@ -14,6 +14,8 @@ from mdlang.search.state import Found, Outcome
 class ScriptedWorkers:
     """Each epoch ends with the total bits that a script gives for its number."""
 
+    clock = "monotonic"
+
     def __init__(self, script):
         self.script = script
 

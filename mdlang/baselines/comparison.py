@@ -11,7 +11,6 @@ import numpy as np
 from mdlang.analysis.hypotheses import label
 from mdlang.baselines.convert import from_trained
 from mdlang.baselines.extra import require_torch
-from mdlang.baselines.ngram import ngram_predictions
 from mdlang.baselines.recipes import Recipe
 from mdlang.codes import model_bits
 from mdlang.compiler.readings import Floats
@@ -22,6 +21,7 @@ from mdlang.interface.feeds import alphabet_for
 from mdlang.limits import require_within
 from mdlang.network import Code, Network
 from mdlang.scoring.held_out import HeldOut, Measurer
+from mdlang.scoring.ngram import ngram_predictions
 from mdlang.scoring.predictor import Predictor
 from mdlang.specs.arithmetic import Arithmetic
 

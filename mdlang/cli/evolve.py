@@ -95,7 +95,9 @@ def _print(result: "Result", as_json: bool) -> None:
         print_json(
             {key: getattr(result, key) for key in _KEYS.split()}
             | {"best": best, "verdict": verdict}
+            | {"bits_a_step": result.bits_a_step, "warnings": result.warnings}
         )
+        tell("warning", result.warnings)
         return
     print(result.network)
     print(bits_line(result))
@@ -103,5 +105,8 @@ def _print(result: "Result", as_json: bool) -> None:
         f"The search {_STOPPED[result.stopped]}: {result.candidates:,} candidates"
         f" in {result.seconds:.1f} s, seed {result.seed}. Wrote {best}"
     )
+    if result.bits_a_step:
+        print(result.bits_a_step)
+    tell("warning", result.warnings)
     if result.verdict:
         print(f"\n{result.verdict}")

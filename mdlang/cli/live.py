@@ -13,7 +13,11 @@ from mdlang.runs import Progress
 from mdlang.runs.result import Scored
 
 _LINE_SECONDS = 10
-_STARTING = "Starting the workers. The first run compiles the search, which takes about 20 s."
+_WAITING: dict[str | None, str] = {
+    "start": "Starting the workers.",
+    "compiler": "Compiling the search, which takes 10 to 20 s. Later runs start at once.",
+    "workers": "The scheduler has no workers. Waiting for one to join.",
+}
 
 
 def bits_line(best: Scored) -> str:
@@ -22,7 +26,7 @@ def bits_line(best: Scored) -> str:
 
 def _status(progress: Progress) -> str:
     if not progress.searching:
-        return _STARTING
+        return _WAITING[progress.waiting_for]
     if not progress.candidates:
         return "Searching."
     rate = progress.candidates / progress.seconds
@@ -52,7 +56,7 @@ def _plain_lines(write: Callable[[str], None]) -> Callable[[Progress], None]:
         nonlocal last
         if (
             last is None
-            or (last.searching, last.best) != (progress.searching, progress.best)
+            or (last.waiting_for, last.best) != (progress.waiting_for, progress.best)
             or progress.seconds > last.seconds + _LINE_SECONDS
         ):
             write(_status(progress))

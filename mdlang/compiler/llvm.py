@@ -1,6 +1,6 @@
 """The one module that touches llvmlite: building vector code, and compiling it.
 
-Vectors always have `LANES` doubles. LLVM splits them to the host's width, and with no fast-math
+Vectors have a fixed number of lanes. LLVM splits them to the host's width, and with no fast-math
 flags it neither reorders nor fuses, so every processor computes the same bits.
 """
 
@@ -18,28 +18,42 @@ FLOAT = ir.DoubleType()
 INT = ir.IntType(64)
 FLOATS = ir.VectorType(FLOAT, LANES)
 INTS = ir.VectorType(INT, LANES)
-_SMALL_INT = ir.IntType(32)
+SINGLE = ir.FloatType()
+SMALL_INT = ir.IntType(32)
 _FLAGS = ir.VectorType(ir.IntType(1), LANES)
+_SAME_WIDTH = ((FLOAT, INT), (INT, FLOAT), (SINGLE, SMALL_INT), (SMALL_INT, SINGLE))
+
+
+def vector(element: Any, lanes: int) -> Any:
+    return ir.VectorType(element, lanes)
 
 
 class Value:
-    """A scalar or vector of doubles, integers or flags. Operators emit instructions."""
+    """A scalar or vector of floats, integers or flags. Operators emit instructions."""
 
     def __init__(self, code: "Function", raw: Any) -> None:
         self.code = code
         self.raw = raw
 
+    @property
+    def _element(self) -> Any:
+        return getattr(self.raw.type, "element", self.raw.type)
+
+    def _unary(self, name: str) -> "Value":
+        suffix = f"v{self.raw.type.count}{self._element.intrinsic_name}"
+        return self.code.intrinsic(f"llvm.{name}.{suffix}", self.raw.type, self.raw)
+
     def _with(self, other: Operand) -> Any:
         return other.raw if isinstance(other, Value) else ir.Constant(self.raw.type, other)
 
     def _apply(self, name: str, other: Operand) -> "Value":
-        name = "f" + name if self.raw.type in (FLOAT, FLOATS) else name
+        name = "f" + name if self._element in (FLOAT, SINGLE) else name
         return Value(self.code, getattr(self.code.builder, name)(self.raw, self._with(other)))
 
     def _compare(self, relation: str, other: Operand) -> "Value":
         """False where either side is NaN."""
         builder = self.code.builder
-        compare = builder.fcmp_ordered if self.raw.type in (FLOAT, FLOATS) else builder.icmp_signed
+        compare = builder.fcmp_ordered if self._element in (FLOAT, SINGLE) else builder.icmp_signed
         return Value(self.code, compare(relation, self.raw, self._with(other)))
 
     def __add__(self, other: Operand) -> "Value":
@@ -53,6 +67,9 @@ class Value:
 
     def __truediv__(self, other: Operand) -> "Value":
         return self._apply("div", other)
+
+    def __mod__(self, other: int) -> "Value":
+        return self._apply("srem", other)
 
     def __lshift__(self, other: int) -> "Value":
         return self._apply("shl", other)
@@ -73,19 +90,24 @@ class Value:
         return self._compare("==", other)
 
     def select(self, yes: Operand, no: Operand) -> "Value":
-        """Of a vector of flags: doubles from `yes` where it is set, from `no` elsewhere."""
-        sides = [s.raw if isinstance(s, Value) else ir.Constant(FLOATS, s) for s in (yes, no)]
+        """Of a vector of flags: floats from `yes` where it is set, from `no` elsewhere."""
+        sides = [
+            s.raw if isinstance(s, Value) else ir.Constant(self.code.floats, s) for s in (yes, no)
+        ]
         return Value(self.code, self.code.builder.select(self.raw, *sides))
 
     def floor(self) -> "Value":
-        return self.code.intrinsic(f"llvm.floor.v{LANES}f64", FLOATS, self.raw)
+        return self._unary("floor")
+
+    def sqrt(self) -> "Value":
+        return self._unary("sqrt")
 
     def __abs__(self) -> "Value":
-        return self.code.intrinsic(f"llvm.fabs.v{LANES}f64", FLOATS, self.raw)
+        return self._unary("fabs")
 
     def reinterpret(self) -> "Value":
-        """The same bits: doubles as integers, or integers as doubles."""
-        other = INTS if self.raw.type == FLOATS else FLOATS
+        """The same bits: floats as integers, or integers as floats."""
+        other = vector(dict(_SAME_WIDTH)[self._element], self.raw.type.count)
         return Value(self.code, self.code.builder.bitcast(self.raw, other))
 
     def truncate(self) -> "Value":
@@ -96,31 +118,34 @@ class Value:
         return Value(self.code, self.code.builder.zext(self.raw, INT))
 
     def shuffle(self, lanes: Sequence[int]) -> "Value":
-        order = ir.Constant(ir.VectorType(_SMALL_INT, LANES), list(lanes))
+        order = ir.Constant(vector(SMALL_INT, len(lanes)), list(lanes))
         return Value(self.code, self.code.builder.shuffle_vector(self.raw, self.raw, order))
 
     def spread(self) -> "Value":
         """A scalar in every lane."""
-        empty = ir.Constant(ir.VectorType(self.raw.type, LANES), ir.Undefined)
-        first = self.code.builder.insert_element(empty, self.raw, _SMALL_INT(0))
-        return Value(self.code, first).shuffle([0] * LANES)
+        empty = ir.Constant(vector(self.raw.type, 1), ir.Undefined)
+        first = self.code.builder.insert_element(empty, self.raw, SMALL_INT(0))
+        return Value(self.code, first).shuffle([0] * self.code.floats.count)
+
+    def folded(self, lanes: int) -> "Value":
+        """Its halves added, until that many lanes are left."""
+        half = self.raw.type.count // 2
+        if half < lanes:
+            return self
+        return (self.shuffle(range(half)) + self.shuffle(range(half, 2 * half))).folded(lanes)
 
     def total(self) -> "Value":
         """The sum of the lanes, pairwise in a fixed order."""
-        partial, apart = self, LANES // 2
-        while apart:
-            partial += partial.shuffle([lane ^ apart for lane in range(LANES)])
-            apart //= 2
-        return Value(self.code, self.code.builder.extract_element(partial.raw, _SMALL_INT(0)))
+        return Value(self.code, self.code.builder.extract_element(self.folded(1).raw, SMALL_INT(0)))
 
     def load(self, kind: Any) -> "Value":
         """Of an integer: what lies at that address."""
         pointer = self.code.builder.inttoptr(self.raw, kind.as_pointer())
-        return Value(self.code, self.code.builder.load(pointer, align=8))
+        return Value(self.code, self.code.builder.load(pointer, align=4))
 
     def store(self, value: "Value") -> None:
         pointer = self.code.builder.inttoptr(self.raw, value.raw.type.as_pointer())
-        self.code.builder.store(value.raw, pointer, align=8)
+        self.code.builder.store(value.raw, pointer, align=4)
 
     def gather(self, offsets: "Value") -> "Value":
         """Of an address: for each lane, the double that many bytes further on."""
@@ -129,7 +154,7 @@ class Value:
             f"llvm.masked.gather.v{LANES}f64.v{LANES}p0",
             FLOATS,
             self.code.builder.inttoptr((self.spread() + offsets).raw, pointers),
-            _SMALL_INT(8),
+            SMALL_INT(8),
             ir.Constant(_FLAGS, 1),
             ir.Constant(FLOATS, 0.0),
         )
@@ -149,10 +174,13 @@ class Variable:
 
 
 class Function:
-    """A function being written. It takes integers, addresses among them, and returns nothing."""
+    """A function being written. It takes integers, addresses among them, and returns nothing.
 
-    def __init__(self, name: str, arguments: Sequence[str]) -> None:
-        self.name = name
+    `floats` is the type of the vectors that it computes with.
+    """
+
+    def __init__(self, name: str, arguments: Sequence[str], floats: Any = FLOATS) -> None:
+        self.name, self.floats = name, floats
         self.module = ir.Module(name)
         signature = ir.FunctionType(ir.VoidType(), [INT] * len(arguments))
         function = ir.Function(self.module, signature, name)

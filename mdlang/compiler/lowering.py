@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from mdlang.compiler.llvm import FLOATS, Value
+from mdlang.compiler.llvm import Value
 from mdlang.network import Activation
 
 _FRACTION_BITS = 52
@@ -22,9 +22,9 @@ _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _LEAST_EXPONENT = -708.0
 
 
-def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
+def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
     """Estrin's scheme, whose chain of dependent operations is short."""
-    terms = [x.code.constant(FLOATS, coefficient) for coefficient in coefficients]
+    terms = [x.code.constant(x.code.floats, coefficient) for coefficient in coefficients]
     while len(terms) > 1:
         pairs = [terms[n] + terms[n + 1] * x for n in range(0, len(terms) - 1, 2)]
         terms, x = pairs + terms[2 * len(pairs) :], x * x
@@ -38,23 +38,24 @@ def _exponential_parts(x: Value) -> tuple[Value, Value]:
     shifted = x * (1 / math.log(2)) + _ROUNDER
     twos = shifted - _ROUNDER
     rest = x - twos * _LN2_HIGH - twos * _LN2_LOW
-    series = _polynomial(rest, [1 / math.factorial(n) for n in range(2, 14)])
+    series = polynomial(rest, [1 / math.factorial(n) for n in range(2, 14)])
     scale = ((shifted.reinterpret() + _EXPONENT_BIAS) << _FRACTION_BITS).reinterpret()
     return underflows.select(0.0, scale), rest + rest * rest * series
 
 
-def _exponential(x: Value) -> Value:
+def exponential(x: Value) -> Value:
+    """For x <= 0."""
     scale, small = _exponential_parts(x)
     return scale + scale * small
 
 
 def softmax_masses(outputs: Sequence[Value]) -> list[Value]:
     largest = reduce(lambda first, second: (first > second).select(first, second), outputs)
-    return [_exponential(output - largest) for output in outputs]
+    return [exponential(output - largest) for output in outputs]
 
 
 def _sigmoid(x: Value) -> Value:
-    power = _exponential(abs(x) * -1.0)
+    power = exponential(abs(x) * -1.0)
     return (x < 0.0).select(power, 1.0) / (power + 1.0)
 
 
@@ -83,7 +84,7 @@ def log2(chance: Value) -> Value:
     twos = (bits - _SQRT_HALF_BITS) >> _FRACTION_BITS
     near_one = (bits - (twos << _FRACTION_BITS)).reinterpret()
     ratio = (near_one - 1.0) / (near_one + 1.0)
-    series = _polynomial(ratio * ratio, [2 / math.log(2) / n for n in range(1, 17, 2)])
+    series = polynomial(ratio * ratio, [2 / math.log(2) / n for n in range(1, 17, 2)])
     return _as_float(twos - 64) + ratio * series
 
 

@@ -13,8 +13,8 @@ from msgspec import Raw, Struct
 
 from mdlang.config.search import SearchSettings
 from mdlang.errors import InputError, Place
-from mdlang.files import make_folder, read_text, write_whole
-from mdlang.network import Code
+from mdlang.files import make_folder, read_text, to_json, write_whole
+from mdlang.network import Classes, Code
 from mdlang.search.driver import Budget
 from mdlang.search.genes import Genes
 from mdlang.search.plan import Plan, Prior
@@ -35,6 +35,7 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     seed: int
     starts: tuple[Genes, ...]
     priors: tuple[Prior, ...] = ()  # none where format 1 can say them: `code`, read by default
+    classes: Classes = ()
 
     @property
     def format(self) -> int:
@@ -52,11 +53,13 @@ class Identity(Struct, frozen=True, omit_defaults=True):
         code = plan.priors[0].code
         is_plain = plan.priors == (Prior(code, alphabet.readings[0]),) and code.name != "compact"
         priors = () if is_plain else plan.priors
-        return Identity(digest, code, plan.settings, plan.seed, plan.starts, priors)
+        return Identity(digest, code, plan.settings, plan.seed, plan.starts, priors, plan.classes)
 
     def changes_from(self, old: "Identity") -> Iterator[str]:
         if self.corpus_sha256 != old.corpus_sha256:
             yield "the corpus"
+        if self.classes != old.classes:
+            yield "the features"
         if self.starts != old.starts:
             yield "the start networks"
         if self.code == old.code and self.priors != old.priors:
@@ -68,7 +71,7 @@ class Identity(Struct, frozen=True, omit_defaults=True):
             ("search", old.search, self.search),
         ):
             for key, value in msgspec.to_builtins(now).items():
-                if value != (was := msgspec.to_builtins(getattr(before, key))):
+                if value != (was := msgspec.to_builtins(getattr(before, key))) and key != "classes":
                     yield f"the {title}'s {key} ({was} before, {value} now)"
 
 
@@ -141,7 +144,7 @@ class RunFolder:
         write_whole(self.path / CHECKPOINT, msgspec.json.encode(envelope))
 
     def write_summary(self, facts: dict[str, object]) -> None:
-        summary = msgspec.json.encode(facts)
+        summary = to_json(facts)
         self.write("run.json", msgspec.json.format(summary).decode() + "\n")
 
     def write_log(self, log: Sequence[Improvement]) -> None:

@@ -1,12 +1,13 @@
 """From a problem to the plan of a search: which priors compete, and from which networks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mdlang.config.problem import Problem
 from mdlang.errors import InputError, Place
 from mdlang.language import load
 from mdlang.network import Code, Network
-from mdlang.search.plan import Plan, Prior, make_plan, start_genes
+from mdlang.search.plan import FEW_OUTPUTS, Plan, Prior, make_plan, start_genes
 
 
 def is_open(problem: Problem) -> bool:
@@ -26,7 +27,7 @@ def plan_for(problem: Problem, seed: int, open_prior: bool) -> Plan:
             starts.append(start_genes(network, problem.corpus.alphabet, priors[0].code))
         except InputError as error:
             raise error.at(Place(str(path))) from None
-    return make_plan(problem.corpus, priors, problem.search_settings, seed, starts)
+    return make_plan(problem.corpus, priors, problem.search_settings, seed, starts, problem.classes)
 
 
 def _priors(problem: Problem, starts: Sequence[Network], open_prior: bool) -> list[Prior]:
@@ -37,4 +38,15 @@ def _priors(problem: Problem, starts: Sequence[Network], open_prior: bool) -> li
         message = f"[network] outputs cannot be {settings.outputs} for this corpus"
         raise InputError(message, mend="choose from: " + ", ".join(alphabet.readings))
     inherited = [start.reading for start in starts if start.reading in alphabet.readings]
-    return [Prior(code, settings.outputs or (inherited or alphabet.readings)[0])]
+    readings = [settings.outputs] if settings.outputs else inherited[:1]
+    can_fit = problem.search_settings.strategy == "annealed" and alphabet.feed == "symbols"
+    if not readings and can_fit and "softmax" in alphabet.readings:
+        # A chance of 0 suits a small formal language, and fails on the next real word.
+        is_natural = alphabet.predicts and len(alphabet.outputs) > FEW_OUTPUTS
+        if problem.classes or (open_prior and is_natural):
+            readings = ["softmax"]
+        elif open_prior:
+            readings = ["softmax", "normalised"]
+    if code.name == "compact":
+        code = replace(code, classes=problem.classes)
+    return [Prior(code, reading) for reading in readings or alphabet.readings[:1]]

@@ -8,6 +8,7 @@ from mdlang.config.problem import Problem
 from mdlang.language import to_text
 from mdlang.runs.folder import Checkpoint, Identity, RunFolder, versions
 from mdlang.runs.result import Progress, Result, Scored
+from mdlang.search.confirmation import confirms
 from mdlang.search.driver import Search
 from mdlang.search.plan import Plan
 from mdlang.search.state import Found, Standing, pareto
@@ -34,7 +35,7 @@ class Recorder:
     def progress(self, search: Search) -> Progress:
         latest = search.state.latest
         best = self._scored(latest.best) if latest.best else None
-        return Progress(search.started, search.seconds, latest.candidates, best)
+        return Progress(search.started, search.seconds, latest.candidates, best, search.waiting_for)
 
     def save_if_due(self, search: Search) -> None:
         overdue = search.seconds - self._saved_at > _CHECKPOINT_SECONDS
@@ -77,7 +78,7 @@ class Recorder:
         count = (_FINAL_EFFORT if final else _HURRIED_EFFORT) // len(self._plan.tree)
         ranked = ranked[:count] if final else ranked
         for found in [found for found in ranked if found not in self._confirmed][:count]:
-            self._confirmed[found] = found == standing.best or self._plan.confirms(found)
+            self._confirmed[found] = found == standing.best or confirms(self._plan, found)
         best = [standing.best] if standing.best else []
         return pareto([*best, *(found for found in ranked if self._confirmed.get(found))])
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mdlang.network import Network
+from mdlang.scoring.ranking import BitsAStep
 
 if TYPE_CHECKING:
     from mdlang.verifier import Verdict
@@ -23,12 +24,13 @@ class Scored:
 
 @dataclass(frozen=True)
 class Progress:
-    """`searching` is false while the workers start and compile."""
+    """`searching` is false while `waiting_for` is "start", "compiler" or a cluster's "workers"."""
 
     searching: bool
     seconds: float
     candidates: int
     best: Scored | None
+    waiting_for: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Result(Scored):
     The same task and `seed` with `candidates` as the budget give the same result. `stopped` is
     "target", "candidates", "time", "generations", "settled" or "interrupted". `cpu_seconds` is what
     the workers spent on those candidates. `verdict` is None where the task is not known.
+    `bits_a_step` sets it beside the n-grams, and `warnings` say what to try if it is poor.
     """
 
     seed: int
@@ -48,6 +51,8 @@ class Result(Scored):
     front: tuple[Scored, ...]
     folder: Path | None
     verdict: "Verdict | None" = None
+    bits_a_step: BitsAStep | None = None
+    warnings: tuple[str, ...] = ()
 
 
 class Interrupted(KeyboardInterrupt):

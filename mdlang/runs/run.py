@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +13,15 @@ import msgspec
 from mdlang.arguments import whole
 from mdlang.config.problem import Problem
 from mdlang.config.reader import TaskLike, resolve
+from mdlang.corpus.data import Corpus
 from mdlang.errors import InputError, Place
+from mdlang.runs.advice import advice
 from mdlang.runs.folder import RunFolder
 from mdlang.runs.planning import is_open, plan_for
 from mdlang.runs.recorder import Recorder
 from mdlang.runs.result import Interrupted, Progress, Result
+from mdlang.runs.signals import terminate_as_interrupt
+from mdlang.scoring.ranking import bits_a_step
 from mdlang.search import schedule
 from mdlang.search.driver import Budget, Search
 from mdlang.search.plan import Plan
@@ -63,7 +67,7 @@ def evolve(
     problem.check_files()
     folder = None if out is None else RunFolder(Path(out))
     plan = plan_for(problem, 1 if seed is None else seed, is_open(problem))
-    with folder.claimed(resume) if folder else nullcontext():
+    with terminate_as_interrupt(), folder.claimed(resume) if folder else nullcontext():
         saved = folder.read() if folder and resume else None
         if saved and not saved.identity.priors and is_open(problem):
             plan = plan_for(problem, plan.seed, open_prior=False)
@@ -115,10 +119,20 @@ def _conclude(
 
         verdict = verify(result.network, problem, prove=True, seconds=_VERDICT_SECONDS)
         result = replace(result, verdict=verdict)
+    figures = bits_a_step(result.network, problem.corpus, _held_out(problem))
+    result = replace(result, bits_a_step=figures)
+    result = replace(result, warnings=tuple(advice(result, search.state.latest)))
     if folder:
         page = _report(problem, result, search.state.latest, recorder.replay(result.candidates))
         folder.write("report.html", page)
     return result
+
+
+def _held_out(problem: Problem) -> Corpus | None:
+    """A task's own sample may be refused for its size, which is no reason to lose a search."""
+    with suppress(InputError):
+        return problem.held_out
+    return None
 
 
 def _report(problem: Problem, result: Result, standing: Standing, replay: str) -> str:
@@ -126,14 +140,14 @@ def _report(problem: Problem, result: Result, standing: Standing, replay: str) -
 
     return report_html(
         network=result.network,
-        corpus=problem.corpus,
+        problem=problem,
         data_bits=result.data_bits,
         progress=[
             *((entry.seconds, entry.candidates, entry.total_bits) for entry in standing.log),
             (result.seconds, result.candidates, result.total_bits),
         ],
         front=[(each.network, each.model_bits, each.data_bits) for each in result.front],
-        verdict=str(result.verdict) if result.verdict else None,
+        verdict=result.verdict,
         facts={
             "Replay": replay,
             "Search": f"{problem.search_settings.strategy}, {result.seconds:.1f} s",

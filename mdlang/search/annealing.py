@@ -17,6 +17,7 @@ from mdlang.search.plan import Plan
 from mdlang.search.state import Epoch, Found, Island
 
 _STRETCH = 2_500  # candidates between looks at the clock
+_STRETCH_BLOCKS = 2_500_000  # and the most blocks that they may score
 
 
 class _Phase(NamedTuple):
@@ -123,8 +124,9 @@ class Annealing(NativeSearch):
         temperature = phase.hottest * part
         cooling = (phase.coldest / phase.hottest) ** (1 / max(phase.candidates, 1))
         total = min(phase.candidates, most)
-        for done in range(0, max(total, 1), _STRETCH):
-            count = min(_STRETCH, total - done)
+        stretch = max(1, min(_STRETCH, _STRETCH_BLOCKS // phase.blocks))
+        for done in range(0, max(total, 1), stretch):
+            count = min(stretch, total - done)
             model, data, temperature = anneal(
                 context.workspaces,
                 row,

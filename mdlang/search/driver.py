@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from mdlang.errors import InputError
 from mdlang.search import schedule, tuning
+from mdlang.search.gradient import tuning as fit
 from mdlang.search.plan import Plan
 from mdlang.search.state import Cut, Outcome, SearchState
 from mdlang.search.strategies import strategy_of
-from mdlang.search.workers import Pending, WorkerLostError, Workers
+from mdlang.search.workers import Pending, Wait, WorkerLostError, Workers
 
 Reason = Literal["target", "candidates", "time", "generations", "settled"]
 _TICK_SECONDS = 0.25
@@ -40,6 +41,10 @@ class Search:
     @property
     def started(self) -> bool:
         return self._origin is not None
+
+    @property
+    def waiting_for(self) -> Wait | None:
+        return None if self.started else self._workers.waiting_for
 
     @property
     def seconds(self) -> float:
@@ -83,8 +88,9 @@ class Search:
 
     def _submit_queue(self) -> None:
         budget = self.budget
-        deadline = budget.seconds and time.time() + budget.seconds - self.seconds
-        cut = Cut(budget.candidates, deadline, budget.target)
+        clock = self._workers.clock
+        deadline = budget.seconds and getattr(time, clock)() + budget.seconds - self.seconds
+        cut = Cut(budget.candidates, deadline, budget.target, clock)
         for epoch in self.state.queue[len(self._pending) :]:
             if budget.candidates is None or epoch.offset < budget.candidates:
                 self._pending.append(self._workers.submit("run_epoch", epoch, cut))
@@ -104,14 +110,16 @@ class Search:
         return None
 
     def _has_settled(self) -> bool:
-        """No whole bit was gained in as many candidates as it took to gain the last."""
+        """Next to nothing was gained in as many candidates as it took to gain the last."""
         standing = self.state.settled
         if not strategy_of(self.plan).open_ended:
             return False
         final = standing.best.total_bits if standing.best else 0
-        near = (e.candidates for e in standing.log if e.total_bits < final + 1)
-        gained = next(near, 0)
-        patience = tuning.PATIENT_EPOCHS * self.state.queue[0].length
+        gain, epochs = 1.0, tuning.PATIENT_EPOCHS
+        if self.plan.annealed is None:
+            gain, epochs = max(gain, final * fit.LEAST_GAIN), fit.PATIENT_EPOCHS
+        gained = next((e.candidates for e in standing.log if e.total_bits < final + gain), 0)
+        patience = epochs * max(epoch.length for epoch in self.state.queue)
         if self.budget.target is not None:
             patience *= 10
         return standing.candidates - gained >= max(gained, patience)

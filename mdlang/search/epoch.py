@@ -4,12 +4,13 @@ import random
 import threading
 import time
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Protocol
 
 import msgspec
 
+from mdlang.search.confirmation import confirms
 from mdlang.search.plan import Plan
 from mdlang.search.schedule import founders
 from mdlang.search.state import Cut, Epoch, Found, Island, Outcome, pareto
@@ -52,7 +53,8 @@ def warm_up(packed_plan: bytes) -> None:
     plan = _plan(packed_plan)
     for island in set(founders(plan)):
         if island.method != "proposed":
-            for _ in _searcher(plan, Epoch(0, 0, 1, island)).run(1):
+            searcher = _searcher(plan, Epoch(0, 0, 1, island))
+            for _ in searcher.run(1) if island.method == "annealed" else ():
                 pass
 
 
@@ -60,13 +62,13 @@ def run_epoch(packed_plan: bytes, epoch: Epoch, cut: Cut) -> Outcome:
     plan = _plan(packed_plan)
     searcher, tried = _searcher(plan, epoch), 0
     began = time.thread_time()
-    confirms = cache(plan.confirms)
+    is_confirmed = cache(partial(confirms, plan))
 
     def best_confirmed(under: float | None = None) -> Found | None:
         for found in sorted(searcher.front(), key=lambda found: found.total_bits):
             if not found.beats(epoch.best) or (under is not None and found.total_bits > under):
                 break
-            if confirms(found):
+            if is_confirmed(found):
                 return found
         return None
 
@@ -74,7 +76,7 @@ def run_epoch(packed_plan: bytes, epoch: Epoch, cut: Cut) -> Outcome:
     if cut.candidates is not None:
         length = min(length, cut.candidates - epoch.offset)
     for tried in searcher.run(length):  # noqa: B007 (the last count is the outcome's)
-        if cut.deadline is not None and time.time() > cut.deadline:
+        if cut.deadline is not None and getattr(time, cut.clock)() > cut.deadline:
             break
         if (
             cut.target is not None

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from mdlang import limits
 from mdlang.codes import check_code, model_bits
+from mdlang.compiler.smooth import SMOOTH
 from mdlang.config.search import SearchSettings
 from mdlang.corpus.data import Corpus
 from mdlang.corpus.tree import PrefixTree, prefix_tree
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
-from mdlang.network import Code, Header, Network, Reading, TaskLine
-from mdlang.scoring.exact_bits import agree, exact_data_bits
+from mdlang.network import Classes, Code, Header, Network, Reading, TaskLine
+from mdlang.search.class_names import with_named_classes
 from mdlang.search.genes import Genes, to_genes, to_network
 from mdlang.search.idle import without_idle_activations
 from mdlang.search.state import Found
@@ -37,6 +38,7 @@ class Plan(Struct, frozen=True, dict=True):
     settings: SearchSettings
     seed: int
     starts: tuple[Genes, ...] = ()
+    classes: Classes = ()  # of symbols, from the user's feature table
 
     @cached_property
     def _kept(self) -> dict[object, Any]:
@@ -51,16 +53,37 @@ class Plan(Struct, frozen=True, dict=True):
 
     @cached_property
     def fitted(self) -> int | None:
-        """The prior under which weights are fitted by gradient, if any."""
-        return None
+        """The prior under which weights are fitted by gradient, if any: the first."""
+        code, settings, alphabet = self.priors[0].code, self.settings, self.tree.alphabet
+        is_smooth = self.priors[0].reading == "softmax" and "linear" in code.activations
+        is_free = settings.strategy == "annealed" and not settings.frozen
+        can_start = not alphabet.has_channels and all(map(self.can_fit, self.starts))
+        return 0 if is_smooth and is_free and can_start and alphabet.feed == "symbols" else None
 
     @cached_property
     def annealed(self) -> int | None:
         """The prior under which networks are mutated. Among many outputs, gradients do better."""
-        if self.fitted is None:
-            return 0
         last = len(self.priors) - 1
-        return last if last or len(self.tree.alphabet.outputs) <= FEW_OUTPUTS else None
+        has_few_outputs = len(self.tree.alphabet.outputs) <= FEW_OUTPUTS and not self.classes
+        return last if self.fitted is None or last or has_few_outputs else None
+
+    def can_fit(self, genes: Genes) -> bool:
+        """Whether its units are smooth sums, its inputs only given and its outputs only read."""
+        network = self.network(genes)
+        outputs, units = network.output_units, network.units
+        return (
+            all(unit.activation in SMOOTH and not unit.product for unit in units)
+            and all(unit.activation == "linear" for unit in units[: outputs.stop])
+            and not any(unit.bias for unit in units[: outputs.start])
+            and not any(e.source in outputs or e.target < outputs.start for e in network.edges)
+        )
+
+    @property
+    def most_fitted_edges(self) -> int:
+        return limits.SEARCH_EDGES * 9 // 10  # the rest is for classes and new units
+
+    def has_fitted_room(self, hidden: int, edges: int) -> bool:
+        return self.fixed_units + hidden <= limits.SEARCH_UNITS and edges <= limits.SEARCH_EDGES
 
     @property
     def fixed_units(self) -> int:
@@ -91,15 +114,11 @@ class Plan(Struct, frozen=True, dict=True):
     def readable(self, found: Found, task: TaskLine | None) -> Network:
         """The network as it is shown. One that grew from the user's own keeps its activations."""
         network, code = self.network(found.genes, found.prior, task), self.priors[found.prior].code
+        network = with_named_classes(network, self.classes)
         if self.starts or "linear" not in code.activations:
             return network
         plain = without_idle_activations(network, self.tree.alphabet)
         return plain if model_bits(plain, code) == found.model_bits else network
-
-    def confirms(self, found: Found) -> bool:
-        """Whether exact arithmetic gives the data bits that float64 gave."""
-        bits = exact_data_bits(self.network(found.genes, found.prior), self.tree)
-        return bits is not None and agree(bits, found.data_bits)
 
 
 def make_plan(
@@ -108,6 +127,7 @@ def make_plan(
     settings: SearchSettings,
     seed: int,
     starts: Sequence[Genes] = (),
+    classes: Classes = (),
 ) -> Plan:
     for prior in priors:
         check_code(prior.code)
@@ -122,11 +142,16 @@ def make_plan(
         is_cheap = any(p.code.name == "compact" or p.reading == "softmax" for p in priors)
         settings = replace(settings, hidden_units=48 if is_cheap else 16)
     alphabet = corpus.alphabet
-    units = len(alphabet.inputs) + len(alphabet.outputs)
-    limits.require_within(units, limits.SEARCH_UNITS, "inputs and outputs to search with")
-    empty = Plan(PrefixTree(alphabet, [], [], []), tuple(priors), settings, seed, tuple(starts))
-    most_nodes = limits.SEARCH_BYTES // (8 * empty.columns + _BYTES_A_NODE)
-    return Plan(prefix_tree(corpus, most_nodes), empty.priors, settings, seed, empty.starts)
+    symbols = max(len(alphabet.inputs), len(alphabet.outputs)) - 1  # not counting the boundary
+    limits.require_within(symbols, limits.SEARCH_SYMBOLS, "symbols to search with")
+    bare = PrefixTree(alphabet, [], [], [])
+    empty = Plan(bare, tuple(priors), settings, seed, tuple(starts), classes)
+    if classes and empty.fitted is None:
+        mend = "leave them out, or use softmax outputs, the default strategy and a smooth start"
+        raise InputError("features are of use only where weights are fitted by gradient", mend=mend)
+    columns = 0 if empty.annealed is None else empty.columns
+    most_nodes = limits.SEARCH_BYTES // (8 * columns + _BYTES_A_NODE)
+    return replace(empty, tree=prefix_tree(corpus, most_nodes))
 
 
 def start_genes(network: Network, alphabet: Alphabet, code: Code) -> Genes:

@@ -8,6 +8,7 @@ in the queue can run at once.
 from msgspec.structs import replace
 
 from mdlang.search import tuning
+from mdlang.search.gradient import tuning as fit
 from mdlang.search.plan import Plan
 from mdlang.search.state import Epoch, Island, Method, Outcome, SearchState
 from mdlang.search.strategies import strategy_of
@@ -26,7 +27,7 @@ def founders(plan: Plan) -> list[Island]:
     count = min(count, max(tuning.FIRST_ISLANDS, count // 4))
     fitted = [] if plan.fitted is None else [Island(method="fitted", prior=plan.fitted)]
     if plan.annealed is None:
-        return fitted * count
+        return fitted * min(count, fit.FIRST_ISLANDS)
     annealed = [Island(prior=plan.annealed)] * count
     if not plan.settings.frozen and not plan.starts:
         annealed[-1] = replace(annealed[-1], method="proposed")

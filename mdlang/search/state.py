@@ -66,8 +66,9 @@ class Cut(NamedTuple):
     """What may end an epoch early. It shortens the walk, and never steers it."""
 
     candidates: int | None = None  # in the run as a whole
-    deadline: float | None = None  # by the wall clock
+    deadline: float | None = None
     target: float | None = None
+    clock: str = "monotonic"  # the function of `time` that the deadline is by
 
 
 class Outcome(Struct, frozen=True):

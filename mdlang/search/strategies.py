@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mdlang.config.search import StrategyName
 from mdlang.search import tuning
+from mdlang.search.gradient import tuning as fit
 from mdlang.search.plan import Plan
 from mdlang.search.state import Island, Method
 
@@ -22,6 +23,10 @@ def _cycles(plan: Plan, island: Island) -> int:
     return tuning.CYCLE * tuning.cycles_an_epoch(len(plan.tree))
 
 
+def _steps(plan: Plan, island: Island) -> int:
+    return fit.CANDIDATES_A_STEP * fit.steps(len(plan.tree), island.age)
+
+
 def _generations(plan: Plan, island: Island) -> int:
     settings = plan.settings
     left = settings.generations - island.age * settings.migration_interval
@@ -34,6 +39,7 @@ STRATEGIES: dict[StrategyName, dict[Method, Strategy]] = {
     "annealed": {
         "annealed": _ANNEALED,
         "proposed": _ANNEALED._replace(searcher="mdlang.search.proposals:Proposing"),
+        "fitted": Strategy("mdlang.search.gradient.fitting:Fitting", fit.ISLANDS, _steps, True),
     },
     "paper": {"annealed": _PAPER},
 }

@@ -1,0 +1,1 @@
+"""Softmax networks whose weights are fitted by gradient, under the price of each edge."""
