@@ -21,8 +21,11 @@ _LAG_BITS = 16
 _DELAY_BITS = 12  # for a unit that holds a symbol one step longer
 # The most that a lag may leave of the bits of the later targets. It is less where no two words
 # that begin alike are answered differently, since memory alone might then do.
-_LEFT_IF_NEEDED, _LEFT_OTHERWISE = 0.8, 0.5
-_Nearby = dict[int | None, str]  # symbols by their offset, and at None the target before
+_LEFT_IF_CONFLICTS, _LEFT_OTHERWISE = 0.8, 0.5
+# What a context may hold: the symbol, the target and two symbols before, whether this is the first,
+# and for each step ahead its symbol and whether the word has ended.
+_Nearby = list[str | bool]
+_BEHIND = 5
 
 
 class Rewriting(NamedTuple):
@@ -43,7 +46,9 @@ def choose_lag(rewritings: Sequence[Rewriting]) -> int:
     for lag in range(1, MOST_CHOSEN_LAG + 1):
         other = _chances(steps, lag)
         price = _LAG_BITS + (lag - max(best, 1)) * _DELAY_BITS * symbols
-        share = _LEFT_IF_NEEDED if _conflicts(rewritings, best) else _LEFT_OTHERWISE
+        share = _LEFT_OTHERWISE
+        if _conflicts(rewritings, best):
+            share = _LEFT_IF_CONFLICTS if _conflicts(rewritings, lag) else 1
         pays = _bits(other) + price < _bits(chances)
         if pays and _bits(other[half:]) < share * _bits(chances[half:]):
             best, chances = lag, other
@@ -53,11 +58,11 @@ def choose_lag(rewritings: Sequence[Rewriting]) -> int:
 def _steps(rewriting: Rewriting) -> list[tuple[_Nearby, str]]:
     """A target that copies its symbol is the empty text, so that copying is learnt once."""
     word, targets = rewriting
-    steps = []
+    padded, steps = [BOUNDARY, BOUNDARY, *word, *[BOUNDARY] * MOST_CHOSEN_LAG], []
     for at, target in enumerate(targets):
-        nearby: _Nearby = {None: targets[at - 1] if at else ""}
-        for offset in range(-2, MOST_CHOSEN_LAG + 1):
-            nearby[offset] = word[at + offset] if 0 <= at + offset < len(word) else BOUNDARY
+        nearby: _Nearby = [word[at], targets[at - 1] if at else "", *padded[at : at + 2], not at]
+        for symbol in padded[at + 3 : at + 3 + MOST_CHOSEN_LAG]:
+            nearby += [symbol, symbol == BOUNDARY]
         steps.append((nearby, "" if target == word[at] else target))
     return steps
 
@@ -69,10 +74,8 @@ def _chances(steps: Sequence[tuple[_Nearby, str]], lag: int) -> list[float]:
     chances = _refined(contexts, targets, [1 / len(set(targets))] * len(steps))
     for _ in range(_CONTEXT):
         options = []
-        for offset in (0, None, -1, -2, *range(1, lag + 1)):
-            longer: list[Hashable] = [
-                (c, s[0][offset]) for c, s in zip(contexts, steps, strict=True)
-            ]
+        for part in range(_BEHIND + 2 * lag):
+            longer: list[Hashable] = [(c, s[0][part]) for c, s in zip(contexts, steps, strict=True)]
             options.append((_refined(longer, targets, chances), longer))
         options.append((chances, contexts))
         chances, contexts = min(options, key=lambda option: _bits(option[0]))

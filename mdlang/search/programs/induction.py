@@ -13,7 +13,7 @@ from mdlang.compiler.readings import Floats, Indices, error_bits
 from mdlang.network import ACTIVATIONS, Code
 from mdlang.search.programs.families import families
 from mdlang.search.programs.regression import Regression
-from mdlang.search.programs.rules import congruences, conjunctions
+from mdlang.search.programs.rules import congruences, conjunctions, contexts
 from mdlang.search.programs.screening import Screen
 from mdlang.search.programs.signals import ONE, Signal, apply, bits_of, prev
 from mdlang.search.programs.traces import Trace
@@ -22,6 +22,7 @@ from mdlang.search.programs.vocabulary import FIRST, Vocabulary
 _LONGEST_DELAY = 12
 _MOST_DELAYED = 60
 _FEEDBACK_STEPS = 3
+_CONTEXT_STEPS = 5
 _SCREENED_ROWS, _MOST_SCREENED_STEPS = 900, 6_000
 _SHORTLIST = 120
 _MOST_ATOMS = 8
@@ -84,9 +85,13 @@ class Induction:
             record, stale = min(record, regression.bits(choice)), 0 if gained else stale + 1
             if turn == attempt.rounds or stale > 1 or np.abs(misses).max() < _NO_MISS:
                 return
-            sample = self._sample(rows, misses)
-            vocabulary = self._vocabulary(sample, number, attempt, chosen, states)
-            shortlist, states = self._screen(vocabulary, number, base, chosen)
+            shortlist = self._contexts(rows, wanted[rows])
+            if self.channels:
+                vocabulary = self._vocabulary(
+                    self._sample(rows, misses), number, attempt, chosen, states
+                )
+                screened, states = self._screen(vocabulary, number, base, chosen)
+                shortlist += screened
 
     def _judged(self, signal: Signal, misses: Floats, scored: int) -> Formula:
         errors, is_exact = np.floor(misses + 0.5), bool(np.abs(misses).max() < _NO_MISS)
@@ -106,7 +111,7 @@ class Induction:
         """What every regression may use: recent inputs and, with feedback, recent targets."""
         inputs, targets = [*self.channels, *self.flags], self._targets() * feedback
         depth = int(self.trace.steps.depths[-1])
-        longest = min(_LONGEST_DELAY, max(2, _MOST_DELAYED // len(inputs)), depth // 2 + 3)
+        longest = min(_LONGEST_DELAY, max(3, _MOST_DELAYED // len(inputs)), depth // 2 + 3)
         signals = [ONE, *inputs, *targets[:number]]
         for back in range(1, longest + 1):
             recent = targets if back <= _FEEDBACK_STEPS else []
@@ -134,12 +139,26 @@ class Induction:
         signals = [signal for signal, fits in zip(signals, usable, strict=True) if fits]
         regression = Regression(signals, table[usable], target)
         # Some signals help only together, so all of the base is one start.
-        starts = ([ONE], chosen or [ONE], base)
-        numbered = ([n for n, s in enumerate(signals) if s in start] for start in starts)
+        starts = ([ONE], chosen or [ONE], base if self.channels else [ONE])
+        numbered = (
+            [n for n, s in enumerate(signals) if s in start]
+            for start in dict.fromkeys(map(tuple, starts))
+        )
         choices = (regression.improved(regression.independent(start)) for start in numbered)
         best = min(choices, key=regression.bits)
         self.work += _SOLVE_WORK * regression.solves
         return regression, best
+
+    def _contexts(self, rows: Indices, target: Floats) -> list[Signal]:
+        if not self.flags:
+            return []
+        places = [
+            [*(prev(flag, back) for flag in self.flags), 1 - prev(ONE, back)]
+            for back in range(_CONTEXT_STEPS)
+        ]
+        table = np.array([self.trace.table(flags)[:, rows] for flags in places])
+        self.work += 10 * table.size
+        return list(contexts(places, table, target))
 
     def _sample(self, rows: Indices, misses: Floats) -> Trace:
         """Few enough steps to screen on, with the worst misses among them."""
@@ -157,7 +176,7 @@ class Induction:
         states: Sequence[Signal],
     ) -> Vocabulary:
         targets = self._targets() * attempt.feedback
-        now = self.channels or self.flags
+        now = self.channels
         near = [*now, *map(prev, targets[number : number + 1]), *map(prev, now), *targets[:number]]
         near += [*map(prev, targets), *(prev(x, 2) for x in now)]
         tops = (np.nanmax(sample.values(s), initial=0) for s in (*now, self._targets()[number]))

@@ -30,6 +30,7 @@ _ATTEMPTS = (
 _WORK_ON_NUMBERS, _WORK_ON_SYMBOLS = 1_500_000_000, 400_000_000
 _MOST_STEPS, _DEEPEST = 16_000, 200
 _MOST_INPUTS, _MOST_FED_BACK = 64, 8
+_MOST_NUMBERED = 8
 _SOFTMAX_GAIN = 16
 
 
@@ -67,7 +68,7 @@ def _programs(plan: Plan, prior: Prior, work: int) -> Iterator[Network]:
     header = Header.of(None, prior.code, prior.reading)
     best = [Formula(ONE * 0, np.inf, fits=False, is_exact=False)] * len(steps.targets)
     solved: set[int] = set()
-    for attempt in _ATTEMPTS:
+    for attempt in _ATTEMPTS if induction.channels else _ATTEMPTS[:2]:
         if len(best) > _MOST_FED_BACK:
             attempt = attempt._replace(feedback=False)
         unsolved = [number for number in range(len(best)) if number not in solved]
@@ -93,11 +94,14 @@ def _numerals(symbols: tuple[str, ...]) -> list[int] | None:
 
 
 def _inputs(alphabet: Alphabet) -> tuple[list[Signal], list[Signal]]:
-    """The inputs as numbers, and as flags. A symbol's number is what it spells, or its place."""
+    """The inputs as numbers, and as flags. A symbol's number is what it spells, or its place
+    among a few."""
     inputs = [Signal("input", number=n) for n in range(len(alphabet.inputs))]
     if alphabet.has_channels or alphabet.feed == "expression":
         return inputs, []
     numbers = _numerals(alphabet.inputs) or range(len(inputs))
+    if isinstance(numbers, range) and len(inputs) > _MOST_NUMBERED:
+        return [], inputs
     value = total(zip(inputs, numbers, strict=True))
     return [value if len(value.terms) == 1 else apply("linear", value)], inputs
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.compiler.readings import Floats
+from mdlang.compiler.readings import Floats, Indices
 from mdlang.search.programs.signals import Signal, added, bits_of, relu, remainder, step, total
 
 _MOST_MODULUS = 1_000
 _MOST_CLASSES = 6
 _MOST_BOUNDS = 8
+_MOST_PLACES = 3
 _RESTARTS = 8
 Flags = NDArray[np.bool_]
 
@@ -89,3 +91,42 @@ def _covers(sets: Flags) -> Iterator[tuple[int, list[int]]]:
                 cover = rest
         yield int(np.bitwise_count(missed(cover)).sum()), cover
         packed[first] = 0
+
+
+def contexts(places: Sequence[Sequence[Signal]], table: Floats, target: Floats) -> Iterator[Signal]:
+    """Rules as phonology writes them: a symbol, in a context of sets of symbols at other places.
+
+    Each of `places` has flags of which one is on at a step, and `table[place, flag]` their values.
+    """
+    if not np.isin(target, (0, 1)).all():
+        return
+    symbols, is_on = table.argmax(axis=1), target == 1
+    # The place that says most about the target is the one that is rewritten.
+    hits, counts = table @ target, table.sum(axis=2)
+    focus = int((hits**2 / np.maximum(counts, 1)).sum(axis=1).round(6).argmax())
+    others = [place for place in range(len(places)) if place != focus]
+    for symbol in np.flatnonzero((hits[focus] > 0) & (hits[focus] < counts[focus])).tolist():
+        here = symbols[focus] == symbol
+        for holds in (is_on, ~is_on):
+            inside, outside = symbols[:, here & holds], symbols[:, here & ~holds]
+            found = [
+                _context(places, chosen, inside, outside)
+                for count in range(1, _MOST_PLACES + 1)
+                for chosen in combinations(others, count)
+            ]
+            _, breaches = min(found, key=lambda each: (each[0], bits_of([each[1]])))
+            yield relu(places[focus][symbol] - breaches)
+
+
+def _context(
+    places: Sequence[Sequence[Signal]], chosen: Sequence[int], inside: Indices, outside: Indices
+) -> tuple[int, Signal]:
+    """How many steps outside a rule its context lets in, and at how many places it is not met."""
+    breaches = []
+    for place in chosen:
+        allowed, flags = np.unique(inside[place]), places[place]
+        barred = np.setdiff1d(outside[place], allowed)
+        outside = outside[:, ~np.isin(outside[place], barred)]
+        ways = added(flags[n] for n in barred), 1 - added(flags[n] for n in allowed)
+        breaches.append(ways[len(allowed) <= len(barred)])
+    return outside.shape[1], added(breaches)
