@@ -11,7 +11,7 @@ from mdlang.interface.alphabet import Alphabet
 
 
 class Example(NamedTuple):
-    """One sequence, read from a zero state, that occurs `times` times.
+    """One sequence, read from a zero state, that occurs `times` times, which may be a decimal.
 
     After `tokens[t]` the network is scored on `targets[t]`: an index into the alphabet's classes,
     what `Alphabet.row` turns into numbers, or None for a step that is not scored.
@@ -19,10 +19,10 @@ class Example(NamedTuple):
 
     tokens: tuple[int, ...]
     targets: tuple[int | None, ...]
-    times: int = 1
+    times: int | float = 1
 
 
-def labelled(string: Sequence[int], label: int, times: int = 1) -> Example:
+def labelled(string: Sequence[int], label: int, times: float = 1) -> Example:
     """A string of tokens with its class. The # before it gives the empty string a step too."""
     return Example((0, *string), (*[None] * len(string), label), times)
 
@@ -39,7 +39,7 @@ class Corpus:
 
 def merged(parts: Iterable[Corpus]) -> Corpus:
     """One or more corpora as one, with each distinct example once, in order of first appearance."""
-    times: defaultdict[tuple[tuple[int, ...], tuple[int | None, ...]], int] = defaultdict(int)
+    times: defaultdict[tuple[tuple[int, ...], tuple[int | None, ...]], float] = defaultdict(int)
     steps = 0
     for part in parts:
         for tokens, targets, count in part.examples:

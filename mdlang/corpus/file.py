@@ -118,7 +118,7 @@ class CorpusFile:
                     if line or keeps_blanks:
                         body, times = self.uncounted(line)
                         tokens, targets, _ = self._format.example(body, alphabet)
-                        examples[line] = Example(tokens, targets, times)  # type: ignore[arg-type]
+                        examples[line] = Example(tokens, targets, times)
                 except InputError as error:
                     if unknown is None or not isinstance(error, UnknownSymbol):
                         raise error.at(batch.place(line)) from None
