@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mdlang.runs import Result
 
 app = typer.Typer()
-_INTERRUPTED = 130
+_NOT_PROVED, _INTERRUPTED = 3, 130
 _KEYS = "model_bits data_bits total_bits candidates seed seconds cpu_seconds stopped"
 _STOPPED = {
     "target": "reached the target",
@@ -49,6 +49,13 @@ def evolve(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    until_proved: Annotated[
+        bool,
+        typer.Option("--until-proved", help="Let the task steer, to the shortest proved network."),
+    ] = False,
+    unaided: Annotated[
+        bool, typer.Option("--unaided", help="With that, build no start from the task's machine.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Search for the network of least description length.
@@ -77,6 +84,8 @@ def evolve(
                 resume=resume,
                 scheduler=scheduler,
                 progress=show,
+                until_proved=until_proved,
+                unaided=unaided,
             )
     except runs.Interrupted as interruption:
         if interruption.result:
@@ -84,6 +93,17 @@ def evolve(
         console(stderr=True).print(f"Saved. Go on with: --out {folder} --resume", soft_wrap=True)
         raise typer.Exit(_INTERRUPTED) from None
     _print(result, as_json)
+    if result.steered and not (result.verdict and result.verdict.verdict == "proved"):
+        raise typer.Exit(_NOT_PROVED)
+
+
+def _choice(result: "Result") -> dict[str, object]:
+    """The keys of a run whose network was not chosen by total bits alone."""
+    if not result.notes:
+        return {}
+    total = result.unconstrained and result.unconstrained.total_bits
+    keys = {key: getattr(result, key) for key in ("steered", "built", "notes")}
+    return keys | {"unconstrained_bits": total}
 
 
 def _print(result: "Result", as_json: bool) -> None:
@@ -96,6 +116,7 @@ def _print(result: "Result", as_json: bool) -> None:
             {key: getattr(result, key) for key in _KEYS.split()}
             | {"best": best, "verdict": verdict}
             | {"bits_a_step": result.bits_a_step, "warnings": result.warnings}
+            | _choice(result)
         )
         tell("warning", result.warnings)
         return
@@ -105,6 +126,8 @@ def _print(result: "Result", as_json: bool) -> None:
         f"The search {_STOPPED[result.stopped]}: {result.candidates:,} candidates"
         f" in {result.seconds:.1f} s, seed {result.seed}. Wrote {best}"
     )
+    for note in result.notes:
+        print(note)
     if result.bits_a_step:
         print(result.bits_a_step)
     tell("warning", result.warnings)

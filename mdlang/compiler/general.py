@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from mdlang.compiler import demands
 from mdlang.compiler import program as ops
 from mdlang.compiler.blocks import FORECAST, HEAD, ROUND
 from mdlang.compiler.llvm import (
@@ -34,8 +35,11 @@ _SAME_BITS = 1e-6
 _Cost = Callable[[Value, Value], Value]
 
 
-def compile_scorer(outputs: int, reading: Reading, allowed: Sequence[Activation]) -> MachineCode:
-    return MachineCode(_Scorer(outputs, reading, allowed).emit(), "score", optimise=True)
+def compile_scorer(
+    outputs: int, reading: Reading, allowed: Sequence[Activation], judged: bool = False
+) -> MachineCode:
+    """One that is `judged` also holds each node to the demands of a task."""
+    return MachineCode(_Scorer(outputs, reading, allowed).emit(judged), "score", optimise=True)
 
 
 def _field(address: Value, record: np.dtype[np.void], name: str) -> Value:
@@ -56,7 +60,7 @@ class _Scorer:
     def field(self, name: str) -> Value:
         return _field(self.code.arguments[0], _PROGRAM, name)
 
-    def emit(self) -> str:
+    def emit(self, judged: bool) -> str:
         code, zero = self.code, self.code.constant(INT, 0)
         tail, blocks, block_bytes, heads, rounds, forecasts = (
             self.field(name).load(INT)
@@ -73,7 +77,10 @@ class _Scorer:
             with code.loop(zero, _field(head, HEAD, "passes").load(INT) * has_core):
                 self.interpret(zero, here, parents)
             self.interpret(tail, here, parents)
-            costs_of = self.read(here, head)
+            outputs = self.read(here)
+            costs_of = _COST[self.reading](self, outputs, head)
+            if judged:
+                bits.set(bits.get() + self.judge(outputs, block))
             first, stop = (_field(head, HEAD, end).load(INT) for end in ("first", "stop"))
             with code.loop(first, stop, len(costs_of)) as turn:
                 for extra, cost_of in enumerate(costs_of):
@@ -136,13 +143,23 @@ class _Scorer:
             dispatch()
         code.place(stop)
 
-    def read(self, here: Value, head: Value) -> list[_Cost]:
-        """Read a block's outputs, and return what gives the bits of each round of a target."""
-        outputs = [
+    def read(self, here: Value) -> list[Value]:
+        return [
             (here + (self.field("outputs") + 8 * n).load(INT) * _VECTOR_BYTES).load(FLOATS)
             for n in range(self.outputs)
         ]
-        return _COST[self.reading](self, outputs, head)
+
+    def judge(self, outputs: list[Value], block: Value) -> Value:
+        """The bits that a block's faults cost."""
+        rows = demands.rows(self.outputs)
+        table = self.field("demands").load(INT) + block * (rows * _VECTOR_BYTES)
+        legal = [(table + row * _VECTOR_BYTES).load(FLOATS) for row in range(rows)]
+        tolerance = self.field("tolerance").load(FLOAT).spread()
+        faults = (demands.FAULTS[self.reading](outputs, legal, tolerance) > 0.0).select(
+            self.zeros + 1.0, 0.0
+        )
+        self.floored.set(self.floored.get() + faults)
+        return faults.total() * self.field("fault_bits").load(FLOAT)
 
     def numeric(self, outputs: list[Value], head: Value) -> list[_Cost]:
         scale = _field(head, HEAD, "scale").load(FLOAT).spread()
@@ -193,6 +210,7 @@ def _error_bits(rounded: Value, targets: Value, _: Value) -> Value:
     return (error < math.inf).select(bits, math.inf)
 
 
+# What gives the bits of each round of a target, from a block's outputs and its head.
 _COST: dict[Reading, Callable[[_Scorer, list[Value], Value], list[_Cost]]] = {
     "normalised": lambda scorer, outputs, _: [scorer.shares([*map(LOWER["relu"], outputs)])],
     "softmax": lambda scorer, outputs, _: [scorer.shares(softmax_masses(outputs))],

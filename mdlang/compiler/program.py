@@ -39,7 +39,11 @@ class Program:
     stale_bits: float
     bits: float
     blocks_passed: int
-    floored: float  # how many targets `least_chance` was used for
+    floored: float  # how many targets `least_chance` was used for, and how many faults there were
+    # For a scorer that judges: the address of a `demand_table`, and what a fault adds to the bits.
+    demands: int
+    tolerance: float
+    fault_bits: float
     # Addresses of the arrays of `Blocks`.
     values: int
     heads: int

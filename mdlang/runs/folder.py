@@ -17,11 +17,12 @@ from mdlang.files import make_folder, read_text, to_json, write_whole
 from mdlang.network import Classes, Code
 from mdlang.search.driver import Budget
 from mdlang.search.genes import Genes
-from mdlang.search.plan import Plan, Prior
+from mdlang.search.plan import Plan, Prior, Steering
 from mdlang.search.state import Improvement, SearchState
 
 FORMAT = 2
 CHECKPOINT = "checkpoint.json"
+UNCONSTRAINED = "unconstrained.mdl"
 _LOCK = ".lock"
 _MOST_BYTES = 2_000_000_000
 
@@ -36,10 +37,11 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     starts: tuple[Genes, ...]
     priors: tuple[Prior, ...] = ()  # none where format 1 can say them: `code`, read by default
     classes: Classes = ()
+    steering: Steering | None = None
 
     @property
     def format(self) -> int:
-        return FORMAT if self.priors else 1
+        return FORMAT if self.priors or self.steering else 1
 
     @staticmethod
     def of(plan: Plan) -> "Identity":
@@ -53,11 +55,17 @@ class Identity(Struct, frozen=True, omit_defaults=True):
         code = plan.priors[0].code
         is_plain = plan.priors == (Prior(code, alphabet.readings[0]),) and code.name != "compact"
         priors = () if is_plain else plan.priors
-        return Identity(digest, code, plan.settings, plan.seed, plan.starts, priors, plan.classes)
+        return Identity(
+            digest, code, plan.settings, plan.seed, plan.starts, priors, plan.classes, plan.steering
+        )
 
     def changes_from(self, old: "Identity") -> Iterator[str]:
         if self.corpus_sha256 != old.corpus_sha256:
             yield "the corpus"
+        if self.steering != old.steering:
+            is_task = self.steering and old.steering and self.steering.task != old.steering.task
+            yield "the task" if is_task else "--until-proved or --unaided"
+            return
         if self.classes != old.classes:
             yield "the features"
         if self.starts != old.starts:
@@ -117,7 +125,7 @@ class RunFolder:
         if not resume and has_run:
             mend = "pass --resume to go on with it, or name another folder with --out"
             raise InputError("a run is here already", place, mend)
-        ours = ("best.mdl", "front", "progress.csv", "report.html", "run.json")
+        ours = ("best.mdl", "front", "progress.csv", "report.html", "run.json", UNCONSTRAINED)
         if not resume and (taken := [name for name in ours if (self.path / name).exists()]):
             mend = "name another folder with --out"
             raise InputError(f"a run would overwrite the {taken[0]} that is here", place, mend)
@@ -164,6 +172,11 @@ class RunFolder:
             if path.name not in names:
                 path.unlink()
                 self._written.pop(path, None)
+
+    def remove(self, name: str) -> None:
+        """A file that this run wrote, and that no longer applies."""
+        if self._written.pop(self.path / name, None):
+            (self.path / name).unlink(missing_ok=True)
 
     def write(self, name: str, text: str) -> None:
         path = self.path / name

@@ -1,24 +1,31 @@
 """From a problem to the plan of a search: which priors compete, and from which networks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 
 from mdlang.config.problem import Problem
 from mdlang.errors import InputError, Place
 from mdlang.language import load
 from mdlang.network import Code, Network
-from mdlang.search.plan import FEW_OUTPUTS, Plan, Prior, make_plan, start_genes
+from mdlang.search.plan import FEW_OUTPUTS, Plan, Prior, Steering, make_plan, start_genes
+
+# The shortest network, or the shortest proved one, with or without a start built from the task.
+Aim = Literal["short", "proved", "proved unaided"]
 
 
-def is_open(problem: Problem) -> bool:
+def is_open(problem: Problem, steered: bool = False) -> bool:
     """Whether the choice of the prior is left to the search."""
-    return problem.task_settings is None and problem.open_network
+    return (steered or problem.task_settings is None) and problem.open_network
 
 
-def plan_for(problem: Problem, seed: int, open_prior: bool) -> Plan:
+def plan_for(problem: Problem, seed: int, open_prior: bool, aim: Aim = "short") -> Plan:
     paths = [problem.folder / name for name in problem.search_settings.start]
     networks = [load(path) for path in paths]
     priors, starts = _priors(problem, networks, open_prior), []
+    if aim != "short" and open_prior and not networks:
+        priors = [Prior(priors[0].code, problem.corpus.alphabet.readings[0])]
     for path, network in zip(paths, networks, strict=True):
         try:
             if network.reading != priors[0].reading:
@@ -27,7 +34,30 @@ def plan_for(problem: Problem, seed: int, open_prior: bool) -> Plan:
             starts.append(start_genes(network, problem.corpus.alphabet, priors[0].code))
         except InputError as error:
             raise error.at(Place(str(path))) from None
-    return make_plan(problem.corpus, priors, problem.search_settings, seed, starts, problem.classes)
+    steering = None if aim == "short" else _steering(problem, priors[0], aim)
+    settings = problem.search_settings
+    return make_plan(problem.corpus, priors, settings, seed, starts, problem.classes, steering)
+
+
+def require_steerable(problem: Problem) -> None:
+    if problem.task_settings is None:
+        mend = "give a task file with a [task] section; `mdlang explain` can suggest one"
+        raise InputError("--until-proved needs a specification to prove against", mend=mend)
+    if problem.search_settings.strategy != "annealed":
+        mend = "leave out [search] strategy"
+        raise InputError("--until-proved works with the annealed strategy only", mend=mend)
+
+
+def _steering(problem: Problem, prior: Prior, aim: Aim) -> Steering:
+    from mdlang.search.steering.building import built
+
+    assert problem.task_settings and problem.task
+    if aim == "proved" and not problem.search_settings.frozen:
+        with suppress(InputError):  # it is past the limits of the search
+            if network := built(problem.task, prior.code, prior.reading):
+                genes = start_genes(network, problem.corpus.alphabet, prior.code)
+                return Steering(problem.task_settings, genes)
+    return Steering(problem.task_settings)
 
 
 def _priors(problem: Problem, starts: Sequence[Network], open_prior: bool) -> list[Prior]:

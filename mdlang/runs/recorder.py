@@ -2,11 +2,13 @@
 
 import math
 import shlex
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 
 from mdlang.config.problem import Problem
 from mdlang.language import to_text
-from mdlang.runs.folder import Checkpoint, Identity, RunFolder, versions
+from mdlang.runs.choice import Choice, choose, mislabels
+from mdlang.runs.folder import UNCONSTRAINED, Checkpoint, Identity, RunFolder, versions
 from mdlang.runs.result import Progress, Result, Scored
 from mdlang.search.confirmation import confirms
 from mdlang.search.driver import Search
@@ -25,36 +27,44 @@ class Recorder:
         self._versions = versions()
         self._confirmed: dict[Found, bool] = {}
         self._saved_at = -math.inf
-        self._saved_best: Found | None = None
+        self._saved: tuple[Found | None, ...] = (None, None)
+        self._errs = cache(partial(mislabels, plan, problem.corpus))
         self._scored = cache(self._to_scored)
 
     def _to_scored(self, found: Found) -> Scored:
         network = self._plan.readable(found, self._problem.task_line)
         return Scored(network, found.model_bits, found.data_bits)
 
+    def _choice(self, standing: Standing) -> Choice:
+        return choose(self._plan, standing, self._errs)
+
     def progress(self, search: Search) -> Progress:
         latest = search.state.latest
-        best = self._scored(latest.best) if latest.best else None
-        return Progress(search.started, search.seconds, latest.candidates, best, search.waiting_for)
+        found = self._choice(latest).found
+        best = self._scored(found) if found else None
+        state = search.started, search.seconds, latest.candidates
+        return Progress(*state, best, search.waiting_for, latest.proved is not None)
 
     def save_if_due(self, search: Search) -> None:
         overdue = search.seconds - self._saved_at > _CHECKPOINT_SECONDS
-        if self._folder and (overdue or search.state.latest.best != self._saved_best):
+        latest = search.state.latest
+        if self._folder and (overdue or (latest.best, latest.findings.chosen) != self._saved):
             self._save(search, self._folder, None)
             if overdue:
                 self._saved_at = search.seconds
-                self._write_front(self._folder, self._front(search.state.latest, final=False))
+                self._write_front(self._folder, self._front(latest, final=False))
 
     def finish(self, search: Search, stopped: str) -> Result | None:
         latest = search.state.latest
         if self._folder:
             self._save(search, self._folder, stopped)
-        if latest.best is None:
+        choice = self._choice(latest)
+        if choice.found is None:
             return None
         front = self._front(latest, final=stopped != "interrupted")
         if self._folder:
             self._write_front(self._folder, front)
-        best = self._scored(latest.best)
+        best, other = self._scored(choice.found), choice.unconstrained
         return Result(
             best.network,
             best.model_bits,
@@ -66,10 +76,16 @@ class Recorder:
             stopped,
             tuple(map(self._scored, front)),
             self._folder.path if self._folder else None,
+            steered=self._plan.steering is not None,
+            built=choice.built,
+            unconstrained=self._scored(other) if other else None,
+            notes=choice.notes,
         )
 
     def replay(self, candidates: int) -> str:
         name, seed = shlex.join([self._problem.name, *self._problem.flags]), self._plan.seed
+        if steering := self._plan.steering:
+            name += " --until-proved" + " --unaided" * (steering.built is None)
         return f"mdlang evolve {name} --seed {seed} --candidates {candidates}"
 
     def _front(self, standing: Standing, final: bool) -> tuple[Found, ...]:
@@ -82,11 +98,11 @@ class Recorder:
         best = [standing.best] if standing.best else []
         return pareto([*best, *(found for found in ranked if self._confirmed.get(found))])
 
-    def _text(self, found: Found, origin: str) -> str:
+    def _text(self, found: Found, origin: str, notes: Sequence[str] = ()) -> str:
         bits = (
             f"{found.model_bits} model + {found.data_bits:.2f} data = {found.total_bits:.2f} bits"
         )
-        return to_text(self._scored(found).network, [origin, bits])
+        return to_text(self._scored(found).network, [origin, bits, *notes])
 
     def _write_front(self, folder: RunFolder, front: tuple[Found, ...]) -> None:
         origin = "Evolved: the best network of its size in this run."
@@ -95,11 +111,18 @@ class Recorder:
     def _save(self, search: Search, folder: RunFolder, stopped: str | None) -> None:
         latest, problem = search.state.latest, self._problem
         folder.write_checkpoint(Checkpoint(self.identity, search.budget, search.state))
-        if latest.best:
-            origin = f"Evolved: {self.replay(latest.log[-1].candidates)}"
-            folder.write("best.mdl", self._text(latest.best, origin))
-        self._saved_best = latest.best
-        folder.write_log(latest.log)
+        choice = self._choice(latest)
+        if choice.found:
+            how = "Built from the task, then annealed" if choice.built else "Evolved"
+            origin = f"{how}: {self.replay(choice.log[-1].candidates)}"
+            folder.write("best.mdl", self._text(choice.found, origin, choice.reasons))
+        if choice.unconstrained:
+            origin = f"Evolved from the corpus alone: {self.replay(latest.log[-1].candidates)}"
+            folder.write(UNCONSTRAINED, self._text(choice.unconstrained, origin))
+        else:
+            folder.remove(UNCONSTRAINED)
+        self._saved = latest.best, latest.findings.chosen
+        folder.write_log(choice.log)
         folder.write_summary(
             {
                 "format": self.identity.format,
@@ -112,6 +135,7 @@ class Recorder:
                 "seed": self._plan.seed,
                 "budget": search.budget,
                 "stopped": stopped,
+                **({"steered": True, "built": choice.built} if self._plan.steering else {}),
                 "candidates": latest.candidates,
                 "seconds": latest.seconds,
                 "replay": self.replay(latest.candidates),

@@ -31,6 +31,7 @@ class Progress:
     candidates: int
     best: Scored | None
     waiting_for: str | None = None
+    proved: bool = False  # whether `best` is, in a search until proved
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Result(Scored):
     "target", "candidates", "time", "generations", "settled" or "interrupted". `cpu_seconds` is what
     the workers spent on those candidates. `verdict` is None where the task is not known.
     `bits_a_step` sets it beside the n-grams, and `warnings` say what to try if it is poor.
+
+    `steered` says that the specification steered the search, and `built` that the network descends
+    from one built from it. Where the network was not chosen by total bits alone, `unconstrained`
+    is the one that was, and `notes` say why.
     """
 
     seed: int
@@ -53,6 +58,10 @@ class Result(Scored):
     verdict: "Verdict | None" = None
     bits_a_step: BitsAStep | None = None
     warnings: tuple[str, ...] = ()
+    steered: bool = False
+    built: bool = False
+    unconstrained: Scored | None = None
+    notes: tuple[str, ...] = ()
 
 
 class Interrupted(KeyboardInterrupt):

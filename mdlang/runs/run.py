@@ -17,7 +17,7 @@ from mdlang.corpus.data import Corpus
 from mdlang.errors import InputError, Place
 from mdlang.runs.advice import advice
 from mdlang.runs.folder import RunFolder
-from mdlang.runs.planning import is_open, plan_for
+from mdlang.runs.planning import Aim, is_open, plan_for, require_steerable
 from mdlang.runs.recorder import Recorder
 from mdlang.runs.result import Interrupted, Progress, Result
 from mdlang.runs.signals import terminate_as_interrupt
@@ -28,7 +28,7 @@ from mdlang.search.plan import Plan
 from mdlang.search.state import Standing
 from mdlang.search.workers import ClusterWorkers, LocalWorkers, Workers
 
-_VERDICT_SECONDS = 5.0
+_VERDICT_SECONDS, _KNOWN_PROOF_SECONDS = 5.0, 300.0
 
 
 def evolve(
@@ -43,6 +43,8 @@ def evolve(
     resume: bool = False,
     scheduler: str | None = None,
     progress: Callable[[Progress], None] | None = None,
+    until_proved: bool = False,
+    unaided: bool = False,
     **settings: object,
 ) -> Result:
     """Search for the network of least description length, on all cores.
@@ -51,6 +53,9 @@ def evolve(
     With `out` it keeps a run folder, and `resume` goes on from that, with its seed and budget
     unless they are given. The seed of a new run is 1 by default. `scheduler` is a Dask address.
     Any key of `[corpus]`, `[network]` or `[search]` may be given as a keyword.
+
+    With `until_proved` the task's specification steers it to the shortest network that the verifier
+    proves. One start is then built from the task's machine, unless it is to be `unaided`.
     """
     seed, workers = whole(seed, "seed"), whole(workers, "workers")
     candidates = whole(candidates, "candidates")
@@ -64,12 +69,21 @@ def evolve(
     if resume and out is None:
         raise InputError("resuming needs the run's folder", mend="give it as `out`")
     problem, budget = resolve(task, **settings), Budget(seconds, candidates, target)
+    if unaided and not until_proved:
+        raise InputError("--unaided is a way of --until-proved", mend="give both, or neither")
+    aim: Aim = "proved unaided" if unaided else "proved" if until_proved else "short"
+    if until_proved:
+        require_steerable(problem)
     problem.check_files()
     folder = None if out is None else RunFolder(Path(out))
-    plan = plan_for(problem, 1 if seed is None else seed, is_open(problem))
+    plan = plan_for(problem, 1 if seed is None else seed, is_open(problem, until_proved), aim)
     with terminate_as_interrupt(), folder.claimed(resume) if folder else nullcontext():
         saved = folder.read() if folder and resume else None
-        if saved and not saved.identity.priors and is_open(problem):
+        if saved and saved.identity.steering and not until_proved:
+            require_steerable(problem)
+            aim = "proved" if saved.identity.steering.built else "proved unaided"
+            plan = plan_for(problem, plan.seed, is_open(problem, steered=True), aim)
+        elif saved and not saved.identity.priors and is_open(problem):
             plan = plan_for(problem, plan.seed, open_prior=False)
         if saved and seed is None:
             plan = msgspec.structs.replace(plan, seed=saved.identity.seed)
@@ -117,7 +131,10 @@ def _conclude(
     if problem.task:
         from mdlang.verifier import verify
 
-        verdict = verify(result.network, problem, prove=True, seconds=_VERDICT_SECONDS)
+        seconds = _KNOWN_PROOF_SECONDS if search.state.latest.proved else _VERDICT_SECONDS
+        verdict = verify(result.network, problem, prove=True, seconds=seconds)
+        if result.steered and verdict.verdict != "proved":
+            verdict = replace(verdict, advice="go on with --resume and a larger --time")
         result = replace(result, verdict=verdict)
     figures = bits_a_step(result.network, problem.corpus, _held_out(problem))
     result = replace(result, bits_a_step=figures)
@@ -138,12 +155,14 @@ def _held_out(problem: Problem) -> Corpus | None:
 def _report(problem: Problem, result: Result, standing: Standing, replay: str) -> str:
     from mdlang.report import report_html
 
+    log = standing.findings_log if result.unconstrained or result.steered else standing.log
     return report_html(
         network=result.network,
         problem=problem,
+        steered=result.steered,
         data_bits=result.data_bits,
         progress=[
-            *((entry.seconds, entry.candidates, entry.total_bits) for entry in standing.log),
+            *((entry.seconds, entry.candidates, entry.total_bits) for entry in log),
             (result.seconds, result.candidates, result.total_bits),
         ],
         front=[(each.network, each.model_bits, each.data_bits) for each in result.front],
@@ -152,5 +171,6 @@ def _report(problem: Problem, result: Result, standing: Standing, replay: str) -
             "Replay": replay,
             "Search": f"{problem.search_settings.strategy}, {result.seconds:.1f} s",
             "Stopped": result.stopped,
+            **({"Choice": " ".join(result.notes)} if result.notes else {}),
         },
     )

@@ -20,7 +20,7 @@ _STRETCH = 2_500  # candidates between looks at the clock
 _STRETCH_BLOCKS = 2_500_000  # and the most blocks that they may score
 
 
-class _Phase(NamedTuple):
+class Phase(NamedTuple):
     candidates: int
     hottest: float
     coldest: float
@@ -31,6 +31,8 @@ class _Phase(NamedTuple):
 
 
 class Annealing(NativeSearch):
+    gentle_share = tuning.GENTLE_SHARE
+
     def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
         super().__init__(plan, epoch, rng)
         context, self._epoch, self._rng = self._context, epoch, rng
@@ -70,7 +72,7 @@ class Annealing(NativeSearch):
 
     def _score(self, genes: Genes) -> None:
         """Put a network on the front, if it belongs there."""
-        phase = _Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, self._context.blocks.count)
+        phase = Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, self._context.blocks.count)
         next(self._cool(self._context.row(genes), phase, 0))
 
     def _origin(self) -> Genes:
@@ -92,9 +94,9 @@ class Annealing(NativeSearch):
         classes = max(2, len(self._context.plan.tree.alphabet.classes))
         return 100 + float(blocks.seen[-1]) * math.log2(classes) - blocks.floor
 
-    def _phases(self) -> Iterator[_Phase]:
+    def _phases(self) -> Iterator[Phase]:
         everything = self._context.blocks.count
-        gentle = self._island.stale > 0 and self._rng.random() < tuning.GENTLE_SHARE
+        gentle = self._island.stale > 0 and self._rng.random() < self.gentle_share
         hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
         hot *= (self._excess() / tuning.HEAT_EXCESS) ** tuning.HEAT_EXPONENT
         hot = min(hot * tuning.GENTLE_HEAT, tuning.GENTLE_HOTTEST) if gentle else hot
@@ -103,12 +105,12 @@ class Annealing(NativeSearch):
         blocks = min(everything, int(tuning.HOT_BLOCKS * self._spread(tuning.HOT_BLOCKS_SPREAD)))
         hot_candidates, cold = tuning.CYCLE - cold_candidates, min(warm, tuning.COLD)
         if gentle:
-            yield _Phase(hot_candidates, hot, warm, least_chance, everything, strict=False)
+            yield Phase(hot_candidates, hot, warm, least_chance, everything, strict=False)
         else:
-            yield _Phase(hot_candidates, hot, warm, least_chance, blocks, tuning.SIZE_TAX)
-        yield _Phase(cold_candidates, warm, cold, tuning.COLD_LEAST_CHANCE, everything)
+            yield Phase(hot_candidates, hot, warm, least_chance, blocks, tuning.SIZE_TAX)
+        yield Phase(cold_candidates, warm, cold, tuning.COLD_LEAST_CHANCE, everything)
 
-    def _cool(self, row: Rows, phase: _Phase, most: int) -> Iterator[tuple[int, Found | None]]:
+    def _cool(self, row: Rows, phase: Phase, most: int) -> Iterator[tuple[int, Found | None]]:
         context, blocks = self._context, self._context.blocks
         seen = np.maximum(blocks.seen, 1)
         part = float(seen[phase.blocks - 1] / seen[-1])
@@ -141,7 +143,7 @@ class Annealing(NativeSearch):
             found = Found(model, data, genes_of(self._best_row), context.prior)
             yield count, found if data < math.inf else None
 
-    def _settle(self, reached: Found | None) -> None:
+    def _after(self, reached: Found | None) -> Island:
         island = self._island
         current, record, stale = island.current, island.record, island.stale + 1
         if reached:
@@ -150,10 +152,15 @@ class Annealing(NativeSearch):
             slack = -tuning.DRIFT * self._excess() * math.log(1 - self._rng.random())
             if current is None or reached.total_bits < current.total_bits + slack:
                 current = reached
+        return Island(current=current, record=record, stale=stale)
+
+    def _settle(self, reached: Found | None) -> None:
+        island = self._after(reached)
+        current, record, stale = island.current, island.record, island.stale
         best, floor = self._epoch.best, self._context.blocks.floor
         nearness = min(1.0, (best.total_bits - floor) / (record - floor)) if best and current else 0
         if stale < tuning.PATIENT_CYCLES * (1 + tuning.FAVOUR * nearness**tuning.FAVOUR_EXPONENT):
-            self._island = Island(current=current, record=record, stale=stale)
+            self._island = island
         elif best and self._rng.random() < tuning.ADOPT and self._can_hold(best):
             self._island = Island(current=best, record=best.total_bits)
         else:

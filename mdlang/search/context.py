@@ -23,14 +23,13 @@ Rows = NDArray[np.int64]
 
 
 class Context:
+    judged = False  # whether its scorer holds networks to a task
+
     def __init__(self, plan: Plan, prior: int = 0) -> None:
         tree, code, reading = plan.tree, plan.priors[prior].code, plan.priors[prior].reading
         alphabet = tree.alphabet
         self.plan, self.prior = plan, prior
-        self.blocks = blocks = Blocks(
-            alphabet, tree.parents, tree.tokens, tree.counts, plan.columns
-        )
-        self._scorer = compile_scorer(len(alphabet.outputs), reading, code.activations)
+        self._scorer = compile_scorer(len(alphabet.outputs), reading, code.activations, self.judged)
         self.row_width = 2 + plan.most_units + plan.most_edges
         self.front_rows = np.zeros((FRONT_SLOTS, self.row_width), np.int64)
         self.workspaces = np.zeros(1, layout(Workspace))
@@ -47,7 +46,12 @@ class Context:
         for parts in product(range(1, COMMON_SPAN), repeat=2):
             word = weight_word(Weight(1, *parts))
             prices["weight_bits"][parts[0] * COMMON_SPAN + parts[1]] = len(word)
-        scorer["floor"], scorer["address"] = blocks.floor, self._scorer.address
+        scorer["address"] = self._scorer.address
+        self.use(Blocks(alphabet, tree.parents, tree.tokens, tree.counts, plan.columns))
+
+    def use(self, blocks: Blocks) -> None:
+        scorer = self.work["scorer"]
+        self.blocks, scorer["floor"] = blocks, blocks.floor
         program = scorer["program"]
         for array in ("values", "heads", "rounds", "forecasts"):
             program[array] = getattr(blocks, array).ctypes.data
@@ -84,8 +88,10 @@ class Context:
 class NativeSearch:
     """What the strategies that run in Numba share: a context that no earlier epoch has marked."""
 
+    context_kind: type[Context] = Context
+
     def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
-        self._context = plan.kept(Context, epoch.island.prior)
+        self._context = plan.kept(self.context_kind, epoch.island.prior)
         self._context.reset(int(rng.random() * 2**53))
         self.front, self.least_total = self._context.front, self._context.least_total
 

@@ -63,13 +63,16 @@ class Search:
                 losses = 0
             except TimeoutError:
                 if self.budget.seconds and self.seconds > self.budget.seconds + _GRACE_SECONDS:
-                    self.reason = "time" if self.state.latest.best else None
+                    self.reason = "time" if self._has_network() else None
             except WorkerLostError:
                 self._pending.clear()
                 if (losses := losses + 1) == _MOST_LOSSES:
                     mend = "if memory is short, use fewer --workers; then --resume"
                     raise InputError("workers keep dying", mend=mend) from None
             yield
+
+    def _has_network(self) -> bool:
+        return bool(self.state.latest.best or self.state.latest.findings.chosen)
 
     def _step(self) -> None:
         if not self.started:
@@ -90,14 +93,15 @@ class Search:
         budget = self.budget
         clock = self._workers.clock
         deadline = budget.seconds and getattr(time, clock)() + budget.seconds - self.seconds
-        cut = Cut(budget.candidates, deadline, budget.target, clock)
+        cut = Cut(budget.candidates, deadline, None if self.plan.steering else budget.target, clock)
         for epoch in self.state.queue[len(self._pending) :]:
             if budget.candidates is None or epoch.offset < budget.candidates:
                 self._pending.append(self._workers.submit("run_epoch", epoch, cut))
 
     def _reason_to_stop(self) -> Reason | None:
         budget, latest = self.budget, self.state.latest
-        if budget.target is not None and latest.best and latest.best.total_bits <= budget.target:
+        best = latest.proved if self.plan.steering else latest.best
+        if budget.target is not None and best and best.total_bits <= budget.target:
             return "target"
         if budget.candidates is not None and latest.candidates >= budget.candidates:
             return "candidates"
@@ -114,12 +118,13 @@ class Search:
         standing = self.state.settled
         if not strategy_of(self.plan).open_ended:
             return False
-        final = standing.best.total_bits if standing.best else 0
+        log = standing.findings_log if self.plan.steering else standing.log
+        final = log[-1].total_bits if log else 0
         gain, epochs = 1.0, tuning.PATIENT_EPOCHS
         if self.plan.annealed is None:
             gain, epochs = max(gain, final * fit.LEAST_GAIN), fit.PATIENT_EPOCHS
-        gained = next((e.candidates for e in standing.log if e.total_bits < final + gain), 0)
+        gained = next((e.candidates for e in log if abs(e.total_bits - final) < gain), 0)
         patience = epochs * max(epoch.length for epoch in self.state.queue)
-        if self.budget.target is not None:
+        if self.budget.target is not None or (self.plan.steering and not standing.proved):
             patience *= 10
         return standing.candidates - gained >= max(gained, patience)

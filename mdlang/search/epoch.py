@@ -13,7 +13,7 @@ import msgspec
 from mdlang.search.confirmation import confirms
 from mdlang.search.plan import Plan
 from mdlang.search.schedule import founders
-from mdlang.search.state import Cut, Epoch, Found, Island, Outcome, pareto
+from mdlang.search.state import Cut, Epoch, Findings, Found, Island, Outcome, pareto
 from mdlang.search.strategies import strategy_of
 
 _THREAD = threading.local()
@@ -54,7 +54,7 @@ def warm_up(packed_plan: bytes) -> None:
     for island in set(founders(plan)):
         if island.method != "proposed":
             searcher = _searcher(plan, Epoch(0, 0, 1, island))
-            for _ in searcher.run(1) if island.method == "annealed" else ():
+            for _ in searcher.run(1) if island.method != "fitted" else ():
                 pass
 
 
@@ -88,4 +88,6 @@ def run_epoch(packed_plan: bytes, epoch: Epoch, cut: Cut) -> Outcome:
     bar = best or epoch.best
     refused = {found for found in searcher.front() if found.beats(bar)}
     front = pareto(found for found in searcher.front() if found not in refused)
-    return Outcome(tried, *searcher.leave(refused), best, front, time.thread_time() - began)
+    island, emigrants = searcher.leave(refused)
+    findings = getattr(searcher, "findings", Findings())  # which few strategies have
+    return Outcome(tried, island, emigrants, best, front, time.thread_time() - began, findings)

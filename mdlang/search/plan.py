@@ -1,4 +1,4 @@
-"""All that a search is told: the training corpus and the settings, and nothing of the task."""
+"""All that a search is told: the training corpus and the settings, and no task unless steered."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -11,6 +11,7 @@ from mdlang import limits
 from mdlang.codes import check_code, model_bits
 from mdlang.compiler.smooth import SMOOTH
 from mdlang.config.search import SearchSettings
+from mdlang.config.tasks import AnyTask
 from mdlang.corpus.data import Corpus
 from mdlang.corpus.tree import PrefixTree, prefix_tree
 from mdlang.errors import InputError
@@ -32,6 +33,13 @@ class Prior(Struct, frozen=True):
     reading: Reading
 
 
+class Steering(Struct, frozen=True):
+    """`built` is the network that was built from the task's machine, where there is one."""
+
+    task: AnyTask
+    built: Genes | None = None
+
+
 class Plan(Struct, frozen=True, dict=True):
     tree: PrefixTree
     priors: tuple[Prior, ...]
@@ -39,6 +47,7 @@ class Plan(Struct, frozen=True, dict=True):
     seed: int
     starts: tuple[Genes, ...] = ()
     classes: Classes = ()  # of symbols, from the user's feature table
+    steering: Steering | None = None
 
     @cached_property
     def _kept(self) -> dict[object, Any]:
@@ -56,7 +65,7 @@ class Plan(Struct, frozen=True, dict=True):
         """The prior under which weights are fitted by gradient, if any: the first."""
         code, settings, alphabet = self.priors[0].code, self.settings, self.tree.alphabet
         is_smooth = self.priors[0].reading == "softmax" and "linear" in code.activations
-        is_free = settings.strategy == "annealed" and not settings.frozen
+        is_free = settings.strategy == "annealed" and not settings.frozen and not self.steering
         can_start = not alphabet.has_channels and all(map(self.can_fit, self.starts))
         return 0 if is_smooth and is_free and can_start and alphabet.feed == "symbols" else None
 
@@ -89,14 +98,19 @@ class Plan(Struct, frozen=True, dict=True):
     def fixed_units(self) -> int:
         return len(self.tree.alphabet.inputs) + len(self.tree.alphabet.outputs)
 
+    @property
+    def _given(self) -> list[Genes]:
+        built = self.steering.built if self.steering else None
+        return [*self.starts, built] if built else [*self.starts]
+
     @cached_property
     def most_units(self) -> int:
-        largest = max([self.fixed_units, *(genes[0] for genes in self.starts)])
+        largest = max([self.fixed_units, *(genes[0] for genes in self._given)])
         return min(largest + (self.settings.hidden_units or 0), limits.SEARCH_UNITS)
 
     @cached_property
     def most_edges(self) -> int:
-        largest = max([0, *(genes[1] for genes in self.starts)])
+        largest = max([0, *(genes[1] for genes in self._given)])
         return min(largest + _EDGES_A_UNIT * self.most_units, limits.SEARCH_EDGES)
 
     def has_room(self, genes: Genes) -> bool:
@@ -128,6 +142,7 @@ def make_plan(
     seed: int,
     starts: Sequence[Genes] = (),
     classes: Classes = (),
+    steering: Steering | None = None,
 ) -> Plan:
     for prior in priors:
         check_code(prior.code)
@@ -145,7 +160,7 @@ def make_plan(
     symbols = max(len(alphabet.inputs), len(alphabet.outputs)) - 1  # not counting the boundary
     limits.require_within(symbols, limits.SEARCH_SYMBOLS, "symbols to search with")
     bare = PrefixTree(alphabet, [], [], [])
-    empty = Plan(bare, tuple(priors), settings, seed, tuple(starts), classes)
+    empty = Plan(bare, tuple(priors), settings, seed, tuple(starts), classes, steering)
     if classes and empty.fitted is None:
         mend = "leave them out, or use softmax outputs, the default strategy and a smooth start"
         raise InputError("features are of use only where weights are fitted by gradient", mend=mend)

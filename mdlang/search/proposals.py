@@ -14,9 +14,10 @@ from mdlang.network import Network
 from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.search.annealing import Annealing
 from mdlang.search.automata import proposer as automata
+from mdlang.search.confirmation import confirms
 from mdlang.search.plan import Plan, Prior, start_genes
 from mdlang.search.programs import proposer as programs
-from mdlang.search.state import Epoch, Found, Island
+from mdlang.search.state import Epoch, Findings, Found, Island
 
 # A proposer is deterministic, and its work is bounded. It yields None now and then while it works,
 # so that the run can look at the clock.
@@ -35,6 +36,7 @@ class Proposing(Annealing):
         super().__init__(plan, epoch, rng)
         self._waits = epoch.island.age == 0 and len(plan.tree) <= _SMALL_TREE
         self._too_large: list[Found] = []  # to be annealed
+        self.findings = Findings()
         self.front = lambda: [*self._context.front(), *self._too_large]
 
     def run(self, candidates: int) -> Iterator[int]:
@@ -48,6 +50,8 @@ class Proposing(Annealing):
                     if network:
                         self._take(network, plan, prior)
                 yield tried
+            if plan.tree.alphabet.labelled and not plan.steering:
+                self._find_rule(plan)
             if best := min(self._context.front(), key=lambda f: f.total_bits, default=None):
                 self._island = Island(current=best, record=best.total_bits, stale=1)
         for more in super().run(candidates - tried):
@@ -60,6 +64,11 @@ class Proposing(Annealing):
         elif (data := exact_data_bits(network, plan.tree)) is not None and data < math.inf:
             model = model_bits(plan.network(genes, self._context.prior), prior.code)
             self._too_large.append(Found(model, data, genes, self._context.prior))
+
+    def _find_rule(self, plan: Plan) -> None:
+        """Under one bit in all, each label has been given more than an even chance."""
+        exact = (found for found in self.front() if found.data_bits < 1 and confirms(plan, found))
+        self.findings = Findings(rule=min(exact, key=lambda f: f.total_bits, default=None))
 
     def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
         island, emigrants = super().leave(refused)

@@ -16,12 +16,20 @@ from mdlang.search.strategies import strategy_of
 
 def islands(plan: Plan, method: Method | None = None) -> int:
     """The most that there can be of a method, or of the plan's main one."""
+    if plan.steering:
+        return max(2, plan.settings.islands or tuning.STEERED_ISLANDS)
     method = method or ("fitted" if plan.annealed is None else "annealed")
     return plan.settings.islands or strategy_of(plan, method).islands
 
 
 def founders(plan: Plan) -> list[Island]:
     count = islands(plan)
+    if plan.steering:
+        is_free = [number % tuning.FREE_SHARE == 1 for number in range(count)]
+        founded = [Island(method="annealed" if free else "steered") for free in is_free]
+        if not plan.settings.frozen and not plan.starts:
+            founded[1] = Island(method="proposed")
+        return [replace(founded[0], built=bool(plan.steering.built)), *founded[1:]]
     if not strategy_of(plan).open_ended:
         return [Island()] * count
     count = min(count, max(tuning.FIRST_ISLANDS, count // 4))
@@ -46,6 +54,8 @@ def begin(plan: Plan) -> SearchState:
 def _successors(plan: Plan, state: SearchState, island: Island, leader: Method) -> list[Island]:
     """The island that came back, unless its method has lost, and now and then a new one."""
     done, method = state.queue[0], island.method
+    if plan.steering:
+        return [island]
     if method == "fitted" and leader != method and done.island.age >= tuning.LOSING_FITS:
         return [] if plan.annealed is not None else [island]
     fitted = sum(epoch.island.method == "fitted" for epoch in state.queue)
@@ -72,7 +82,7 @@ def advance(plan: Plan, state: SearchState, outcome: Outcome, seconds: float) ->
         if length := strategy_of(plan, island.method).epoch_length(plan, island):
             last = queue[-1]
             offset = last.offset + last.length
-            queue.append(
-                Epoch(last.number + 1, offset, length, island, standing.best, state.migrants)
-            )
+            epoch = Epoch(last.number + 1, offset, length, island, standing.best, state.migrants)
+            is_steered = island.method == "steered"
+            queue.append(replace(epoch, findings=standing.findings) if is_steered else epoch)
     return SearchState(tuple(queue[1:]), standing, latest, outcome.emigrants, leader)

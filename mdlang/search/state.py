@@ -1,5 +1,6 @@
 """The plain data that a search consists of. A checkpoint is these values and nothing else."""
 
+import math
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -8,7 +9,8 @@ from msgspec import Struct
 from mdlang.search.genes import Genes
 
 # What an island of the default strategy does. One that is `proposed` goes on as `annealed`.
-Method = Literal["annealed", "proposed", "fitted"]
+Method = Literal["annealed", "proposed", "fitted", "steered"]
+_DEMANDED_STEPS, _DEAD_ENDS = 4_000, 64
 
 
 class Bits(Struct, frozen=True):
@@ -37,6 +39,50 @@ def pareto(networks: Iterable[Found]) -> tuple[Found, ...]:
     return tuple(front)
 
 
+class Entrant(Struct, frozen=True):
+    """A network that the verifier has judged. `right_for` counts the steps before a known fault."""
+
+    found: Found
+    built: bool  # whether it descends from the network that was built from the task's machine
+    proved: bool = False
+    right_for: int | None = None
+
+    @property
+    def rank(self) -> tuple[bool, float, float]:
+        reach = math.inf if self.right_for is None else self.right_for
+        return self.proved, reach, -self.found.total_bits
+
+
+class Findings(Struct, frozen=True, omit_defaults=True):
+    """What islands have learned, besides which networks are short.
+
+    `dead_ends` are the totals of networks that were neither proved nor given a demand to meet.
+    `rule` is the shortest induced automaton that gets every label of the corpus right.
+    """
+
+    leader: Entrant | None = None
+    counterexamples: tuple[tuple[int, ...], ...] = ()
+    dead_ends: tuple[float, ...] = ()
+    rule: Found | None = None
+
+    @property
+    def chosen(self) -> Found | None:
+        return self.leader.found if self.leader else self.rule
+
+    def and_then(self, more: "Findings") -> "Findings":
+        """Old counterexamples go, where they would slow the scorer."""
+        inputs = [*dict.fromkeys(self.counterexamples + more.counterexamples)]
+        while sum(map(len, inputs)) > _DEMANDED_STEPS:
+            del inputs[0]
+        entrants = filter(None, (self.leader, more.leader))
+        return Findings(
+            max(entrants, key=lambda entrant: entrant.rank, default=None),
+            tuple(inputs),
+            (self.dead_ends + more.dead_ends)[-_DEAD_ENDS:],
+            more.rule if more.rule and more.rule.beats(self.rule) else self.rule,
+        )
+
+
 class Island(Struct, frozen=True):
     """What a strategy carries from one epoch to the next. A new island has nothing."""
 
@@ -49,6 +95,7 @@ class Island(Struct, frozen=True):
     population: bytes = b""
     method: Method = "annealed"
     prior: int = 0
+    built: bool = False  # whether it descends, or is to, from the network built from the task
 
 
 class Epoch(Struct, frozen=True):
@@ -60,6 +107,7 @@ class Epoch(Struct, frozen=True):
     island: Island
     best: Found | None = None
     immigrants: bytes = b""
+    findings: Findings | None = None  # for a steered island alone
 
 
 class Cut(NamedTuple):
@@ -80,6 +128,7 @@ class Outcome(Struct, frozen=True):
     best: Found | None
     front: tuple[Found, ...]
     cpu_seconds: float
+    findings: Findings = Findings()
 
 
 class Improvement(Bits, frozen=True):
@@ -88,7 +137,7 @@ class Improvement(Bits, frozen=True):
 
 
 class Standing(Struct, frozen=True):
-    """What a run has to show."""
+    """What a run has to show. `best`, `front` and `log` owe nothing to the task."""
 
     candidates: int = 0
     seconds: float = 0.0
@@ -96,6 +145,13 @@ class Standing(Struct, frozen=True):
     best: Found | None = None
     front: tuple[Found, ...] = ()
     log: tuple[Improvement, ...] = ()
+    findings: Findings = Findings()
+    findings_log: tuple[Improvement, ...] = ()  # each new leader or rule
+
+    @property
+    def proved(self) -> Found | None:
+        leader = self.findings.leader
+        return leader.found if leader and leader.proved else None
 
     def after(self, outcome: Outcome, seconds: float) -> "Standing":
         candidates, best, log = self.candidates + outcome.candidates, self.best, self.log
@@ -104,7 +160,10 @@ class Standing(Struct, frozen=True):
             log += (Improvement(best.model_bits, best.data_bits, seconds, candidates),)
         front = pareto(self.front + outcome.front)
         cpu_seconds = self.cpu_seconds + outcome.cpu_seconds
-        return Standing(candidates, seconds, cpu_seconds, best, front, log)
+        findings, news = self.findings.and_then(outcome.findings), self.findings_log
+        if (found := findings.chosen) and found != self.findings.chosen:
+            news += (Improvement(found.model_bits, found.data_bits, seconds, candidates),)
+        return Standing(candidates, seconds, cpu_seconds, best, front, log, findings, news)
 
 
 class SearchState(Struct, frozen=True):

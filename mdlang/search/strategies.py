@@ -23,6 +23,12 @@ def _cycles(plan: Plan, island: Island) -> int:
     return tuning.CYCLE * tuning.cycles_an_epoch(len(plan.tree))
 
 
+def _steered_cycles(plan: Plan, island: Island) -> int:
+    if island.built and not island.age:
+        return 1  # the built network goes to the verifier at once
+    return min(_cycles(plan, island), tuning.CYCLE * tuning.STEERED_CYCLES)
+
+
 def _steps(plan: Plan, island: Island) -> int:
     return fit.CANDIDATES_A_STEP * fit.steps(len(plan.tree), island.age)
 
@@ -39,6 +45,9 @@ STRATEGIES: dict[StrategyName, dict[Method, Strategy]] = {
     "annealed": {
         "annealed": _ANNEALED,
         "proposed": _ANNEALED._replace(searcher="mdlang.search.proposals:Proposing"),
+        "steered": Strategy(
+            "mdlang.search.steering.island:Steered", tuning.STEERED_ISLANDS, _steered_cycles, True
+        ),
         "fitted": Strategy("mdlang.search.gradient.fitting:Fitting", fit.ISLANDS, _steps, True),
     },
     "paper": {"annealed": _PAPER},

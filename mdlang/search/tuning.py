@@ -9,6 +9,9 @@ FIRST_ISLANDS = 4
 LOSING_FITS = 4  # the epochs after which fitting stops where annealing is ahead
 PATIENT_EPOCHS = 32  # a run with no budget goes on at least this long after its last gain
 
+# Under --until-proved, most islands are steered. Short epochs hear the verifier often.
+STEERED_ISLANDS, FREE_SHARE, STEERED_CYCLES = 8, 4, 4
+
 # A cycle is a hot phase and then a cold one.
 CYCLE = 30_000  # candidates
 CYCLES = 12  # in an epoch, on a small corpus

@@ -1,0 +1,57 @@
+"""Which of a run's networks is its answer, and what must be said where that is not the shortest."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mdlang.corpus.data import Corpus
+from mdlang.runs.folder import UNCONSTRAINED
+from mdlang.scoring.predictor import Predictor
+from mdlang.search.plan import Plan
+from mdlang.search.state import Found, Improvement, Standing
+
+_STEERED = "The specification steered this search: this is not learning from the corpus alone."
+_BUILT = "The network descends from one that was built from the task's machine."
+_RULE = "Chosen because it gets every training label right, which the shortest network does not."
+
+
+class Choice(NamedTuple):
+    """`log` leads up to `found`. `reasons` go in its file, and `notes` add what it cost."""
+
+    found: Found | None
+    log: tuple[Improvement, ...]
+    unconstrained: Found | None = None
+    built: bool = False
+    reasons: tuple[str, ...] = ()
+    gain: str | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not (self.found and self.unconstrained and self.gain):
+            return self.reasons
+        total = self.unconstrained.total_bits
+        more = self.found.total_bits - total
+        cost = f"cost {more:.2f} bits" if more > 0 else "cost nothing"
+        return *self.reasons, f"{self.gain} {cost}: {UNCONSTRAINED} takes {total:.2f} in all."
+
+
+def choose(plan: Plan, standing: Standing, errs: Callable[[Found], bool]) -> Choice:
+    best, leader, rule = standing.best, standing.findings.leader, standing.findings.rule
+    if leader:
+        reasons = [_STEERED, *[_BUILT] * leader.built]
+        if not leader.proved:
+            reasons.append("No network was proved. This one was right for longest.")
+        gain = "The proof" if leader.proved else None
+        return Choice(leader.found, standing.findings_log, best, leader.built, (*reasons,), gain)
+    if plan.steering:
+        return Choice(best, standing.log, best, reasons=(_STEERED, "No network was proved."))
+    if rule and best and rule.total_bits > best.total_bits and errs(best):
+        return Choice(rule, standing.findings_log, best, reasons=(_RULE,), gain="That")
+    return Choice(best, standing.log)
+
+
+def mislabels(plan: Plan, corpus: Corpus, found: Found) -> bool:
+    predictor = Predictor(plan.network(found.genes, found.prior), corpus.alphabet, brief=True)
+    return any(
+        (read.argmax(axis=1) != scored.targets).any()
+        for _, scored, read in predictor.scored_reads(corpus.examples)
+    )
