@@ -74,6 +74,13 @@ def test_the_notation_is_read_as_people_write_it():
     assert chances_by_steps(grammar(loose), 2) == chances_by_steps(grammar(plain), 2)
 
 
+def test_ways_that_begin_alike_keep_their_chances_and_fit_a_stack():
+    task = grammar("E -> T '+' E [0.25] | T\nT -> '(' E ')' [0.1] | 'x'")
+    assert isinstance(task, Machine)
+    plus, x = (task.alphabet.token_of[word] for word in "+x")
+    assert chances_by_steps(task, 3)[x, plus, x] == Fraction(9, 10) ** 2 * Fraction(3, 16)
+
+
 def test_even_chances_are_damped_where_sentences_would_not_end():
     task = grammar("S -> '(' S ')' S |")
     assert next(task.follow([0])).expected == {0: Fraction(4, 5), 1: Fraction(1, 5)}
@@ -100,7 +107,7 @@ def test_a_sample_has_the_true_chances():
         ("S -> 'the dog'", "has a space"),
         ("S -> 'a'\nT = 'b'", "cannot read the rule \"T = 'b'\""),
         (
-            "\n".join(f"A{n} -> A{n + 1} 'a' | A{n + 1} 'b'" for n in range(40)) + "\nA40 -> 'a'",
+            "\n".join(f"A{n} -> A{n + 1} A{n + 1} | 'a'" for n in range(20)) + "\nA20 -> 'c' |",
             "blows up at A",
         ),
     ],

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from strategies import networks
 
 import mdlang
-from mdlang.exact import ACTIVATE, Evaluator, precision
+from mdlang.exact import ACTIVATE, READ, Evaluator, precision
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.proof.auxiliary import StackCode
-from mdlang.verifier.proof.curves import fresh_knots
+from mdlang.verifier.proof.curves import Curves, fresh_knots
+from mdlang.verifier.proof.outputs import exact_softmax
 from mdlang.verifier.proof.query import Query, every
 from mdlang.verifier.proof.solver import running_solver
 from mdlang.verifier.proof.symbolic import SymbolicStep
@@ -88,3 +89,17 @@ def test_an_error_from_z3_is_reported_as_one(monkeypatch):
     verdict = mdlang.verify(network, prove=True)
     assert verdict.verdict == "unknown"
     assert verdict.reason.startswith("z3 failed: (error")
+
+
+@settings(max_examples=25)
+@given(st.lists(numbers, min_size=3, max_size=3))
+def test_the_softmax_formulas_admit_every_true_fault(solver, logits):
+    query = Query()
+    with precision(128):
+        chances = READ["softmax"](logits)
+        legal = {0: "true", 1: "false", 2: "false"}
+        curves = Curves(query, fresh_knots())
+        faults = exact_softmax(query, [pinned(query, x) for x in logits], legal, curves)
+        under, over = enclosure(chances[0])
+        both = [faults.illegal_over(1 - over - fmpq(1, 10**9)), faults.legal_under(over, True)]
+    assert under > 0 and solver.find(query, every(both)) is not None

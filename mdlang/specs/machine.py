@@ -5,7 +5,7 @@ Because the moves are data, the prover reasons about the very object that sample
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -143,15 +143,24 @@ class Machine(Task):
 
     def steps(self, state: Hashable) -> list[Step]:
         at = cast(Configuration, state)
-        return [self._step(move, at) for move in self.open_moves(at) if move.target is not None]
+        steps: list[Step] = []
+        for move in self.open_moves(at):
+            if move.target is None:
+                continue
+            after = move.after(at)
+            expected: Mapping[int, Fraction]
+            if move.answer is not None:
+                expected = {move.answer: Fraction(1)}
+            elif steps and steps[-1].state == after:  # as for the words of one category
+                expected = steps[-1].expected
+            else:
+                expected = self._expected(after)
+            steps.append(Step(move.token, after, expected))
+        return steps
 
-    def _step(self, move: Move, at: Configuration) -> Step:
-        after = move.after(at)
-        if move.answer is not None:
-            return Step(move.token, after, {move.answer: Fraction(1)})
-        due = [way for way in self.due(after.control) if way.is_open(after)]
-        targets = {m.value.at(after.counters) if m.value else m.token: m.chance for m in due}
-        return Step(move.token, after, targets)
+    def _expected(self, at: Configuration) -> dict[int, Fraction]:
+        due = (way for way in self.due(at.control) if way.is_open(at))
+        return {way.value.at(at.counters) if way.value else way.token: way.chance for way in due}
 
     def sample(self, size: int, seed: int) -> Corpus:
         most, what = limits.CORPUS_STEPS, "steps in a sampled corpus"

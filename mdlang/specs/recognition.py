@@ -1,6 +1,7 @@
 """A language posed as recognition: any string may be read, and each prefix has a label."""
 
 import random
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -50,8 +51,11 @@ class Recogniser(Machine):
         tokens = range(1, len(self.language.alphabet.tokens))
         chance, width = Fraction(1, len(tokens)), len(self.language.counters)
         reset = (Affine((0,) * width),) * width
+        by_token = defaultdict(list)
+        for move in own:
+            by_token[move.token].append(move)
         for token in tokens:
-            ways = tuple(move for move in own if move.token == token)
+            ways = tuple(by_token[token])
             yield from (replace(way, chance=chance) for way in ways)
             if all(way.guards or way.top is not None for way in ways):
                 yield Move(control, token, chance, _DEAD, update=reset, unless=ways, clear=True)

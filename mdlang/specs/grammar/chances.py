@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.errors import InputError
+from mdlang.specs.grammar.factoring import factored
 from mdlang.specs.grammar.rules import Row, Rules, Symbol
 
 _SLACK = Fraction(1, 100)  # as in NLTK, so that three times 0.333 will do
@@ -41,20 +42,25 @@ def with_chances(rules: Rules) -> Grammar:
             f"the rule {rules.written(endless[-1])} never ends",
             mend="give it a way that leads to words alone",
         )
-    nullable = _closure(rules, lambda _: False)
-    order = _by_left_corner(rules, nullable)
+    order = _by_left_corner(rules, _closure(rules, lambda _: False))
     for damping in _DAMPINGS:
         chances = {name: _shared(rules, name, damping) for name in order}
         children, words = _expected_children(chances)
         sizes, lengths = _totals(children, np.ones(len(order))), _totals(children, words)
         if np.all((sizes > 0) & (sizes < _LONGEST_MEAN)):
             start = order.index(next(iter(rules.ways)))
-            return Grammar(rules, chances, nullable, float(lengths[start]))
+            return _grammar(factored(rules, chances), float(lengths[start]))
     raise InputError(
         f"the rule {rules.written(order[_most_fertile(children)])} never ends, on average: "
-        "with these chances a sentence's expected length is infinite",
+        "with these chances a sentence's expected length is infinite, or over a billion words",
         mend="give less of a chance to the ways that lead back to it",
     )
+
+
+def _grammar(rules: Rules, mean_words: float) -> Grammar:
+    nullable = _closure(rules, lambda _: False)
+    chances = {name: _shared(rules, name, Fraction(1)) for name in _by_left_corner(rules, nullable)}
+    return Grammar(rules, chances, nullable, mean_words)
 
 
 def _closure(rules: Rules, given: Callable[[Symbol], bool]) -> set[Symbol]:

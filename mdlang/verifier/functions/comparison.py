@@ -9,7 +9,7 @@ from flint import fmpq
 
 from mdlang.corpus.sources.records import plain
 from mdlang.errors import InputError
-from mdlang.exact import HALF, Evaluator, Real, ball
+from mdlang.exact import ACTIVATE, HALF, Evaluator, Real, ball
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import HASH, all_characters, listed
 from mdlang.network import BOUNDARY, Network
@@ -160,7 +160,7 @@ class Comparison:
                 continue
             error = output - _exact(number)
             rounds = self._is_lenient and isinstance(number, int)
-            if (error + HALF < 0 or error >= HALF) if rounds else abs(error) > self._limit:
+            if ACTIVATE["floor"](error + HALF) != 0 if rounds else abs(ball(error)) > self._limit:
                 return float(number), float(ball(output)), f"the output {name} is not the value"
         return None
 

@@ -48,6 +48,7 @@ MOST_REMEMBERED = 32
 _SHORT_INPUTS = 80
 _RUN_LENGTHS = (1, 2, 3, 4, 6, 9, 13, 18, 25)
 _WALKS = 28
+_LEAST_UNDER_SOFTMAX = fmpq(1, 10**12)  # which gives nothing the chance 0
 _LONGEST_SAMPLE = 400
 
 
@@ -160,16 +161,17 @@ class Prover:
         """Limits that the invariant bears, as near as may be to the worst chances seen."""
         tolerance = self._claim.tolerance
         most_illegal = least_legal = tolerance
-        if (seen := self._seen()) and self._claim.network.reading != "softmax":
+        if seen := self._seen():
+            least = _LEAST_UNDER_SOFTMAX if self._claim.network.reading == "softmax" else ZERO
             illegal, legal = seen.most_illegal, seen.least_legal
             above = [_rounded(illegal * factor, up=True) for factor in (1, 1.01, 1.1, 1.5, 3, 10)]
             above += [fmpq(1, 10**power) for power in (9, 6, 4, 3)]
             below = [
                 _rounded(legal * factor, up=False) for factor in (1, 0.999, 0.99, 0.9, 0.5, 0.1)
             ]
-            limits = {limit for limit in above if above[0] <= limit < tolerance}
+            limits = {limit for limit in above if max(above[0], least) <= limit < tolerance}
             most_illegal = induction.tightest(sorted(limits), illegal=True)
-            limits = {limit for limit in below if limit > tolerance}
+            limits = {limit for limit in below if tolerance < limit <= 1 - least}
             least_legal = induction.tightest(sorted(limits, reverse=True), illegal=False)
         return Worst(decimal(most_illegal, up=True), decimal(least_legal, up=False))
 
