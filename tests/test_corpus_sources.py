@@ -172,7 +172,7 @@ def test_other_files_of_the_same_kinds(saved, name, text, keys, expected):
         ("c.txt", "+ a b\n- b a\n", "--format labelled"),
         ("c.txt", "cat K AE1 T\nact AE1 K T\n", "--format dictionary"),
         ("c.json", '[\n"ab",\n]', "c.json:[23]:.* not JSON"),
-        ("c.json", '["ab", null]', "c.json, item 2: None is not text"),
+        ("c.json", '["ab", null]', "c.json, item 2: a string is missing"),
         ("c.jsonl", '{"text": "a", "label": 1}\n{"text": "b"}', "c.jsonl:2: .* no label"),
         ("c.jsonl", '{"input": [1], "target": [1]}\n{"input": [1], "target": [NaN]}', "jsonl:2"),
         ("c.txt.gz", "ab\n", "not a whole gzip"),
@@ -217,10 +217,18 @@ def test_a_workbook(tmp_path):
     from openpyxl import Workbook
 
     book = Workbook()
+    book.active.append(["About this survey"])
+    book.active = book.create_sheet("Nouns")
     for row in (["Nouns"], [], ["Word", "Count"], ["taka", 12], ["pata", 3.0], ["kapa", "1"]):
         book.active.append(row)
     book.save(tmp_path / "c.xlsx")
     assert held(tmp_path / "c.xlsx") == COUNTED
+    verbs = book.create_sheet("Verbs")
+    verbs.append(["word", "freq"]), verbs.append(["ab", 1.234])
+    book.save(tmp_path / "c.xlsx")
+    with pytest.raises(InputError, match="--sheet Nouns or --sheet Verbs"):
+        held(tmp_path / "c.xlsx")
+    assert held(tmp_path / "c.xlsx", sheet="verbs") == {"a b": 1.234}
 
 
 def test_a_folder_of_flare_brings_its_test_set(tmp_path, saved):

@@ -33,6 +33,7 @@ _CORPUS_FLAGS = {
     "format": ("NAME", "strings, labelled, pairs, dictionary and others."),
     "labels": ("NAME", "The column of labels, or none."),
     "targets": ("NAME", "The column of targets, or none."),
+    "sheet": ("NAME", "The sheet of a workbook."),
     "hash": ("AS", "# in a string is a boundary, or a symbol."),
     "blank_lines": ("AS", "skip, or empty for the empty string."),
     "lag": ("STEPS", "How long the targets of pairs wait for more input, or auto."),

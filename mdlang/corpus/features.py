@@ -96,29 +96,30 @@ def _table(origin: Origin, rows: Iterable[tuple[int, Sequence[str]]]) -> Feature
         mend = "give a heading of features, then a row for each symbol, with tabs or commas"
         raise InputError("this is not a table of features", place, mend)
     (top, heading), *body = filled
-    is_short = all(len(row) == len(heading) + 1 for _, row in body)  # no cell above the symbols
-    names = list(heading if is_short else heading[1:])
-    while not names[-1]:
-        names.pop()
-    limits.require_within(len(names), MOST_FEATURES, "features", place)
+    body = [(number, row) for number, row in body if any(row[1:]) or not row[0].startswith("# ")]
+    if all(len(row) == len(heading) + 1 for _, row in body):
+        heading = ["", *heading]  # no cell above the symbols
+    limits.require_within(len(heading), MOST_FEATURES, "features", place)
+    for number, row in body:
+        if any(heading[len(row) :]) or any(row[len(heading) :]):
+            message = f"this row has {len(row)} cells, and the heading {len(heading)}"
+            raise InputError(message, origin.place(number, "\t".join(row)))
+    symbols, places = _columns([list(row) + [""] * len(heading) for _, row in body], heading)
+    names = [heading[place] for place in places]
     if all(name.lower() in _SIGNS for name in names):
-        raise InputError("the features have no names", origin.place(top), "add a heading")
+        raise InputError("no feature has a name", origin.place(top), "add a heading, and + and -")
     for name in names:
         if not name or names.count(name) > 1:
             message = f"the feature {name!r} is there twice" if name else "a feature has no name"
             raise InputError(message, origin.place(top))
     cells: dict[str, list[str]] = {}
-    for number, (symbol, *row) in body:
-        at = origin.place(number, "\t".join([symbol, *row]))
-        if symbol.startswith("# ") and not any(row):
-            continue
-        if not symbol or symbol in cells:
+    for number, row in body:
+        at, row = origin.place(number, "\t".join(row)), [*row, *[""] * len(heading)]
+        if not (symbol := row[symbols]) or symbol in cells:
             raise InputError(
                 f"{symbol!r} has a row already" if symbol else "this row has no symbol", at
             )
-        if len(row) < len(names) or any(row[len(names) :]):
-            raise InputError(f"this row has {len(row)} values, for {len(names)} features", at)
-        cells[symbol] = [re.sub(r"(?<=\d)\.0$|^'", "", cell.lower()) for cell in row[: len(names)]]
+        cells[symbol] = [_value(row[place]) for place in places]
         for name, cell in zip(names, cells[symbol], strict=True):
             if cell not in _SIGNS:
                 raise InputError(f"{cell[:40]!r} is no value for {name}", at, "write +, - or 0")
@@ -127,6 +128,23 @@ def _table(origin: Origin, rows: Iterable[tuple[int, Sequence[str]]]) -> Feature
     return FeatureTable(
         place, tuple(names), {s: tuple(map(signs.__getitem__, row)) for s, row in cells.items()}
     )
+
+
+def _columns(rows: Sequence[Sequence[str]], heading: Sequence[str]) -> tuple[int, list[int]]:
+    """That of the symbols, and those of features. One of glosses or of row numbers is neither."""
+    filled = [[_value(row[place]) for row in rows if row[place]] for place in range(len(heading))]
+    texts = [
+        p for p, cells in enumerate(filled) if 2 * sum(c in _SIGNS for c in cells) < len(cells)
+    ]
+    named = [place for place in texts if not all(map(str.isdigit, filled[place]))]
+    symbols = min(named or [0], key=lambda place: sum(map(len, filled[place])))
+    others = (p for p, cells in enumerate(filled) if p not in (symbols, *texts) and cells)
+    return symbols, list(others)
+
+
+def _value(cell: str) -> str:
+    """A spreadsheet may write 1 as 1.0, and put an apostrophe before a sign."""
+    return re.sub(r"(?<=\d)\.0$|^'", "", cell.lower())
 
 
 def _bounded(

@@ -27,6 +27,7 @@ class FileOptions(Struct, frozen=True):
     column: str | int | None = None
     labels: str | int | None = None
     targets: str | int | None = None
+    sheet: str | None = None
     hash: Literal["boundary", "symbol"] | None = None
     lag: Annotated[int, Meta(ge=0, le=MOST_LAG)] | Literal["auto"] | None = None
     resize: bool | None = None

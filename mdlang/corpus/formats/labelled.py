@@ -32,7 +32,7 @@ class Labelled(LineFormat):
 
     def sides(self, line: str) -> Sides:
         string, _, label = (part.strip() for part in line.partition("\t"))
-        if not label or "\t" in label or label.lower() == "nan":
+        if not label or "\t" in label or label.lower() in ("nan", "inf", "-inf"):
             raise InputError("this string has no label", mend="give each string one label")
         return self.symbols(string), [re.sub(r"(?<=\d)\.0+$", "", label)]
 
@@ -40,6 +40,8 @@ class Labelled(LineFormat):
         if len({label.lower() for label in predicted}) < 2:
             mend = "give strings of two classes or more; --labels none reads the strings alone"
             raise InputError(f"every string has the label {listed(predicted)}", mend=mend)
+        if not read:
+            raise InputError("every string is empty", mend="give --column and that of the strings")
         given = {label for label in predicted if label.lower() not in _MISSING}
         return Alphabet.of_labels(read, ("0", "1") if are_truths(given) else predicted)
 

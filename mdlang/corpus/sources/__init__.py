@@ -13,6 +13,7 @@ from mdlang.corpus.sources import published, records, sheets
 from mdlang.corpus.sources.base import Source
 from mdlang.corpus.sources.records import Data
 from mdlang.corpus.sources.table import HEAD_ROWS
+from mdlang.corpus.sources.workbook import WORKBOOKS
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet
 
@@ -32,7 +33,7 @@ def open_source(given: Path | Data, options: FileOptions, known: Alphabet | None
         return records.data_source(given, options, known)
     if given.is_dir():
         return published.flare_source(given)
-    if given.suffix.lower() in sheets.WORKBOOKS:
+    if given.suffix.lower() in WORKBOOKS:
         return sheets.workbook_source(given, options, known)
     place = Place(name_of(given))
     if given.suffix.lower() in (".xls", ".ods", ".numbers", ".doc", ".docx", ".zip"):

@@ -158,7 +158,7 @@ class _Chooser:
             self._among(_STRINGS),
             self._among(_SPELLINGS),
             [p for p in unnamed if not _are_numbers(self.rows, p)],
-            self.free,
+            [p for p in self.free if self.names[p] not in _LABELS | _COUNTS],
         )
         places = next(filter(None, tiers), [])
         if known and len(places) > 1:

@@ -2,31 +2,26 @@
 
 import csv
 import re
-import warnings
-import zipfile
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from msgspec import structs
 
-from mdlang import limits
-from mdlang.corpus.lines import Origin, batched, composed, ending_of, name_of, numbered_lines
+from mdlang.corpus.lines import Origin, batched, ending_of, name_of, numbered_lines
 from mdlang.corpus.options import FileOptions
 from mdlang.corpus.sources.base import Source
 from mdlang.corpus.sources.columns import Rows, asked_names, heading_among, lone_heading
 from mdlang.corpus.sources.table import HEAD_ROWS, table_source
-from mdlang.errors import InputError, Place
-from mdlang.files import unreadable
+from mdlang.corpus.sources.workbook import WORKBOOKS, sheets_of
+from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.interface.alphabet import Alphabet
 
 Reader = Callable[[], Iterator[tuple[int, list[str]]]]
 _SEPARATOR_LINE = re.compile(r'sep=([^"]) *', re.IGNORECASE)  # as Excel reads it
-WORKBOOKS = (".xlsx", ".xlsm")
-_WORKBOOK_BYTES = 200_000_000  # unpacked
-_WORKBOOK_CELLS = 10_000_000
 
 
 def sheet_source(
@@ -61,19 +56,38 @@ def sheet_source(
 
 
 def workbook_source(path: Path, options: FileOptions, known: Alphabet | None) -> Source:
-    rows, notes = _first_sheet(path)
-    origin, rows_of = Origin(str(path)), partial(enumerate, rows, 1)
+    """Of several sheets that are filled, the one that is asked for or that has a heading."""
+    sheets, origin = sheets_of(path), Origin(str(path))
+    if options.sheet is not None:
+        asked = str(options.sheet)
+        names = [name for name in sheets if name.lower() == asked.lower()]
+        if not names:
+            mend = did_you_mean(asked, sheets)
+            raise InputError(f"there is no sheet {asked!r} with data", Place(str(path)), mend)
+    else:
+        names = [name for name, rows in sheets.items() if _has_heading(rows, options)] or [*sheets]
+    if len(names) > 1:
+        mend = "give " + " or ".join(f"--sheet {shlex.quote(name)}" for name in names[:8])
+        raise InputError(f"{len(names)} sheets could hold the corpus", Place(str(path)), mend)
+    rows = sheets[names[0]]
+    rows_of = partial(enumerate, rows, 1)
     if (at := heading_among(rows[:HEAD_ROWS], options, is_table=True)) is not None:
-        source = _headed(origin, rows_of, at + 1, options, known, False)
+        source = _headed(origin, rows_of, at + 1, options, known, decimal_commas=True)
     else:
         source = _source(origin, rows_of, options, known, True) or _joined(origin, rows_of, [])
+    notes = [f"the sheet {names[0]!r} is read"] * (len(sheets) > 1)
     return replace(source, notes=(*notes, *source.notes))
+
+
+def _has_heading(rows: Rows, options: FileOptions) -> bool:
+    finders = (heading_among, lone_heading)
+    return any(find(rows[:HEAD_ROWS], options, True) is not None for find in finders)
 
 
 def cells_of(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The rows of a file that is known to be a table, with their line numbers."""
     if ending_of(path) in WORKBOOKS:
-        return enumerate(_first_sheet(path)[0], 1)
+        return enumerate(max(sheets_of(path).values(), key=lambda rows: sum(map(len, rows))), 1)
     head = [line for _, line in islice(numbered_lines(path), HEAD_ROWS)]
     stated = _SEPARATOR_LINE.fullmatch(head[0]) if head else None
     mark = stated[1] if stated else max(" ,;\t", key=lambda m: (m != " ") * "".join(head).count(m))
@@ -212,32 +226,3 @@ def _not_a_row(reason: str, place: Place) -> InputError:
 
 def _first_word_and_rest(path: Path) -> Iterator[tuple[int, list[str]]]:
     return ((n, line.strip().split(maxsplit=1) or [""]) for n, line in numbered_lines(path))
-
-
-def _first_sheet(path: Path) -> tuple[list[list[str]], list[str]]:
-    import openpyxl
-
-    place, rows, size = Place(str(path)), [], 0
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
-            limits.require_within(unpacked, _WORKBOOK_BYTES, "bytes in a workbook", place)
-            first, *others = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            first.reset_dimensions()  # some programs state them wrongly
-            for row in first.iter_rows(values_only=True):
-                size += len(row) + 1
-                limits.require_within(size, _WORKBOOK_CELLS, "cells in a sheet", place)
-                rows.append([_cell_text(cell) for cell in chain(row, [None] * (not row))])
-    except InputError:
-        raise
-    except OSError as error:
-        raise unreadable(path, error) from None
-    except Exception:  # the library passes on whatever its zip and XML readers raise
-        raise InputError(
-            "this is not an Excel workbook", place, "save it as .xlsx or .csv"
-        ) from None
-    return rows, [f"of {len(others) + 1} sheets, {first.title!r} is read"] * bool(others)
-
-
-def _cell_text(cell: object) -> str:
-    return "" if cell is None else composed(str(cell)).strip()

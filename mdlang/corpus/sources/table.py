@@ -20,6 +20,10 @@ _DECIMAL_COMMA = re.compile(r"\d+,\d+([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.])\d{3}")
 
 
+class Numeral(str):
+    """The text of a cell that was stored as a number, so that its point is a decimal point."""
+
+
 def table_source(
     origin: Origin,
     heading: Sequence[str],
@@ -83,7 +87,8 @@ def _line(row: Sequence[object], columns: Columns, are_tokens: bool, decimal_com
         target = row[columns.targets]
         cells.append(_text(str(target) if type(target) is int else target))
     if columns.counts is not None:
-        cells.append(_count(shown(row[columns.counts]).strip(), decimal_commas))
+        count = row[columns.counts]
+        cells.append(_count(shown(count).strip(), decimal_commas and type(count) is not Numeral))
     return "\t".join(cells)
 
 
@@ -94,6 +99,8 @@ def _text(cell: object) -> str:
                 mend = "sequences of numbers need targets; text with spaces, --split characters"
                 raise InputError(f"{token!r:.40} cannot be a token", mend=mend)
         cell = shown(cell)
+    if cell is None:
+        raise InputError("a string is missing here", mend='the empty string is ""')
     if not isinstance(cell, str):
         mend = "read the column as text: in pandas, with dtype=str and keep_default_na=False"
         raise InputError(f"{cell!r:.40} is not text or a list of tokens", mend=mend)
