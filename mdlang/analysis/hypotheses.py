@@ -114,7 +114,7 @@ def _state_readers(task: Machine) -> Iterator[tuple[str, Callable[[Configuration
     yield from ((name, counter(place)) for place, name in enumerate(task.counters))
     if any(move.push is not None for move in task.moves):
         yield "depth", lambda at: len(at.stack)
-        yield "top", lambda at: task.alphabet.tokens[at.stack[-1]] if at.stack else "empty"
+        yield "top", lambda at: task.entries[at.stack[-1]] if at.stack else "empty"
 
 
 def _of_state(task: Machine, read: Callable[[Configuration], Value]) -> Labeller:

@@ -213,7 +213,7 @@ def _showable(sequences: Sequence[Tokens]) -> Tokens:
 
 
 def _length(tokens: Tokens, alphabet: Alphabet) -> int:
-    return tokens.count(expressions.OPEN) + 1 if alphabet.numeric else len(tokens)
+    return tokens.count(expressions.OPEN) + 1 if alphabet.feed == "expression" else len(tokens)
 
 
 def _score(predicted: Floats, labels: Labels, steps: NDArray[np.bool_]) -> float:

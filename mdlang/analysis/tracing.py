@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mdlang.analysis.units import Units, choose_units
 from mdlang.compiler import CompiledNetwork
 from mdlang.config.reader import TaskLike, resolve
-from mdlang.interface.feeds import alphabet_for, read_input
+from mdlang.interface.feeds import alphabet_for, read_input, widened
 from mdlang.limits import require_within
 from mdlang.network import Network
 
@@ -28,7 +28,7 @@ def trace(
     network: Network, input: str, task: TaskLike | None = None, *, units: Units = "all"
 ) -> Trace:
     """Run a network, in float64, on an input typed as for `mdlang run`."""
-    alphabet = resolve(task, network).known_alphabet or alphabet_for(network)
+    alphabet = widened(resolve(task, network).known_alphabet or alphabet_for(network), input)
     tokens = read_input(input, alphabet)
     chosen = choose_units(network, units)
     require_within(len(tokens) * len(chosen), MOST_VALUES, "values (steps times units) in a trace")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from flint import fmpq
@@ -19,7 +19,9 @@ from mdlang.verifier.deadline import Deadline
 Label = frozenset[int]
 _NEAR_VISITS = 300
 _RUN_LENGTHS = (1, 1, 2, 4, 12, 40)
-_WALK_STEPS = 80
+_WALK_STEPS = 60
+_MOST_PUMPED = 3
+_LEAST_PUMPING = 20
 _EDGES_TO_A_UNIT_OF_WORK = 50
 
 
@@ -71,6 +73,12 @@ class Behaviour:
             memory = self._memories.setdefault(key, Memory(state))
             point.memory.after[token] = Point(chances, memory)
         return point.memory.after[token]
+
+    def has_said_between(self, low: float, high: float) -> bool:
+        """Whether these two thresholds differ on any step so far."""
+        points = (point for memory in self._memories.values() for point in memory.after.values())
+        every = chain(self.start.memory.after.values(), points)
+        return any(low < chance <= high for point in every for chance in point.chances)
 
     def after(self, tokens: Sequence[int]) -> Point:
         point = self.start
@@ -168,17 +176,37 @@ def visits(behaviour: Behaviour, outline: Outline) -> Iterator[Visit]:
                 waiting.append(visit)
 
 
+def _pumped(outline: Outline, times: int) -> Iterator[list[Way]]:
+    """Long runs of one token and then of another, which no finite guess at a counter survives."""
+    opening = outline.ways(outline.start)[:1]
+    firsts = outline.ways(opening[0].target)[:_MOST_PUMPED] if opening else []
+    for first, turn in product(firsts, range(1, _MOST_PUMPED)):
+        walk, run = [*opening, first], 1
+        while len(walk) < 3 * times and (ways := outline.ways(walk[-1].target)):
+            again = [way for way in ways if way.token == walk[-1].token]
+            others = [way for way in ways if way.token != walk[-1].token]
+            if again and (run < times or not others):
+                walk.append(again[0])
+                run += 1
+            else:
+                walk.append(others[turn % len(others)])
+                run = 1
+        yield walk
+
+
 def near_visits(behaviour: Behaviour, outline: Outline) -> Iterator[Visit]:
     return islice(visits(behaviour, outline), _NEAR_VISITS + 10 * len(behaviour.symbols))
 
 
-def departure(behaviour: Behaviour, outline: Outline, threshold: float) -> tuple[int, ...] | None:
+def departure(
+    behaviour: Behaviour, outline: Outline, threshold: float, states: int = 0
+) -> tuple[int, ...] | None:
     """An input after which the network allows other things than the guess. None is no proof."""
     for visit in near_visits(behaviour, outline):
         if visit.point.label(threshold) != visit.way.label:
             return visit.tokens
     found = []
-    for walk in outline.walks(_WALK_STEPS):
+    for walk in chain(outline.walks(_WALK_STEPS), _pumped(outline, _LEAST_PUMPING + states)):
         point = behaviour.start
         for taken, way in enumerate(walk, 1):
             point = behaviour.step(point, way.token)

@@ -86,7 +86,7 @@ def explained(
     return replace(
         _with_verdict(base, guess.settings, judged.verdict, judged.loosely),
         kind=guess.kind,
-        answer=f"{answer} {vague}" if plain.units else answer,
+        answer=f"{answer} {sentences.gist(plain.units)}" if plain.units else answer,
         states=len(automaton.states) if automaton else None,
         pattern=guess.pattern.text if guess.pattern else None,
         regex=automaton.regex if automaton else None,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal
 
 from msgspec import structs
@@ -22,7 +22,8 @@ Kind = Literal["automaton", "counting", "dyck", "program", "none"]
 # A network that leaks a little chance shows its language only above a higher threshold.
 _COARSER = (0.02, 0.08)
 _FEWEST_STEPS_HELD = 4
-_POINTS_GLANCED_AT = 40
+_POINTS_GLANCED_AT = 3
+_TOKENS_GLANCED_AT = 6
 _NAMED_TRANSDUCERS = (tasks.Identity(), tasks.Previous(), tasks.Addition())
 
 
@@ -57,11 +58,10 @@ def usual_tolerance(alphabet: Alphabet) -> float:
 
 def guesses(behaviour: Behaviour, tolerance: float) -> Iterator[Guess]:
     for threshold in _thresholds(behaviour, tolerance):
-        behaviour.renew()
         found: list[Guess] = []
+        if not _is_sharp(behaviour, threshold):
+            continue
         with suppress(OutOfTimeError):
-            if not _is_sharp(behaviour, threshold):
-                continue
             if behaviour.is_language:
                 found += _of_patterns(behaviour, threshold)
         if found:
@@ -70,21 +70,30 @@ def guesses(behaviour: Behaviour, tolerance: float) -> Iterator[Guess]:
             yield guess
 
 
-def _thresholds(behaviour: Behaviour, tolerance: float) -> list[float]:
+def _thresholds(behaviour: Behaviour, tolerance: float) -> Iterator[float]:
     if not behaviour.alphabet.predicts:
-        return [Recogniser.tolerance]
-    return [tolerance, *(threshold for threshold in _COARSER if threshold > tolerance)]
+        yield Recogniser.tolerance
+        return
+    yield tolerance
+    for finer, coarser in pairwise([tolerance, *(each for each in _COARSER if each > tolerance)]):
+        if behaviour.has_said_between(finer, coarser) or not _is_sharp(behaviour, finer):
+            yield coarser
 
 
 def _is_sharp(behaviour: Behaviour, threshold: float) -> bool:
     """Whether the first steps part the allowed from the rest, as those of a word list do not."""
     if not behaviour.alphabet.predicts:
         return True
-    points = [behaviour.after(behaviour.opening)]
-    for _ in range(2):
-        steps = ((point, token) for point in points for token in behaviour.onward(point, threshold))
-        points = [*points, *(behaviour.step(*step) for step in islice(steps, _POINTS_GLANCED_AT))]
-    return all(sum(p for p in point.chances if p <= threshold) <= threshold for point in points)
+    behaviour.renew()
+    with suppress(OutOfTimeError):
+        points = [behaviour.after(behaviour.opening)]
+        for point in islice(points, _POINTS_GLANCED_AT + len(behaviour.symbols) // 2):
+            if not sum(chance for chance in point.chances if chance <= threshold) <= threshold:
+                return False
+            tokens = behaviour.onward(point, threshold)[:_TOKENS_GLANCED_AT]
+            points += [behaviour.step(point, token) for token in tokens]
+        return True
+    return False
 
 
 def _of_patterns(behaviour: Behaviour, threshold: float) -> Iterator[Guess]:

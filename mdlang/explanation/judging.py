@@ -13,6 +13,7 @@ from mdlang.config import tasks
 from mdlang.exact import PRECISIONS, precision
 from mdlang.explanation.behaviour import Behaviour
 from mdlang.explanation.guesses import Guess, automaton_guess, guesses
+from mdlang.explanation.learning import MOST_STATES_UNPROVED
 from mdlang.network import Network
 from mdlang.specs.machine import Configuration
 from mdlang.specs.task import as_written
@@ -43,7 +44,7 @@ class Judged:
     @property
     def steps_held(self) -> float:
         found = (self.loosely or self.verdict).counterexample
-        return len(found.input) - 1 if found else math.inf
+        return found.length - 1 if found else math.inf
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,10 @@ class Judge:
         for guess in guesses(behaviour, self.tolerance):
             if any(_language(guess.settings) == _language(each.guess.settings) for each in tried):
                 continue
-            tried.append(judged := self._corrected(guess, behaviour))
+            judged = self._corrected(guess, behaviour)
+            if _is_large(judged.guess) and (judged.loosely or judged.verdict).verdict != "proved":
+                continue
+            tried.append(judged)
             holds = judged.verdict.verdict != "refuted" or judged.steps_held == math.inf
             if (holds and not judged.guess.allows_anything) or not self.deadline.left:
                 break
@@ -87,7 +91,7 @@ class Judge:
         hints: list[tuple[int, ...]] = []
         while guess.automaton and len(hints) < _MOST_CORRECTIONS:
             found = (latest.loosely or latest.verdict).counterexample
-            if not found or len(found.input) > _LONGEST_HINT:
+            if not found or found.length > _LONGEST_HINT:
                 break
             hints.append(tuple(map(behaviour.alphabet.tokens.index, found.input)))
             again = automaton_guess(behaviour, guess.threshold, hints)
@@ -102,7 +106,7 @@ class Judge:
             return Judged(guess, verdict)
         loosely = self.verdict(guess.settings, guess.threshold, _SECONDS_ASIDE)
         further = loosely.counterexample
-        if further and len(further.input) <= len(verdict.counterexample.input):
+        if further and further.length <= verdict.counterexample.length:
             return Judged(guess, verdict)
         return Judged(guess, verdict, loosely)
 
@@ -126,6 +130,10 @@ class Judge:
                     entry = max(variables), -1 - next(order), after, claim.evaluator.state(values)
                     heapq.heappush(waiting, entry)
         return largest - 1 if largest > max(guess.pattern.least, 1) else None
+
+
+def _is_large(guess: Guess) -> bool:
+    return guess.automaton is not None and len(guess.automaton.states) > MOST_STATES_UNPROVED
 
 
 def _merit(judged: Judged) -> tuple[bool, bool, float]:

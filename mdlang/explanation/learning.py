@@ -9,7 +9,8 @@ from aalpy import SUL, Oracle, run_KV
 from mdlang.explanation.behaviour import Behaviour, Label, Outline, Point, Way, departure
 from mdlang.verifier.deadline import OutOfTimeError
 
-MOST_STATES = 100
+MOST_STATES = 64
+MOST_STATES_UNPROVED = 16  # more may be just the first steps of a counter
 BEFORE = -1  # the state in which the opening # is due
 _QUERIED_STEPS_TO_A_UNIT_OF_WORK = 40
 _HOLDS_BEYOND = 6
@@ -87,11 +88,12 @@ class _Teacher(Oracle):  # type: ignore[misc]
                 if pair[0] != pair[1]:
                     return word[:length]
         learned = self._table(hypothesis)
-        found = departure(self._behaviour, learned.outline, self._threshold)
+        found = departure(self._behaviour, learned.outline, self._threshold, learned.size)
         if found is None:
             self.passed = learned
             return None
-        if len(found) > 2 * learned.size + _HOLDS_BEYOND and not self.held:
+        holds_long = len(found) > 2 * learned.size + _HOLDS_BEYOND
+        if holds_long and learned.size <= MOST_STATES_UNPROVED and not self.held:
             self.held = learned
         return found[len(self._behaviour.opening) :]
 

@@ -10,6 +10,7 @@ from mdlang.config import tasks
 from mdlang.exact import Evaluator, ball
 from mdlang.explanation.automata import state_name
 from mdlang.explanation.guesses import Guess
+from mdlang.explanation.idioms import idiom_of
 from mdlang.explanation.rewriting.draft import Draft, Source, network_of, readings
 from mdlang.explanation.rewriting.ranges import Range, common_grain, ranges
 from mdlang.explanation.rewriting.tidying import can_scale
@@ -62,18 +63,20 @@ def scales(
     draft: Draft, fed: Mapping[str, Range], watched: Watched, every: bool
 ) -> dict[str, Fraction]:
     """Factors that make counters, or `every` unit, go in whole steps, and mostly upwards."""
-    known, read, factors = ranges(draft, fed), readings(draft), {}
-    for name, formula in draft.items():
-        if not (every or read[Source(name, True)]) or not can_scale(formula, Fraction(1)):
-            continue
-        grain = known[Source(name)].grain
+    read, factors = readings(draft), {}
+    names = [name for name, formula in draft.items() if can_scale(formula, Fraction(1))]
+    names = [name for name in names if every or read[Source(name, True)]]
+    known = ranges(draft, fed) if names else {}
+    for name in names:
+        formula, grain = draft[name], known[Source(name)].grain
         if grain is None and _counts(draft, name):
             grain = common_grain(map(_rational, watched.changes[name].values()))
         factor = 1 / grain if grain and grain.denominator <= _FINEST_STEP else Fraction(1)
         total = sum(map(sum, watched.values[name].values()))
         if can_scale(formula, -factor) and (total < 0 or _mostly_subtracts(draft, name, total)):
             factor = -factor
-        factors[name] = factor
+        if factor != 1:
+            factors[name] = factor
     return factors
 
 
@@ -94,6 +97,8 @@ def name_for(name: str, draft: Draft, watched: Watched, guess: Guess | None) -> 
     is_remembered = any(Source(name, True) in each.terms for each in draft.values())
     if not formula.terms:
         return "constant"
+    if idiom := idiom_of(name, draft, readings(draft)):
+        return {"max": "highest", "min": "lowest", "%": "remainder"}[idiom.operator]
     if _counts(draft, name) and formula.activation in ("linear", "relu"):
         if guess and guess.kind == "dyck":
             return "depth"

@@ -29,7 +29,6 @@ _SEQUENCES_TRIED = 300
 _LONGEST_TRIED = 8
 _RANDOM_SEQUENCES = 20
 _RANDOM_STEPS = 20
-_SECONDS_A_KIND = 3.0
 _FEWEST_TOKENS_HELD = 5  # an expression with one operator
 _HUGE = 1e100  # past this an input is not followed, as squares of squares would fill the memory
 _WHOLE = Range(-math.inf, math.inf, Fraction(1))
@@ -66,7 +65,7 @@ def program_of(network: Network, problem: Problem, deadline: Deadline) -> Progra
             symbols = {inputs[v.index(1)]: s for v, s in zip(vectors, names, strict=True)}
             steps = names
     rounded = not alphabet.decimals
-    text = program_text(plain.draft, dict(zip(inputs, fed, strict=True)), symbols, rounded)
+    text, rounds = program_text(plain.draft, dict(zip(inputs, fed, strict=True)), symbols, rounded)
     agrees = _comparison(network, text, vectors, steps, rounded)
     tried = _spread(len(vectors))
     bound = min(int(math.log(_SEQUENCES_TRIED, max(len(tried), 2))), _LONGEST_TRIED)
@@ -75,9 +74,9 @@ def program_of(network: Network, problem: Problem, deadline: Deadline) -> Progra
         for tokens in [*product(tried, repeat=bound), *_random_inputs(len(vectors))]:
             deadline.check(len(tokens))
             if not agrees(tokens):
-                return Program(text, rounded, shown, 0, tuple(names[token] for token in tokens))
-        return Program(text, rounded, shown, bound, None)
-    return Program(text, rounded, shown, 0, None)
+                return Program(text, rounds, shown, 0, tuple(names[token] for token in tokens))
+        return Program(text, rounds, shown, bound, None)
+    return Program(text, rounds, shown, 0, None)
 
 
 def _small_steps(width: int) -> tuple[Vector, ...]:
@@ -141,7 +140,7 @@ def arithmetic_of(judge: Judge, alphabet: Alphabet) -> list[tuple[tasks.Arithmet
     found: list[tuple[tasks.Arithmetic, Verdict]] = []
     for branching in ("random", "left", "right"):
         settings = tasks.Arithmetic(branching=branching, numerals=numerals)
-        verdict = judge.verdict(settings, judge.tolerance, _SECONDS_A_KIND)
+        verdict = judge.verdict(settings, judge.tolerance, judge.deadline.left / 2)
         if verdict.bound < _FEWEST_TOKENS_HELD:
             break
         if not verdict.counterexample:

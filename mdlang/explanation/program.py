@@ -9,6 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
+from mdlang.explanation.idioms import Idiom, idiom_of
 from mdlang.explanation.rewriting.draft import Draft, Formula, Source, fresh, readings
 from mdlang.explanation.rewriting.ranges import Range, argument, ranges
 from mdlang.language.equations import signed_sum
@@ -19,18 +20,24 @@ _SIGMOID = "def sigmoid(x):\n    return (1 + tanh(x / 2)) / 2"
 
 def program_text(
     draft: Draft, fed: Mapping[str, Range], symbols: Mapping[str, str] | None, rounded: bool
-) -> str:
-    """`run(steps)` yields the outputs. With `symbols`, a step is that of an input, not numbers."""
-    return _Writer(draft, fed, rounded).text(symbols)
+) -> tuple[str, bool]:
+    """`run(steps)` yields the outputs. With `symbols`, a step is that of an input, not numbers.
+
+    It also gives whether some output that is to be `rounded` needed that.
+    """
+    writer = _Writer(draft, fed, rounded)
+    return writer.text(symbols), writer.rounds
 
 
 class _Writer:
     def __init__(self, draft: Draft, fed: Mapping[str, Range], rounded: bool) -> None:
-        self.draft, self.rounded = draft, rounded
+        self.rounded = rounded
         self.known = ranges(draft, fed)
+        self.idioms: dict[str, Idiom] = {}
+        self.draft = draft = self._with_idioms(draft)
         self.read = readings(draft)
         self.inexact = any(f.activation in ("sigmoid", "tanh") for f in draft.values())
-        self.needs_fractions = False
+        self.needs_fractions = self.rounds = False
         self.order = self._order()
         place = {name: n for n, name in enumerate(self.order)}
         # A variable still holds the step before until it is assigned; later readers need a copy.
@@ -50,6 +57,16 @@ class _Writer:
             is_taken = wish in taken or hasattr(builtins, wish)
             self.names[source] = fresh(wish + "_" * is_taken, taken)
             taken.add(self.names[source])
+
+    def _with_idioms(self, draft: Draft) -> Draft:
+        """The formula of a unit that is an idiom is left only to say what the unit reads."""
+        read, rest = readings(draft), dict(draft)
+        for name, formula in draft.items():
+            if idiom := idiom_of(name, draft, read):
+                self.idioms[name] = idiom
+                rest[name] = replace(formula, terms={**idiom.first.terms, **idiom.second.terms})
+                del rest[idiom.helper]
+        return rest
 
     def _order(self) -> list[str]:
         """A unit that reads `prev(h)` comes before h, where the forward edges let it."""
@@ -91,21 +108,29 @@ class _Writer:
     def _body(self) -> Iterator[str]:
         for name in self.order:
             if self.draft[name].role == "unit":
-                value = self._value(_own_first(self.draft[name], name))
-                yield f"{self.names[Source(name)]} = {value}"
+                yield f"{self.names[Source(name)]} = {self._unit(name)}"
         outputs = [name for name, formula in self.draft.items() if formula.role == "output"]
         yield "yield " + ", ".join(map(self._answer, outputs))
         for name in self.copied:
             yield f"{self.names[Source(name, True)]} = {self.names[Source(name)]}"
 
+    def _unit(self, name: str) -> str:
+        if not (idiom := self.idioms.get(name)):
+            return self._value(_own_first(self.draft[name], name))
+        first, second = self._value(idiom.first), self._value(idiom.second)
+        if idiom.operator == "%":
+            return f"{_grouped(first)} % {_grouped(second)}"
+        return f"{idiom.operator}({first}, {second})"
+
     def _answer(self, name: str) -> str:
         formula = self.draft[name]
         if not self.rounded or self.known[Source(name)].whole:
-            return self._value(formula)
-        if formula.activation == "linear":
+            return self._unit(name)
+        self.rounds = True
+        if formula.activation == "linear" and name not in self.idioms:
             half_up = replace(formula, activation="floor", bias=formula.bias + Fraction(1, 2))
             return self._value(half_up)
-        return f"int((2 * {self._value(formula)} + 1) // 2)"
+        return f"int((2 * {_grouped(self._unit(name))} + 1) // 2)"
 
     def _value(self, formula: Formula) -> str:
         weights = list(formula.terms.values())
@@ -157,4 +182,4 @@ def _own_first(formula: Formula, name: str) -> Formula:
 
 
 def _grouped(text: str) -> str:
-    return text if text.isidentifier() else f"({text})"
+    return text if text.isidentifier() or text.isdigit() else f"({text})"

@@ -57,7 +57,7 @@ class Explanation:
             yield f"  {line}" if place else f"{self.verdict}: {line}"
         if self.automaton:
             yield ""
-            yield from _automaton_lines(self.automaton)
+            yield from automaton_lines(self.automaton)
         if self.program:
             yield ""
             yield from self.program.split("\n")
@@ -72,7 +72,7 @@ class Explanation:
                 )
 
 
-def _automaton_lines(automaton: Automaton) -> Iterator[str]:
+def automaton_lines(automaton: Automaton) -> Iterator[str]:
     """A line for each state."""
     width = max(map(cell_len, automaton.states))
     for state in automaton.states:

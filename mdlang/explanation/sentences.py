@@ -9,7 +9,7 @@ from mdlang.explanation.result import Word
 from mdlang.explanation.words.accounts import UnitAccount
 from mdlang.interface.alphabet import Alphabet
 from mdlang.verifier import Verdict
-from mdlang.verifier.verdict import one_word, spell
+from mdlang.verifier.verdict import one_word, spell, spell_runs
 
 _NAMED = {
     tasks.Identity: "repeats each bit that it reads",
@@ -21,6 +21,7 @@ _EXPRESSIONS = {"random": "", "left": "left-branching ", "right": "right-branchi
 
 def word_of(verdict: Verdict) -> Word:
     """Without a proof or a counterexample, the lengths that were covered are checked."""
+    assert verdict.verdict != "tested"
     return "checked" if verdict.verdict == "unknown" and verdict.bound else verdict.verdict
 
 
@@ -61,7 +62,7 @@ def arithmetic_answer(settings: tasks.Arithmetic, verdict: Verdict) -> str:
 
 def wider_fault(verdict: Verdict) -> str:
     assert verdict.counterexample
-    return f"on other expressions it can be wrong, as on {spell(verdict.counterexample.input)}"
+    return f"on other expressions it can be wrong, as on {spell_runs(verdict.counterexample.runs)}"
 
 
 def program_answer(program: Program) -> str:
@@ -70,19 +71,22 @@ def program_answer(program: Program) -> str:
 
 
 def vague_answer(units: Sequence[UnitAccount], is_language: bool) -> str:
-    """Of the units, one of harmony is told first: no table of neighbours could show it."""
     if not units:
         tried = "automaton, counting pattern or brackets" if is_language else "automaton or program"
         return f"No small {tried} fits this network."
-    lead = next((unit for unit in units if "armony:" in unit.summary[:14]), units[0])
     count = _counted(len(units), "hidden unit")
-    return f"The network has graded preferences, in {count}. {lead.summary}"
+    return f"The network has graded preferences, in {count}. {gist(units)}"
+
+
+def gist(units: Sequence[UnitAccount]) -> str:
+    """A unit of harmony comes before one that saves more: no table of neighbours could show it."""
+    return next((unit for unit in units if unit.is_harmony), units[0]).summary
 
 
 def grounds(verdict: Verdict, loosely: Verdict | None = None) -> Iterator[str]:
     covered = f"every input of up to {_counted(verdict.bound, 'step')}"
     if found := verdict.counterexample:
-        yield f"it leaves the pattern on {spell(found.input)}"
+        yield f"it leaves the pattern on {spell_runs(found.runs)}"
         yield f"there {found.fault}"
         if isinstance(found.got, dict):
             yield "got: " + ", ".join(f"{one_word(s)} {p:.3g}" for s, p in found.got.items())
@@ -92,8 +96,6 @@ def grounds(verdict: Verdict, loosely: Verdict | None = None) -> Iterator[str]:
         yield f"on {covered}, in exact arithmetic; no proof for all lengths was found"
     else:
         yield verdict.reason or "nothing was checked"
-    if not found and verdict.proof and verdict.proof.worst:
-        yield str(verdict.proof.worst)
     if loosely:
         first = next(grounds(loosely))
         yield f"with a tolerance of {loosely.tolerance:g}, {word_of(loosely)}: {first}"

@@ -17,15 +17,16 @@ from mdlang.explanation.naming import Watched, identifier, name_for, scales
 from mdlang.explanation.rewriting.draft import Draft, draft_of, network_of, renamed
 from mdlang.explanation.rewriting.ranges import ANYTHING, Range, spanning
 from mdlang.explanation.rewriting.tidying import scaled, tidied
-from mdlang.explanation.words.accounts import UnitAccount, accounts
+from mdlang.explanation.words.accounts import Told, UnitAccount, accounts, has_own_corpus
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import alphabet_for
 from mdlang.names import plain_units
-from mdlang.network import ACTIVATIONS, Code, Network
+from mdlang.network import ACTIVATIONS, BOUNDARY, Code, Network
 from mdlang.verifier.deadline import Deadline
 
 GUESSING_WORK = 20_000
 SAMPLED_STEPS = 300_000
+_MOST_FORMAL_TOKENS = 5  # with more, a language is taken for words even if an automaton fits
 _MOST_EDGES_DESCRIBED = 5_000
 _EVOLVED_NAME = re.compile(r"[hcu][0-9]+_*")
 
@@ -51,16 +52,19 @@ def simplify(network: Network, task: TaskLike | None = None, **settings: object)
 
 
 def alphabet_of(network: Network, problem: Problem) -> Alphabet:
-    has_data = problem.task is None and problem.corpus_settings.file
+    has_data = problem.task is None and has_own_corpus(problem)
     alphabet = problem.corpus.alphabet if has_data else problem.known_alphabet
     alphabet = alphabet or alphabet_for(network)
+    is_unsaid = not (problem.task or has_data or network.header.inputs)
+    if is_unsaid and alphabet.targets == "bit" and BOUNDARY in network.inputs:
+        alphabet = Alphabet.of_labels(network.inputs)  # one output, and an input for the start
     alphabet.vectors_for(network)  # refuses a network that does not fit
     return alphabet
 
 
 def can_be_guessed(problem: Problem, alphabet: Alphabet) -> bool:
     """No task of symbols reads numbers, or has # inside a labelled string."""
-    has_labels = alphabet.labelled and problem.corpus_settings.file
+    has_labels = alphabet.labelled and has_own_corpus(problem)
     if has_labels and any(0 in example.tokens[1:] for example in problem.corpus.examples):
         return False
     return not alphabet.numeric and alphabet.feed != "numbers"
@@ -79,7 +83,7 @@ def simplified(
     steps: int,
     input_ranges: Sequence[Range] | None = None,
 ) -> Simplified:
-    """Where no `guess` says much, a language's units are described, on about `steps` steps."""
+    """The units of a network on words are described, on about `steps` steps."""
     alphabet, header = alphabet_of(network, problem), network.header
     network = _named_for_symbols(network)
     names = [unit.name for unit in network.units if unit.role == "input"]
@@ -89,16 +93,25 @@ def simplified(
     nameless = {name for name, f in split.items() if f.role == "unit" and name not in chosen}
     draft = tidied(split, fed, nameless)
     factors = scales(draft, fed, Watched(draft, header, alphabet, guess), alphabet.numeric)
-    draft = tidied(scaled(draft, factors), fed, nameless)
+    if factors:
+        draft = tidied(scaled(draft, factors), fed, nameless)
     if not _can_be_written(draft):
         draft = split
-    described: list[tuple[str, UnitAccount]] = []
+    described: list[Told] = []
     is_vague = guess is None or guess.allows_anything
+    is_vague |= len(alphabet.tokens) > _MOST_FORMAL_TOKENS and not (guess and guess.pattern)
     if alphabet.predicts and is_vague and len(network.edges) <= _MOST_EDGES_DESCRIBED:
         described = accounts(draft, header, problem, alphabet, steps)
+        draft = scaled(
+            draft, {each.account.name: Fraction(-1) for each in described if each.negated}
+        )
     watched = Watched(draft, header, alphabet, guess)
-    wishes = {each.name: identifier(wish) for wish, each in described if wish}
-    wishes = {name: wish for name, wish in wishes.items() if name in nameless and wish != "after"}
+    wishes = {each.name: identifier(wish) for wish, _, each in described if wish}
+    wishes = {
+        name: wish
+        for name, wish in wishes.items()
+        if name in nameless and not wish.endswith("after")
+    }
     if len(draft) <= limits.SEARCH_UNITS:
         left = [name for name in draft if name in nameless and name not in wishes]
         wishes |= {name: name_for(name, draft, watched, guess) for name in left}
@@ -107,7 +120,9 @@ def simplified(
     plain = network_of(named, header)
     if header.code:
         plain = replace(plain, header=replace(header, code=_code_for(plain, header.code)))
-    return Simplified(plain, named, tuple(replace(u, name=new_name[u.name]) for _, u in described))
+    return Simplified(
+        plain, named, tuple(replace(u, name=new_name[u.name]) for _, _, u in described)
+    )
 
 
 def _named_for_symbols(network: Network) -> Network:

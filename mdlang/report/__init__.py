@@ -1,3 +1,3 @@
 """The page that a run leaves."""
 
-from mdlang.report.page import report_html
+from mdlang.report.page import page_template, report_html

@@ -1,51 +1,71 @@
-"""The plots of a search: its progress and its front."""
+"""The plots of a search, as coordinates for SVG. matplotlib would add a second to every run."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
-
-from mdlang.pictures.plots import new_figure
-
-_BLUE, _ORANGE = "#2166ac", "#e08214"
+Point = tuple[float, float]
+_LEFT, _RIGHT, _TOP, _BOTTOM = 90, 680, 12, 190
+_TICKS = 5
 
 
-def progress_figure(points: Sequence[tuple[float, float]]) -> Figure:
+class Curve(NamedTuple):
+    """In the picture's own coordinates. A tick is a place and its text."""
+
+    across: str
+    up: str
+    line: list[Point]
+    dots: list[Point]
+    chosen: Point
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+
+
+def progress_curve(points: Sequence[Point]) -> Curve:
     """From (seconds, total bits)."""
-    figure, axes = _plot("seconds", "best total bits")
-    seconds, bits = zip(*points, strict=True)
-    axes.step(seconds, bits, where="post", color=_BLUE)
-    axes.plot(seconds[-1], bits[-1], "o", color=_ORANGE)
-    axes.set_xlim(left=0)
-    _scale_bits(axes, bits)
-    return figure
+    steps = [corner for (x, y), (later, _) in pairwise(points) for corner in ((x, y), (later, y))]
+    return _curve("seconds", "best total bits", [*steps, points[-1]], [], points[-1], 0)
 
 
-def front_figure(points: Sequence[tuple[int, float]], chosen: tuple[int, float]) -> Figure:
+def front_curve(points: Sequence[Point], chosen: Point) -> Curve:
     """From (model bits, total bits)."""
-    figure, axes = _plot("model bits", "total bits")
-    sizes, totals = zip(*points, strict=True)
-    axes.plot(sizes, totals, ".-", color=_BLUE)
-    axes.plot(*chosen, "o", color=_ORANGE)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _scale_bits(axes, totals)
-    return figure
+    chosen = chosen if math.isfinite(chosen[1]) else points[-1]
+    return _curve("model bits", "total bits", points, points, chosen, chosen[0])
 
 
-def _plot(across: str, up: str) -> tuple[Figure, Axes]:
-    figure = new_figure(7, 2.6)
-    axes = figure.subplots()
-    axes.set(xlabel=across, ylabel=up)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", color="#e5e5e5")
-    return figure, axes
+def _curve(
+    across: str, up: str, line: Sequence[Point], dots: Sequence[Point], chosen: Point, also: float
+) -> Curve:
+    xs, ys = zip(*line, chosen, strict=True)
+    x, x_ticks = _axis([*xs, also], _LEFT, _RIGHT, False)
+    # The first guesses are often many times worse than the last gains are large.
+    y, y_ticks = _axis(ys, _BOTTOM, _TOP, 0 < 5 * min(ys) < max(ys))
+    line, dots, (chosen,) = ([(x(a), y(b)) for a, b in each] for each in (line, dots, [chosen]))
+    return Curve(across, up, line, dots, chosen, x_ticks, y_ticks)
 
 
-def _scale_bits(axes: Axes, bits: Sequence[float]) -> None:
-    """The first guesses are often many times worse than the last gains are large."""
-    if 0 < 5 * min(bits) < max(bits):
-        axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.yaxis.set_minor_formatter(NullFormatter())
-    axes.yaxis.set_major_formatter("{x:,.8g}")
+def _axis(
+    values: Sequence[float], start: int, end: int, logarithmic: bool
+) -> tuple[Callable[[float], float], list[tuple[float, str]]]:
+    low, high = min(values), max(values)
+    low, high = (low - 1, high + 1) if high - low < 1e-3 else (low, high)
+    scale: Callable[[float], float] = math.log if logarithmic else float
+
+    def place(value: float) -> float:
+        share = (scale(value) - scale(low)) / (scale(high) - scale(low))
+        return round(start + (end - start) * share, 1)
+
+    if logarithmic:
+        ticks = [number for number in _round_numbers(low, high) if low <= number <= high]
+        ticks = ticks[:: 1 + len(ticks) // (2 * _TICKS)]
+    else:
+        least = (high - low) / _TICKS
+        step = next(number for number in _round_numbers(least, 10 * least) if number >= least)
+        ticks = [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return place, [(place(tick), f"{tick:,.10g}") for tick in ticks]
+
+
+def _round_numbers(low: float, high: float) -> list[float]:
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    return [digit * 10.0**power for power in powers for digit in (1, 2, 5)]

@@ -1,44 +1,57 @@
 """One self-contained HTML page about a network and the search that found it."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
-from mdlang.analysis import Trace
-from mdlang.analysis.plots import heat_map
 from mdlang.codes import itemised
-from mdlang.compiler import CompiledNetwork
-from mdlang.corpus.data import Corpus
+from mdlang.config.problem import Problem
 from mdlang.errors import InputError
+from mdlang.explanation.driver import Effort, explained
+from mdlang.explanation.picture import draw_automaton
+from mdlang.explanation.result import automaton_lines
+from mdlang.explanation.simplifying import cost_remark
 from mdlang.language import to_text
 from mdlang.network import Code, Network
 from mdlang.pictures import draw
-from mdlang.pictures.plots import figure_bytes
-from mdlang.report.curves import front_figure, progress_figure
+from mdlang.report.curves import front_curve, progress_curve
+from mdlang.report.evidence import Evidence
+from mdlang.report.grids import along_an_example, weight_grids
+from mdlang.verifier import Verdict
+from mdlang.verifier.deadline import Deadline
 
-_TRACE_STEPS = 12
-_TRACE_UNITS = 30
+# Every run ends with a report, so its explanation gets a small part of what `explain` spends.
+_SECONDS = 1.2
+_GUESSING_WORK = 5_000
+_SAMPLED_STEPS = 40_000
+_MOST_EDGES_DRAWN = 36
+_MOST_STATES_DRAWN = 24
 
 
 def report_html(
     *,
     network: Network,
-    corpus: Corpus | None = None,
-    problem: Any = None,
-    steered: bool = False,
+    problem: Problem,
     data_bits: float,
     progress: Sequence[tuple[float, int, float]],
     front: Sequence[tuple[Network, int, float]],
-    verdict: object,
+    verdict: Verdict | None,
     facts: Mapping[str, str],
+    steered: bool = False,
 ) -> str:
-    """`progress` has (seconds, candidates, total bits), `front` (network, model, data bits)."""
-    corpus = corpus or problem.corpus
-    assert corpus
+    """`progress` has (seconds, candidates, total bits), `front` (network, model, data bits).
+
+    `verdict` is on the problem's task, and a `steered` search was guided by that task's verifier.
+    """
+    effort = Effort(Deadline.after(_SECONDS), _GUESSING_WORK, _SAMPLED_STEPS)
+    explanation = explained(network, problem, effort, verdict=verdict)
+    plain, automaton = explanation.simplified, explanation.automaton
+    is_tangle = len(plain.edges) > _MOST_EDGES_DRAWN
     code = network.header.code or Code()
     parts = itemised(network, code)
     model_bits = sum(parts.values())
@@ -46,6 +59,46 @@ def report_html(
     front = sorted(front, key=lambda entry: entry[1])
     sizes = [(model, model + data) for _, model, data in front if math.isfinite(data)]
     chosen = (model_bits, model_bits + data_bits)
+    with ThreadPoolExecutor() as pool:  # each waits for a process of Graphviz's
+        drawing = None if is_tangle else pool.submit(_drawn, lambda: draw(_connected(plain)))
+        states = None
+        if automaton and len(automaton.states) <= _MOST_STATES_DRAWN:
+            states = pool.submit(_drawn, lambda: draw_automaton(automaton))
+        evidence = Evidence(plain, problem)
+        examples, surprises = evidence.cases()
+        return page_template().render(
+            explanation=explanation,
+            verdict=verdict,
+            steered=steered,
+            alphabet=problem.corpus.alphabet,
+            evidence=evidence,
+            rivals=list(evidence.rivals()),
+            made_up=evidence.made_up(),
+            examples=examples,
+            surprises=surprises,
+            transitions="\n".join(automaton_lines(automaton)) if automaton else None,
+            network=network,
+            cost=cost_remark(network, plain, problem),
+            weights=list(weight_grids(plain)) if is_tangle else [],
+            along=along_an_example(plain, problem.corpus),
+            code=code,
+            parts=parts,
+            model_bits=model_bits,
+            data_bits=data_bits,
+            steps=round(problem.corpus.steps),
+            progress=progress_curve(timeline) if timeline else None,
+            last=progress[-1] if progress else None,
+            front=front,
+            front_plot=front_curve(sizes, chosen) if sizes else None,
+            facts=facts,
+            drawing=drawing and drawing.result(),
+            states=states and states.result(),
+        )
+
+
+@cache
+def page_template() -> Template:
+    """Compiling it takes a moment, which a caller with time to spare may spend early."""
     pages = Environment(
         loader=PackageLoader("mdlang.report", "."),
         autoescape=True,
@@ -54,57 +107,26 @@ def report_html(
         lstrip_blocks=True,
     )
     pages.filters.update(bits=_bits, mdl=to_text)
-    return pages.get_template("page.html").render(
-        network=network,
-        drawing=_drawing(network),
-        code=code,
-        parts=parts,
-        model_bits=model_bits,
-        data_bits=data_bits,
-        steps=corpus.steps,
-        trace=_plotted(heat_map(_short_trace(network, corpus))),
-        progress=_plotted(progress_figure(timeline)) if timeline else None,
-        last=progress[-1] if progress else None,
-        front=front,
-        front_plot=_plotted(front_figure(sizes, chosen)) if sizes else None,
-        verdict=verdict,
-        facts=facts,
-    )
+    pages.get_template("parts.html")
+    return pages.get_template("page.html")
 
 
-def _bits(amount: float) -> str:
-    return f"{amount:,.2f}" if math.isfinite(amount) else "infinite"
+def _bits(amount: float, places: int = 2) -> str:
+    return f"{amount:,.{places}f}" if math.isfinite(amount) else "infinite"
 
 
-def _drawing(network: Network) -> str:
+def _connected(network: Network) -> Network:
+    """For a drawing: without the inputs that nothing reads."""
+    read = {edge.source for edge in network.edges} or {0}
+    kept = [n for n, unit in enumerate(network.units) if unit.role != "input" or n in read]
+    place = {old: new for new, old in enumerate(kept)}
+    edges = (replace(e, source=place[e.source], target=place[e.target]) for e in network.edges)
+    return replace(network, units=tuple(network.units[n] for n in kept), edges=tuple(edges))
+
+
+def _drawn(svg: Callable[[], bytes]) -> str:
     try:
-        return _inlined(draw(network, "svg"))
+        picture = svg()
     except InputError as error:
         return f"No drawing: {error.message}."
-
-
-def _plotted(figure: Figure) -> Markup:
-    return _inlined(figure_bytes(figure, "svg"))
-
-
-def _inlined(svg: bytes) -> Markup:
-    """Graphviz and matplotlib have escaped the text in it."""
-    return Markup(svg[svg.index(b"<svg") :].decode())
-
-
-def _short_trace(network: Network, corpus: Corpus) -> Trace:
-    """The longest example that fits, with the most kinds of token, or else the start of one."""
-
-    def merit(tokens: tuple[int, ...]) -> tuple[bool, int, int]:
-        return len(tokens) <= _TRACE_STEPS, len(set(tokens[:_TRACE_STEPS])), len(tokens)
-
-    tokens = max((example.tokens for example in corpus.examples), key=merit)[:_TRACE_STEPS]
-    symbols = tuple(corpus.alphabet.tokens[token] for token in tokens)
-
-    def need(number: int) -> tuple[bool, bool]:
-        unit = network.units[number]
-        return number in network.remembered, unit.symbol is None or unit.symbol in symbols
-
-    shown = sorted(sorted(range(len(network.units)), key=need, reverse=True)[:_TRACE_UNITS])
-    values = CompiledNetwork(network, corpus.alphabet.vectors_for(network), shown).run([tokens])
-    return Trace(symbols, tuple(network.units[number].name for number in shown), values)
+    return Markup(picture[picture.index(b"<svg") :].decode())  # Graphviz has escaped its text

@@ -97,13 +97,24 @@ def ranges(draft: Draft, fed: Mapping[str, Range]) -> dict[Source, Range]:
 
 def argument(formula: Formula, known: Mapping[Source, Range]) -> Range:
     """Of what the activation is applied to."""
-    parts = [_times(_short(exactly(w)), known[source]) for source, w in formula.terms.items()]
-    if formula.product and parts:
-        parts = [reduce(lambda x, y: _short(_times(x, y)), parts)]
-    parts.append(exactly(formula.bias))
-    lows, highs, grains = zip(*parts, strict=True)
-    low = -math.inf if -math.inf in lows else sum(lows)
-    return _short(Range(low, math.inf if math.inf in highs else sum(highs), common_grain(grains)))
+    if formula.product and formula.terms:
+        factors = (_times(_short(exactly(w)), known[source]) for source, w in formula.terms.items())
+        parts = [(_ONE, reduce(lambda x, y: _short(_times(x, y)), factors))]
+    else:
+        parts = [(weight, known[source]) for source, weight in formula.terms.items()]
+    ends = [(w, x.low, x.high) if w.numerator > 0 else (w, x.high, x.low) for w, x in parts]
+    low = _total(formula.bias, [(w, end) for w, end, _ in ends], -math.inf)
+    high = _total(formula.bias, [(w, end) for w, _, end in ends], math.inf)
+    if any(x.grain is None for _, x in parts):
+        return _short(Range(low, high, None))
+    grains = (abs(w) * x.grain for w, x in parts if x.grain)
+    return _short(Range(low, high, common_grain([abs(formula.bias), *grains])))
+
+
+def _total(bias: Fraction, terms: list[tuple[Fraction, End]], unbounded: float) -> End:
+    if any(isinstance(end, float) for _, end in terms):
+        return unbounded
+    return sum((weight * end for weight, end in terms if end), bias)
 
 
 def _value(formula: Formula, known: Mapping[Source, Range]) -> Range:

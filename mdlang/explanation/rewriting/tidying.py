@@ -142,7 +142,7 @@ def _with_zero(x: Range) -> Range:
 
 def can_scale(formula: Formula, factor: Fraction) -> bool:
     """Whether scaling what goes into a hidden unit scales what comes out."""
-    kinds = ("linear", "relu", "abs") if factor > 0 else ("linear",)
+    kinds = ["linear", *["relu", "abs"] * (factor > 0), *["tanh"] * (factor == -1)]
     return formula.role == "unit" and formula.activation in kinds
 
 

@@ -1,14 +1,19 @@
 """An account of each hidden unit that needs no knowledge of networks."""
 
 import random
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+from typing import NamedTuple
 
 from mdlang.config.problem import Problem
 from mdlang.explanation.rewriting.draft import Draft, network_of
+from mdlang.explanation.rewriting.tidying import can_scale
 from mdlang.explanation.words.holding import Holder, Word
 from mdlang.explanation.words.measuring import LONGEST_MEMORY, Experiments, Measures
-from mdlang.explanation.words.wording import Features, Wording
+from mdlang.explanation.words.wording import Wording
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import read_input, spell
 from mdlang.network import BOUNDARY, Header
@@ -16,6 +21,7 @@ from mdlang.scoring.running import Runner
 
 MOST_UNITS = 64
 _LONGEST_WORD = 60
+_LEAST_WORDS, _MOST_WORDS = 500, 2_000
 _FORBIDDING_RATIO = 10
 _START, _END = "the start of a word", "the end of the word"
 
@@ -48,6 +54,7 @@ class UnitAccount:
 
     name: str
     summary: str
+    is_harmony: bool
     raised_by: tuple[str, ...]
     lowered_by: tuple[str, ...]
     memory: int
@@ -59,46 +66,56 @@ class UnitAccount:
     lines: dict[str, str]
 
 
+class Told(NamedTuple):
+    """`wish` is words for a name. The account is of the unit `negated`, if that is set."""
+
+    wish: str
+    negated: bool
+    account: UnitAccount
+
+
 def accounts(
     draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, steps: int
-) -> list[tuple[str, UnitAccount]]:
-    """Each with a name to suggest; those that save most first. About `steps` steps are run."""
+) -> list[Told]:
+    """Those that save most come first. About `steps` steps are run."""
     units = [name for name, formula in draft.items() if formula.role == "unit"][:MOST_UNITS]
-    if not units:
+    if not units or not steps:
         return []
-    words, total = _sample(draft, header, problem, alphabet, steps // (2 * len(units)))
-    experiments = Experiments(Holder(draft, header, alphabet.tokens, units), words)
-    wording = Wording(alphabet.tokens, _features(problem))
-    told = (
-        _Teller(experiments.measure(number), alphabet, wording).account(name, total)
-        for number, name in enumerate(units)
-    )
-    return sorted(told, key=lambda each: -each[1].bits_saved_a_word)
+    each = steps // (2 * len(units))
+    count = min(max(each // 4, _LEAST_WORDS), _MOST_WORDS)
+    pool, total = _sample(draft, header, problem, alphabet, count)
+    taken = bisect_left(list(accumulate(len(word) + 1 for word in pool)), each) + 1
+    experiments = Experiments(Holder(draft, header, alphabet.tokens, units), pool[:taken], pool)
+    features = problem.features.values(alphabet.tokens) if problem.features else {}
+    wording, told = Wording(alphabet.tokens, features), []
+    for number, name in enumerate(units):
+        measures = experiments.measure(number)
+        # A unit reads best if what moves it most raises it.
+        negated = measures.falls_most and can_scale(draft[name], Fraction(-1))
+        teller = _Teller(measures.negated() if negated else measures, alphabet, wording)
+        wish, account = teller.account(name, total)
+        told.append(Told(wish, negated, account))
+    return sorted(told, key=lambda each: -each.account.bits_saved_a_word)
 
 
-def _features(problem: Problem) -> Features:
-    return {}
+def has_own_corpus(problem: Problem) -> bool:
+    return bool(problem.data or problem.corpus_settings.file)
 
 
 def _sample(
-    draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, steps: int
+    draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, count: int
 ) -> tuple[list[Word], float | None]:
     """Words of the corpus, and how many it has; without one, words that the network makes up."""
     total: float | None = None
-    if problem.task or problem.corpus_settings.file:
+    if problem.task or has_own_corpus(problem):
         examples = problem.corpus.examples
         weights = [example.times for example in examples]
-        inputs = [e.tokens for e in random.Random(0).choices(examples, weights, k=steps // 3 + 1)]
+        inputs = [e.tokens for e in random.Random(0).choices(examples, weights, k=count)]
         total = sum(weights)
     else:
-        drawn = Runner(network_of(draft, header)).draw(steps // 6 + 1, "", 0, _LONGEST_WORD)
+        drawn = Runner(network_of(draft, header)).draw(count, "", 0, _LONGEST_WORD)
         inputs = [read_input(each.text, alphabet) for each in drawn]
-    words = []
-    for tokens in inputs:
-        if steps > 0:
-            words.append(tokens[1 : _LONGEST_WORD + 1])
-            steps -= len(words[-1]) + 1
-    return words, total
+    return [tokens[1 : _LONGEST_WORD + 1] for tokens in inputs], total
 
 
 class _Teller:
@@ -125,6 +142,7 @@ class _Teller:
         return wish, UnitAccount(
             name,
             summary,
+            wish == "harmony",
             tuple(symbols[token] for token in measures.raising),
             tuple(symbols[token] for token in measures.lowering),
             measures.memory,
@@ -150,7 +168,7 @@ class _Teller:
             cause, more, less = self.down, self.less, self.more
         if not cause or not (more or less):
             return "", "It has no marked effect of its own on the next sound."
-        wish = "after " + " ".join(self.wording.short(cause))
+        wish = "not " * self.measures.falls_most + "after " + " ".join(self.wording.short(cause))
         when = "For a while after" if self.measures.memory > 1 else "After"
         when = "One sound on from" if self.measures.is_late else when
         effect = f"expect {listed(more, _END)}" if more else f"do not expect {listed(less, _END)}"
@@ -185,8 +203,11 @@ class _Teller:
         rare = [t for t in measures.disfavoured if measures.ratios[t] * _FORBIDDING_RATIO <= 1]
         for label, tokens in (
             ("when high, favours", measures.favoured),
-            ("disfavours", [token for token in measures.disfavoured if token not in rare]),
-            ("all but forbids", rare),
+            (
+                "when high, disfavours",
+                [token for token in measures.disfavoured if token not in rare],
+            ),
+            ("when high, all but forbids", rare),
         ):
             if tokens:
                 symbols = [self.alphabet.tokens[token] for token in sorted(tokens)]

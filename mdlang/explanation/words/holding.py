@@ -25,13 +25,6 @@ class Run(NamedTuple):
     bits: Floats  # of each word, its end included
 
 
-class _Refed(CompiledNetwork):
-    def fed(self, vectors: Floats) -> "_Refed":
-        """The same machine code, with other values for the tokens."""
-        self._vectors = vectors
-        return self
-
-
 class Holder:
     def __init__(
         self, draft: Draft, header: Header, symbols: Sequence[str], units: Sequence[str]
@@ -44,7 +37,7 @@ class Holder:
         self._gates = [(place[f"{name} goes"], place[f"{name} held"]) for name in units]
         self._free[:, [goes for goes, _ in self._gates]] = 1
         kept = [*network.output_units, *(place[name] for name in units)]
-        self._compiled = _Refed(network, self._free.tolist(), kept)
+        self._compiled = CompiledNetwork(network, self._free.tolist(), kept, brief=True)
 
     def run(self, words: Sequence[Word], held: tuple[int, float] | None = None) -> Run:
         """`held` is the number of a unit, and its value."""

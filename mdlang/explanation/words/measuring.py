@@ -14,8 +14,8 @@ _CONTEXTS = 8
 _CONTEXT_STEPS = 4
 _SHARE_OF_STRONGEST = 0.35
 _LEAST_RATIO = 1.4
-_PAIR_WORDS = 60
-_PAIR_CANDIDATES = 150
+_PAIR_WORDS = 40
+_PAIR_CANDIDATES = 100
 
 
 class Pair(NamedTuple):
@@ -45,9 +45,21 @@ class Measures(NamedTuple):
     bits_a_word: float
     pair: Pair | None
 
+    def negated(self) -> "Measures":
+        return self._replace(
+            raising=self.lowering,
+            lowering=self.raising,
+            falls_most=not self.falls_most,
+            favoured=self.disfavoured,
+            disfavoured=self.favoured,
+            ratios=[1 / ratio for ratio in self.ratios],
+        )
+
 
 class Experiments:
-    def __init__(self, holder: Holder, words: Sequence[Word]) -> None:
+    def __init__(self, holder: Holder, words: Sequence[Word], more: Sequence[Word]) -> None:
+        """Minimal pairs are made from the short ones among `more` words."""
+        self._short = sorted(dict.fromkeys(more), key=lambda word: abs(len(word) - 4.4))
         self._holder, self._words = holder, words
         self._rng = random.Random(0)
         self._intact = holder.run(words)
@@ -146,8 +158,7 @@ class Experiments:
 
     def _candidates(self, swaps: list[tuple[list[int], list[int]]]) -> Iterator[tuple[Word, Word]]:
         """A real word, and the same with one symbol changed for one on the unit's other side."""
-        distinct = sorted(dict.fromkeys(self._words), key=lambda word: abs(len(word) - 4))
-        for word in distinct[:_PAIR_WORDS]:
+        for word in self._short[:_PAIR_WORDS]:
             for sides in swaps:
                 middling = [token for token in self._heard[:50] if token not in sides[0] + sides[1]]
                 first, second = ([token for token in side if token] or middling for side in sides)

@@ -1,0 +1,171 @@
+"""How a network does on data: beside baselines, in samples, and where it is most surprised."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang.baselines.ngram import ngram_predictions
+from mdlang.compiler import step_bits
+from mdlang.compiler.readings import Floats, wanted_rows
+from mdlang.config.problem import Problem
+from mdlang.corpus.data import Corpus, Example
+from mdlang.errors import InputError
+from mdlang.interface.symbols import all_characters, strip_boundaries
+from mdlang.network import Network
+from mdlang.scoring.held_out import HeldOut, Measurer
+from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.running import Runner
+from mdlang.tables import printable
+
+_MOST_STEPS = 12_000
+_SAMPLED_SIZE = 200
+_SHOWN = 8
+_DRAWN = 18
+_SHOWN_STEPS = 40
+_NGRAMS = {1: "unigram: how common each is", 2: "bigram: one symbol back", 3: "trigram: two back"}
+
+
+class Rival(NamedTuple):
+    name: str
+    bits_a_step: float
+    accuracy: float | None = None
+
+
+class Case(NamedTuple):
+    """An input in three parts, of which the second is the step that cost most."""
+
+    before: str
+    worst: str
+    after: str
+    said: str
+    due: str
+    bits: float
+
+
+class Evidence:
+    """On a bounded sample of the held-out data or, where there are none, of the training data."""
+
+    def __init__(self, network: Network, problem: Problem) -> None:
+        self._problem = problem
+        held_out = _held_out(problem)
+        self.is_held_out = held_out is not None
+        whole = held_out or problem.corpus
+        self.corpus = _bounded(whole)
+        self.is_sample = self.corpus != whole
+        self._runner = Runner(network, problem)
+        self._runner.predictor = Predictor(network, self.corpus.alphabet, brief=True)
+        self._read = self._runner.predictor.read([each.tokens for each in self.corpus.examples])
+        self._measurer = Measurer(self.corpus, problem.task)
+        self.own = self._measurer.measure(self._read)
+
+    def rivals(self) -> Iterator[Rival]:
+        """The network first."""
+        own, training = self.own, self._problem.corpus
+        yield _rival("this network", own)
+        if own.optimal_bits is not None:
+            name = "every answer right" if training.alphabet.numeric else "the task's true chances"
+            yield Rival(name, own.optimal_bits / own.steps)
+        if training.alphabet.numeric:
+            yield _rival("always the commonest answer", self._measurer.measure(self._commonest()))
+        elif training.alphabet.tokens == self.corpus.alphabet.tokens:
+            for order in reversed(_NGRAMS):
+                said = ngram_predictions(training, self.corpus, order)
+                yield _rival(_NGRAMS[order], self._measurer.measure(said))
+        if own.uniform_bits is not None:
+            yield Rival("even chances", own.uniform_bits / own.steps)
+
+    def _commonest(self) -> Floats:
+        training = _bounded(self._problem.corpus)
+        counts = Counter(t for each in training.examples for t in each.targets if t is not None)
+        row = wanted_rows(np.array([counts.most_common(1)[0][0]]), training.alphabet)
+        return np.repeat(np.nan_to_num(row) / 10.0**training.alphabet.decimals, len(self._read), 0)
+
+    def made_up(self) -> list[str]:
+        """Strings drawn from a network that predicts."""
+        with suppress(InputError):  # it predicts nothing, or overflows
+            drawn = self._runner.draw(_DRAWN, "", 1, _SHOWN_STEPS)
+            return [printable(strip_boundaries(text)) + "\u2026" * (not end) for text, end in drawn]
+        return []
+
+    def cases(self) -> tuple[list[Case], list[Case]]:
+        """The first few examples, and those that cost most bits a scored step."""
+        examples, (rows, targets, _) = self.corpus.examples, self._measurer.scored
+        bits = np.zeros(len(self._read))
+        bits[rows] = step_bits(self._read[rows], targets, self.corpus.alphabet)
+        starts = np.cumsum([0, *(len(each.tokens) for each in examples)])
+        scored = np.maximum(np.diff(np.searchsorted(rows, starts)), 1)
+        means = np.add.reduceat(bits, starts[:-1]) / scored
+        distinct = list({each.tokens: place for place, each in enumerate(examples)}.values())
+        ranked = sorted(distinct, key=lambda place: -means[place])
+
+        def case(place: int) -> Case:
+            span = slice(starts[place], starts[place + 1])
+            worst = len(examples[place].tokens) - 1 - int(bits[span][::-1].argmax())
+            return self._case(examples[place], worst, self._read[span][worst], float(means[place]))
+
+        stands_out = [place for place in ranked if means[place] > means[ranked[-1]] + 0.005]
+        worst = stands_out if len(ranked) > 1 else ranked
+        return list(map(case, distinct[:_SHOWN])), list(map(case, worst[:_SHOWN]))
+
+    def _case(self, example: Example, worst: int, read: Floats, bits: float) -> Case:
+        alphabet, target = self.corpus.alphabet, example.targets[worst]
+        if alphabet.predicts:
+            steps = [alphabet.classes[each or 0] for each in example.targets]
+        else:
+            steps = [alphabet.tokens[token] for token in example.tokens]
+        if alphabet.numeric:
+            said = ",".join(f"{value:.6g}" for value in read)
+        elif alphabet.predicts:
+            said = f"{100 * read[target or 0]:.2g}%".replace("1e+02", "100")
+        else:
+            said = f"{alphabet.classes[int(read.argmax())]} ({read.max():.0%})"
+        gap = "" if all_characters(alphabet.tokens) and not alphabet.has_channels else " "
+        parts = [
+            _clipped(steps[alphabet.labelled : worst], gap, from_end=True),
+            steps[worst] if worst or not alphabet.labelled else "",
+            _clipped(steps[worst + 1 :], gap, from_end=False),
+        ]
+        before, step, after = map(printable, parts)
+        due = "" if target is None else alphabet.target_name(target)
+        return Case(before + gap, step, gap + after, said, due, bits)
+
+
+def _rival(name: str, measured: HeldOut) -> Rival:
+    return Rival(name, measured.bits / measured.steps, measured.accuracy)
+
+
+def _clipped(steps: Sequence[str], gap: str, from_end: bool) -> str:
+    dots = ["\u2026"] * (len(steps) > _SHOWN_STEPS)
+    return gap.join([*dots, *steps[-_SHOWN_STEPS:]] if from_end else [*steps[:_SHOWN_STEPS], *dots])
+
+
+def _held_out(problem: Problem) -> Corpus | None:
+    settings = problem.corpus_settings
+    if not problem.task or settings.held_out or problem.held_out_data:
+        return problem.held_out
+    with suppress(InputError):  # a task of huge strings refuses to sample them
+        if size := min(settings.held_out_size, _SAMPLED_SIZE):
+            is_stream = len(problem.corpus.examples) == 1
+            return problem.task.held_out(
+                settings.held_out_size if is_stream else size, settings.seed
+            )
+    return None
+
+
+def _bounded(corpus: Corpus) -> Corpus:
+    if sum(len(example.tokens) for example in corpus.examples) <= _MOST_STEPS:
+        return corpus
+    left, kept = _MOST_STEPS, []
+    for tokens, targets, times in random.Random(0).sample(
+        corpus.examples, min(len(corpus.examples), _MOST_STEPS)
+    ):
+        if left > 0:
+            # Only what is scored all along can be cut short.
+            cut = len(tokens) if None in targets else left
+            kept.append(Example(tokens[:cut], targets[:cut], times))
+            left -= len(tokens)
+    return Corpus(corpus.alphabet, tuple(kept))

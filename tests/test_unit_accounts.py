@@ -1,0 +1,61 @@
+import math
+
+import pytest
+
+from mdlang.explanation import explain, simplify
+from mdlang.explanation.words.wording import Wording
+from mdlang.language import parse
+
+# Consonants and vowels alternate, and h1 keeps back and front vowels apart.
+HARMONY = parse("""
+outputs softmax
+input start "#"
+input a
+input o
+input e
+input y
+input k
+input t
+output end "#" = 3*h2 - 4*start - 2
+output next_a "a" = 2*h1 - 3*h2
+output next_o "o" = 2*h1 - 3*h2
+output next_e "e" = -2*h1 - 3*h2
+output next_y "y" = -2*h1 - 3*h2
+output next_k "k" = 3*h2 - 1
+output next_t "t" = 3*h2 - 1
+unit h1 = tanh(3*a + 3*o - 3*e - 3*y + 2*prev(h1))
+unit h2 = a + o + e + y
+""")
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    words = tmp_path_factory.mktemp("words") / "words.txt"
+    words.write_text("kato\ntokata\nkety\ntyteke\nkota\nteky\n")
+    return explain(HARMONY, words)
+
+
+def test_harmony_reads_as_harmony(found):
+    unit = next(unit for unit in found.units if unit.name == "harmony")
+    assert "Vowel harmony: a word tends to keep to a and o, or else to e and y" in found.answer
+    assert (set(unit.raised_by), set(unit.lowered_by)) == ({"a", "o"}, {"e", "y"})
+    assert (set(unit.favours), set(unit.forbids), unit.memory) == ({"a", "o"}, {"e", "y"}, 10)
+    assert unit.bits_saved == pytest.approx(6 * unit.bits_saved_a_word)
+    assert 0.5 < unit.bits_saved_a_word < 2  # a bit for each vowel but the first, at most
+    assert sum(x != y for x, y in zip(unit.pair.good, unit.pair.bad, strict=True)) == 1
+    assert unit.pair.bad_bits - unit.pair.good_bits > 3.9 / math.log(2)
+    assert abs(unit.pair.gap_without) < 0.5
+
+
+def test_a_unit_without_memory_and_the_names_that_simplify_takes(found):
+    unit = next(unit for unit in found.units if unit.name == "after_k_t")
+    assert unit.memory == 0
+    assert unit.summary.startswith("After k or t, expect any vowel rather than k, t or the end")
+    assert {unit.name for unit in simplify(HARMONY).units[-2:]} == {"harmony", "after_k_t"}
+
+
+def test_a_natural_class_is_named_by_its_fewest_features():
+    features = {"+syllabic": "aoey", "+back": "aok", "+round": "oy", "-back": "eyt"}
+    wording = Wording("#aoeykt", features)
+    assert wording.listed(["a", "o", "#"], "the end") == "a or o [+syllabic, +back] or the end"
+    assert wording.listed(["a", "y"], "") == "a or y"
