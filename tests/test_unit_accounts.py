@@ -55,7 +55,7 @@ def test_a_unit_without_memory_and_the_names_that_simplify_takes(found):
 
 
 def test_a_natural_class_is_named_by_its_fewest_features():
-    features = {"+syllabic": "aoey", "+back": "aok", "+round": "oy", "-back": "eyt"}
+    features = {"+syllabic": "aoey", "+back": "aoyk", "+round": "oy", "-back": "et"}
     wording = Wording("#aoeykt", features)
-    assert wording.listed(["a", "o", "#"], "the end") == "a or o [+syllabic, +back] or the end"
+    assert wording.listed([*"aoy#"], "the end") == "a, o or y [+syllabic, +back] or the end"
     assert wording.listed(["a", "y"], "") == "a or y"

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.baselines.ngram import ngram_predictions
 from mdlang.compiler import step_bits
 from mdlang.compiler.readings import Floats, wanted_rows
 from mdlang.config.problem import Problem
@@ -17,6 +16,7 @@ from mdlang.errors import InputError
 from mdlang.interface.symbols import all_characters, strip_boundaries
 from mdlang.network import Network
 from mdlang.scoring.held_out import HeldOut, Measurer
+from mdlang.scoring.ngram import ngrams
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.running import Runner
 from mdlang.tables import printable
@@ -26,7 +26,7 @@ _SAMPLED_SIZE = 200
 _SHOWN = 8
 _DRAWN = 18
 _SHOWN_STEPS = 40
-_NGRAMS = {1: "unigram: how common each is", 2: "bigram: one symbol back", 3: "trigram: two back"}
+_NGRAMS = ("unigram: how common each is", "bigram: one symbol back", "trigram: two back")
 
 
 class Rival(NamedTuple):
@@ -72,9 +72,9 @@ class Evidence:
         if training.alphabet.numeric:
             yield _rival("always the commonest answer", self._measurer.measure(self._commonest()))
         elif training.alphabet.tokens == self.corpus.alphabet.tokens:
-            for order in reversed(_NGRAMS):
-                said = ngram_predictions(training, self.corpus, order)
-                yield _rival(_NGRAMS[order], self._measurer.measure(said))
+            tables = ngrams(training, self.corpus, leave_out=not self.is_held_out)
+            for name, said in reversed(list(zip(_NGRAMS, tables, strict=False))):
+                yield _rival(name, self._measurer.measure(said))
         if own.uniform_bits is not None:
             yield Rival("even chances", own.uniform_bits / own.steps)
 

@@ -43,10 +43,12 @@ def report_html(
     verdict: Verdict | None,
     facts: Mapping[str, str],
     steered: bool = False,
+    notes: Sequence[str] = (),
 ) -> str:
     """`progress` has (seconds, candidates, total bits), `front` (network, model, data bits).
 
     `verdict` is on the problem's task, and a `steered` search was guided by that task's verifier.
+    `notes` are warnings and remarks of the run.
     """
     effort = Effort(Deadline.after(_SECONDS), _GUESSING_WORK, _SAMPLED_STEPS)
     explanation = explained(network, problem, effort, verdict=verdict)
@@ -70,6 +72,7 @@ def report_html(
             explanation=explanation,
             verdict=verdict,
             steered=steered,
+            notes=notes,
             alphabet=problem.corpus.alphabet,
             evidence=evidence,
             rivals=list(evidence.rivals()),

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from mdlang.config.problem import Problem
 from mdlang.explanation.rewriting.draft import Draft, network_of
 from mdlang.explanation.rewriting.tidying import can_scale
+from mdlang.explanation.words.harmony import harmony_of
 from mdlang.explanation.words.holding import Holder, Word
 from mdlang.explanation.words.measuring import LONGEST_MEMORY, Experiments, Measures
 from mdlang.explanation.words.wording import Wording
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import read_input, spell
-from mdlang.network import BOUNDARY, Header
+from mdlang.network import Header
 from mdlang.scoring.running import Runner
 
 MOST_UNITS = 64
@@ -78,7 +79,8 @@ def accounts(
     draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, steps: int
 ) -> list[Told]:
     """Those that save most come first. About `steps` steps are run."""
-    units = [name for name, formula in draft.items() if formula.role == "unit"][:MOST_UNITS]
+    units = [name for name, formula in draft.items() if formula.role == "unit"]
+    units = sorted(units, key=lambda name: draft[name].is_sum)[:MOST_UNITS]
     if not units or not steps:
         return []
     each = steps // (2 * len(units))
@@ -156,13 +158,9 @@ class _Teller:
 
     def _gist(self) -> tuple[str, str]:
         """A name and a sentence."""
-        listed = self.wording.listed
-        if harmony := self._harmony():
-            kind, first, second = harmony
-            return "harmony", (
-                f"{kind}: a word tends to keep to {listed(first, '', 'and')}, "
-                f"or else to {listed(second, '', 'and')}, even with other sounds in between."
-            )
+        listed = self.wording.roughly
+        if harmony := harmony_of(self.measures, self.alphabet.tokens, self.wording):
+            return "harmony", harmony
         cause, more, less = self.up, self.more, self.less
         if self.measures.falls_most:
             cause, more, less = self.down, self.less, self.more
@@ -174,24 +172,6 @@ class _Teller:
         effect = f"expect {listed(more, _END)}" if more else f"do not expect {listed(less, _END)}"
         effect += f" rather than {listed(less, _END)}" * bool(more and less)
         return wish, f"{when} {listed(cause, _START)}, {effect}."
-
-    def _harmony(self) -> tuple[str, list[str], list[str]] | None:
-        """Two groups of sounds, each of which keeps the other away for more than a step."""
-        up, down, more, less = (
-            set(side) - {BOUNDARY} for side in (self.up, self.down, self.more, self.less)
-        )
-        of_vowels = self.wording.are_vowels(up | down)
-        if of_vowels:
-            more, less = (
-                {s for s in side if self.wording.are_vowels([s])} for side in (more, less)
-            )
-        agreements = _overlap(up, more) + _overlap(down, less)
-        first, second = up | more, down | less
-        if first & second or not (first and second and more | less) or not self.measures.memory:
-            return None
-        if agreements < (2 if not of_vowels else self.measures.memory < 2):
-            return None
-        return "Vowel harmony" if of_vowels else "Harmony", sorted(first), sorted(second)
 
     def _lines(self, saved: float | None) -> Iterator[tuple[str, str]]:
         measures, listed = self.measures, self.wording.listed
@@ -217,10 +197,6 @@ class _Teller:
                 yield label, f"{listed(symbols, _END, 'and')} ({ends} times {way} likely)"
         in_all = "" if saved is None else f", about {float(f'{saved:.2g}'):,.0f} in all"
         yield "saves", f"{measures.bits_a_word:.2f} bits a word{in_all}"
-
-
-def _overlap(first: set[str], second: set[str]) -> bool:
-    return 2 * len(first & second) >= max(len(first), len(second), 1)
 
 
 def _factor(factor: float) -> str:

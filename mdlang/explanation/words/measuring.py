@@ -10,9 +10,11 @@ from mdlang.compiler.readings import Floats
 from mdlang.explanation.words.holding import Holder, Word
 
 LONGEST_MEMORY = 10
-_CONTEXTS = 8
+_CONTEXT_QUANTILES = (0.03, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
+_LASTING = 2
 _CONTEXT_STEPS = 4
 _SHARE_OF_STRONGEST = 0.35
+_SHARE_IF_LASTING = 0.25
 _LEAST_RATIO = 1.4
 _PAIR_WORDS = 40
 _PAIR_CANDIDATES = 100
@@ -65,38 +67,46 @@ class Experiments:
         self._intact = holder.run(words)
         self._symbols = self._intact.chances.shape[1]
         self._heard = [token for word in words for token in word] or [0]
-        self._contexts = [
-            word[: 1 + self._below(min(len(word), _CONTEXT_STEPS))] for word in words[:_CONTEXTS]
-        ]
-        self._effects = self._symbol_effects()
+        self._prefixes = [word[:length] for word in words for length in range(len(word) + 1)]
+        early = [row for row, each in enumerate(self._prefixes) if 0 < len(each) <= _CONTEXT_STEPS]
+        self._early = np.array(early or [0])
 
     def _below(self, bound: int) -> int:
         return int(self._rng.random() * bound)
 
-    def _symbol_effects(self) -> Floats:
-        """[steps later, token, unit]: the unit's mean value, less that after the middling token."""
-        after = [self._heard[self._below(len(self._heard))] for _ in self._contexts]
+    def _contexts(self, unit: int) -> list[Word]:
+        """Beginnings of words after which the unit is low, high, and in between."""
+        ranked = self._early[self._intact.values[self._early, unit].argsort(kind="stable")]
+        return [self._prefixes[ranked[int(q * len(ranked))]] for q in _CONTEXT_QUANTILES]
+
+    def _symbol_effects(self, unit: int, contexts: Sequence[Word]) -> Floats:
+        """[steps later, token]: the unit's mean value, less that after the middling token."""
+        after = [self._heard[self._below(len(self._heard))] for _ in contexts]
         words = [
             (*context, token, last)
             for token in range(1, self._symbols)
-            for context, last in zip(self._contexts, after, strict=True)
+            for context, last in zip(contexts, after, strict=True)
         ]
         run = self._holder.run(words)
         ends = np.append(run.starts[1:], len(run.values))
-        values = np.stack([run.values[ends - 2], run.values[ends - 1]])
-        means = values.reshape(2, self._symbols - 1, len(self._contexts), -1).mean(axis=2)
-        middle = np.median(means, axis=1, keepdims=True)
+        values = run.values[np.stack([ends - 2, ends - 1]), unit]
+        means = values.reshape(2, self._symbols - 1, len(contexts)).mean(axis=2)
         # The start of a word counts only where it takes a unit beyond what any symbol does.
-        start = self._intact.values[0]
-        beyond = start - start.clip(means[0].min(axis=0), means[0].max(axis=0))
-        opening = np.stack([beyond, 0 * beyond])[:, None]
-        return np.concatenate([opening, means - middle], axis=1)
+        start = self._intact.values[0, unit]
+        beyond = start - start.clip(means[0].min(), means[0].max())
+        return np.hstack([[[beyond], [0]], means - np.median(means, axis=1, keepdims=True)])
 
     def measure(self, unit: int) -> Measures:
-        now, later = self._effects[:, :, unit]
+        contexts = self._contexts(unit)
+        now, later = self._symbol_effects(unit, contexts)
         is_late = bool(np.abs(later).max() > 2 * np.abs(now).max())
         effects = later if is_late else now
         raising, lowering = _ends(effects, 1e-9)
+        memory = self._memory(unit, contexts, raising, lowering, is_late)
+        if memory >= _LASTING:  # then it matters little at which step a symbol acts
+            effects = np.where(np.abs(now) > np.abs(later), now, later)
+            raising, lowering = _ends(effects, 1e-9, _SHARE_IF_LASTING)
+            memory = self._memory(unit, contexts, raising, lowering, is_late)
         values = self._intact.values[:, unit]
         low, high = np.percentile(values, [10, 90])
         if high - low < (values.max() - values.min()) / 4:  # it moves only rarely
@@ -113,7 +123,7 @@ class Experiments:
             lowering,
             bool(effects[raising + lowering].sum() < 0),
             is_late,
-            self._memory(unit, raising, lowering, is_late),
+            memory,
             favoured,
             disfavoured,
             ratios.tolist(),
@@ -121,15 +131,22 @@ class Experiments:
             self._pair(still, swaps),
         )
 
-    def _memory(self, unit: int, raising: list[int], lowering: list[int], is_late: bool) -> int:
+    def _memory(
+        self,
+        unit: int,
+        contexts: Sequence[Word],
+        raising: list[int],
+        lowering: list[int],
+        is_late: bool,
+    ) -> int:
         others = [token for token in self._heard if token not in raising + lowering] or self._heard
         ends = [next(filter(None, tokens), others[0]) for tokens in (raising, lowering)]
         steps = LONGEST_MEMORY + is_late
-        tails = [[others[self._below(len(others))] for _ in range(steps)] for _ in self._contexts]
+        tails = [[others[self._below(len(others))] for _ in range(steps)] for _ in contexts]
         words = [
             (*context, end, *tail)
             for end in ends
-            for context, tail in zip(self._contexts, tails, strict=True)
+            for context, tail in zip(contexts, tails, strict=True)
         ]
         run = self._holder.run(words)
         last = np.append(run.starts[1:], len(run.values)) - 1
@@ -168,8 +185,10 @@ class Experiments:
                         yield word, (*word[:place], other, *word[place + 1 :])
 
 
-def _ends(effects: Floats, least: float) -> tuple[list[int], list[int]]:
+def _ends(
+    effects: Floats, least: float, share: float = _SHARE_OF_STRONGEST
+) -> tuple[list[int], list[int]]:
     """The tokens with a marked effect up, and those with one down."""
-    bar = max(least, _SHARE_OF_STRONGEST * np.abs(effects).max())
+    bar = max(least, share * np.abs(effects).max())
     order = np.argsort(-np.abs(effects), kind="stable").tolist()
     return [t for t in order if effects[t] >= bar], [t for t in order if effects[t] <= -bar]

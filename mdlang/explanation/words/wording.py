@@ -26,10 +26,10 @@ class Wording:
         return bool(self._consonants) and set(symbols) <= self._vowels
 
     def natural_class(self, symbols: Collection[str]) -> tuple[str, ...]:
-        """The fewest feature values that pick out just these symbols, if any do."""
+        """The fewest feature values that pick out just these symbols, if fewer than they."""
         wanted = set(symbols) - {BOUNDARY}
         shared = [value for value, members in self._features.items() if wanted <= members]
-        for count in range(1, _MOST_FEATURES + 1) if len(wanted) > 1 else ():
+        for count in range(1, min(_MOST_FEATURES + 1, len(wanted))):
             for values in combinations(shared[:_MOST_VALUES], count):
                 if set.intersection(*(self._features[value] for value in values)) == wanted:
                     return values
@@ -40,7 +40,16 @@ class Wording:
         sounds = set(symbols) - {BOUNDARY}
         if len(sounds) > 3 and self._vowels and sounds in (self._vowels, self._consonants):
             return ["vowel" if self.are_vowels(sounds) else "consonant"]
-        return self.natural_class(symbols) or symbols[:4]
+        values = self.natural_class(symbols)
+        return values if 0 < len(values) < _MOST_FEATURES else symbols[:4]
+
+    def roughly(self, symbols: Sequence[str], boundary: str) -> str:
+        """As `listed`, but a long list of one kind of sound is summed up."""
+        sounds = set(symbols) - {BOUNDARY}
+        for kind, every in (("vowels", self._vowels), ("consonants", self._consonants)):
+            if self._vowels and sounds < every and len(sounds) > max(5, len(every) / 2):
+                return _joined([f"most {kind}", *[boundary] * (BOUNDARY in symbols)], "or")
+        return self.listed(symbols, boundary)
 
     def listed(self, symbols: Sequence[str], boundary: str, joint: str = "or") -> str:
         """`boundary` is what # stands for here."""
