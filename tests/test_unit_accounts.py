@@ -38,8 +38,9 @@ def found(tmp_path_factory):
 def test_harmony_reads_as_harmony(found):
     unit = next(unit for unit in found.units if unit.name == "harmony")
     assert "Vowel harmony: a word tends to keep to a and o, or else to e and y" in found.answer
-    assert (set(unit.raised_by), set(unit.lowered_by)) == ({"a", "o"}, {"e", "y"})
-    assert (set(unit.favours), set(unit.forbids), unit.memory) == ({"a", "o"}, {"e", "y"}, 10)
+    up, down = set(unit.raised_by), set(unit.lowered_by)
+    assert sorted(map(sorted, (up, down))) == [["a", "o"], ["e", "y"]]
+    assert (set(unit.favours), set(unit.forbids), unit.memory) == (up, down, 10)
     assert unit.bits_saved == pytest.approx(6 * unit.bits_saved_a_word)
     assert 0.5 < unit.bits_saved_a_word < 2  # a bit for each vowel but the first, at most
     assert sum(x != y for x, y in zip(unit.pair.good, unit.pair.bad, strict=True)) == 1

@@ -17,11 +17,15 @@ def harmony_of(measures: Measures, symbols: Sequence[str], wording: Wording) -> 
     of_vowels = 2 * len((up | down) & vowels) > len(up | down)
     if of_vowels:
         up, down, more, less = (side & vowels for side in (up, down, more, less))
-    first, second = up | more, down | less
     agreements = _overlap(up, more) + _overlap(down, less)
-    if first & second or not measures.memory or not more | less:
+    # A neutral vowel may move the unit, but is not what the unit then calls for.
+    first, second = (
+        called if _overlap(moving, called) else moving | called
+        for moving, called in ((up, more), (down, less))
+    )
+    if (up | more) & (down | less) or not measures.memory or not more | less:
         return None
-    groups = [wording.listed(sorted(group), "", "and") for group in (first, second) if group]
+    groups = sorted(wording.listed(sorted(group), "", "and") for group in (first, second) if group)
     if not of_vowels:
         is_harmony = agreements == 2
     elif (

@@ -121,7 +121,7 @@ class Experiments:
         return Measures(
             raising,
             lowering,
-            bool(effects[raising + lowering].sum() < 0),
+            bool(-effects.min() > effects.max()),
             is_late,
             memory,
             favoured,
