@@ -1,5 +1,6 @@
 """How a network does on data: beside baselines, in samples, and where it is most surprised."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ from mdlang.network import Network
 from mdlang.scoring.held_out import HeldOut, Measurer
 from mdlang.scoring.ngram import ngrams
 from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.ranking import BitsAStep
 from mdlang.scoring.running import Runner
 from mdlang.tables import printable
 
@@ -62,9 +64,14 @@ class Evidence:
         self._measurer = Measurer(self.corpus, problem.task)
         self.own = self._measurer.measure(self._read)
 
-    def rivals(self) -> Iterator[Rival]:
-        """The network first."""
+    def rivals(self, ranked: BitsAStep | None) -> Iterator[Rival]:
+        """The network first. `ranked` are figures that the run has already."""
         own, training = self.own, self._problem.corpus
+        if ranked:
+            yield Rival("this network", ranked.network)
+            yield from reversed(list(map(Rival, _NGRAMS, ranked.baselines.values())))
+            yield Rival("even chances", math.log2(len(training.alphabet.classes)))
+            return
         yield _rival("this network", own)
         if own.optimal_bits is not None:
             name = "every answer right" if training.alphabet.numeric else "the task's true chances"

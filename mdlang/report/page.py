@@ -22,6 +22,7 @@ from mdlang.pictures import draw
 from mdlang.report.curves import front_curve, progress_curve
 from mdlang.report.evidence import Evidence
 from mdlang.report.grids import along_an_example, weight_grids
+from mdlang.scoring.ranking import BitsAStep
 from mdlang.verifier import Verdict
 from mdlang.verifier.deadline import Deadline
 
@@ -44,6 +45,7 @@ def report_html(
     facts: Mapping[str, str],
     steered: bool = False,
     notes: Sequence[str] = (),
+    bits_a_step: BitsAStep | None = None,
 ) -> str:
     """`progress` has (seconds, candidates, total bits), `front` (network, model, data bits).
 
@@ -53,6 +55,8 @@ def report_html(
     effort = Effort(Deadline.after(_SECONDS), _GUESSING_WORK, _SAMPLED_STEPS)
     explanation = explained(network, problem, effort, verdict=verdict)
     plain, automaton = explanation.simplified, explanation.automaton
+    # Only for plain strings do the run's own figures say all that the page would measure.
+    ranked = bits_a_step if problem.corpus.alphabet.predicts and not problem.task else None
     is_tangle = len(plain.edges) > _MOST_EDGES_DRAWN
     code = network.header.code or Code()
     parts = itemised(network, code)
@@ -75,7 +79,8 @@ def report_html(
             notes=notes,
             alphabet=problem.corpus.alphabet,
             evidence=evidence,
-            rivals=list(evidence.rivals()),
+            ranked=ranked,
+            rivals=list(evidence.rivals(ranked)),
             made_up=evidence.made_up(),
             examples=examples,
             surprises=surprises,

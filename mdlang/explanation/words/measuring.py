@@ -100,13 +100,13 @@ class Experiments:
         contexts = self._contexts(unit)
         now, later = self._symbol_effects(unit, contexts)
         is_late = bool(np.abs(later).max() > 2 * np.abs(now).max())
-        effects = later if is_late else now
-        raising, lowering = _ends(effects, 1e-9)
+        either = np.where(np.abs(now) > np.abs(later), now, later)
+        raising, lowering = _ends(either, 1e-9, _SHARE_IF_LASTING)
         memory = self._memory(unit, contexts, raising, lowering, is_late)
-        if memory >= _LASTING:  # then it matters little at which step a symbol acts
-            effects = np.where(np.abs(now) > np.abs(later), now, later)
-            raising, lowering = _ends(effects, 1e-9, _SHARE_IF_LASTING)
-            memory = self._memory(unit, contexts, raising, lowering, is_late)
+        # Where a change lasts, it matters little at which step a symbol makes it.
+        effects = either if memory >= _LASTING else later if is_late else now
+        if memory < _LASTING:
+            raising, lowering = _ends(effects, 1e-9)
         values = self._intact.values[:, unit]
         low, high = np.percentile(values, [10, 90])
         if high - low < (values.max() - values.min()) / 4:  # it moves only rarely
@@ -141,7 +141,7 @@ class Experiments:
     ) -> int:
         others = [token for token in self._heard if token not in raising + lowering] or self._heard
         ends = [next(filter(None, tokens), others[0]) for tokens in (raising, lowering)]
-        steps = LONGEST_MEMORY + is_late
+        steps, contexts = LONGEST_MEMORY + is_late, [*contexts] * 2
         tails = [[others[self._below(len(others))] for _ in range(steps)] for _ in contexts]
         words = [
             (*context, end, *tail)
