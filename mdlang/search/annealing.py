@@ -76,8 +76,9 @@ class Annealing(NativeSearch):
         next(self._cool(self._context.row(genes), phase, 0))
 
     def _origin(self) -> Genes:
-        if self._island.current:
-            return self._island.current.genes
+        return self._island.current.genes if self._island.current else self._fresh()
+
+    def _fresh(self) -> Genes:
         plan = self._context.plan
         if plan.starts:
             return plan.starts[int(self._rng.random() * len(plan.starts))]

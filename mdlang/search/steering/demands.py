@@ -7,6 +7,8 @@ node, or has a fault there.
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -16,11 +18,14 @@ from mdlang.compiler.llvm import LANES
 from mdlang.corpus.tree import ROOT, PrefixTree
 from mdlang.search.context import Context
 from mdlang.search.plan import Plan
+from mdlang.specs.machine import Machine
 from mdlang.specs.task import StateTooLargeError, Step, Task
+from mdlang.verifier.deadline import WORK_A_SECOND, Deadline, OutOfTimeError
+from mdlang.verifier.long_inputs import distinct_walks
 from mdlang.verifier.referee import Referee
 
 _NEAREST_STATES, _MOST_NEAREST = 60, 400  # states to take every step from, and steps at most
-_LONGEST_INPUT = 2_500
+_LONGEST_INPUT, _LONG_RUN, _SHORT_INPUT = 2_500, 400, 40
 _DEEPEST_STACK = 16  # float64 holds this many digits of any usual base
 
 
@@ -84,6 +89,20 @@ def can_demand(task: Task, tokens: Sequence[int]) -> bool:
     )
 
 
+def _long_inputs(task: Task) -> list[tuple[int, ...]]:
+    """A few long runs, on which a count that leaks is found out at once.
+
+    Counterexamples alone would only drive the leak down by one binary digit at a time.
+    """
+    deadline, inputs = Deadline.after_work(10 * WORK_A_SECOND), []
+    with suppress(OutOfTimeError):
+        for walk in distinct_walks(task, [_LONG_RUN], deadline):
+            steps = walk.steps(task, deadline, _LONGEST_INPUT)
+            held = takewhile(lambda step: task.size_of(step.state) <= _DEEPEST_STACK, steps)
+            inputs.append(tuple(step.token for step in held))
+    return sorted(dict.fromkeys(inputs), key=lambda tokens: -len(set(tokens)))[: LANES // 2]
+
+
 class JudgedContext(Context):
     judged = True
 
@@ -95,11 +114,18 @@ class JudgedContext(Context):
         self._held: Sequence[Sequence[int]] | None = None
         self.work["scorer"]["program"]["tolerance"] = self.referee.tolerance
 
+    @cached_property
+    def _long(self) -> list[tuple[int, ...]]:
+        return _long_inputs(self.referee.task)
+
     def demand(self, counterexamples: Sequence[Sequence[int]]) -> None:
         if counterexamples == self._held:
             return
         tree, plan, self._held = self._tree, self.plan, counterexamples
-        tree.hold(counterexamples)
+        task = self.referee.task
+        can_leak = isinstance(task, Machine) and task.counters and not task.alphabet.numeric
+        has_leaked = any(len(tokens) > _SHORT_INPUT for tokens in counterexamples)
+        tree.hold([*counterexamples, *(self._long if can_leak or has_leaked else ())])
         alphabet, extra = plan.tree.alphabet, len(tree.parents) - len(plan.tree)
         counts = [*plan.tree.counts, *[{}] * extra]
         self.use(Blocks(alphabet, tree.parents, tree.tokens, counts, plan.columns))

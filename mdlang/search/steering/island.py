@@ -22,6 +22,7 @@ from mdlang.verifier.deadline import WORK_A_SECOND
 _HOT_FAULT, _GENTLE_FAULT, _COLD_FAULT, _FAULT_SPREAD = 2.0, 60.0, 300.0, 4.0
 _REFUTATIONS, _PROOFS = 6, 2  # tried in one epoch
 _WORK, _HARD_WORK = 2 * WORK_A_SECOND, 8 * WORK_A_SECOND
+_TRAILING = 1.2  # times the proved network's excess, past which an island starts afresh
 _LEAST_GAIN = 0.5  # bits, that are worth another proof
 
 
@@ -44,18 +45,23 @@ class Steered(Annealing):
 
     def _choose_origin(self, built: Genes | None) -> tuple[Genes, bool]:
         island, leader, best = self._island, self._known.leader, self._epoch.best
-        if island.current:
+        proved = leader.found if leader and leader.proved else None
+        if island.current and not (proved and self._trails(island.current, proved)):
             return island.current.genes, island.built
-        if built and island.built:
+        if built and not island.age:
             return built, True
-        origins = [(1.0, super()._origin(), False)]
+        origins = [(0.5, self._fresh(), False)]
         if best and self._can_hold(best):
             origins.append((2.0, best.genes, False))
-        if built and island.age:
+        if built:
             origins.append((1.0, built, True))
-        if leader and leader.proved:
-            origins.append((4.0, leader.found.genes, leader.built))
+        if leader and proved:
+            origins.append((6.0, proved.genes, leader.built))
         return self._rng.choices(origins, [origin[0] for origin in origins])[0][1:]
+
+    def _trails(self, current: Found, proved: Found) -> bool:
+        floor = self._judge.blocks.floor
+        return current.total_bits - floor > _TRAILING * (proved.total_bits - floor)
 
     def _origin(self) -> Genes:
         return self._island.current.genes if self._island.current else self._first
