@@ -27,7 +27,7 @@ from mdlang.search.steering.island import Steered
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.referee import Referee
 
-COUNTING = '[task]\nname = "counting"\npattern = "a^n b^n"\n[corpus]\nsize = 30\n'
+REGEX = '[task]\nname = "regex"\npattern = "(aab)*"\n[corpus]\nsize = 30\n'
 RICH = Code.named("compact")
 
 
@@ -115,17 +115,17 @@ def test_a_proof_leads_and_then_the_network_that_is_right_for_longest():
 
 
 def test_a_run_is_proved_labelled_and_the_same_when_resumed(tmp_path):
-    (task := tmp_path / "task.toml").write_text(COUNTING)
+    (task := tmp_path / "task.toml").write_text(REGEX + "[network]\n[search]\nislands = 2\n")
     whole, parts = tmp_path / "whole", tmp_path / "parts"
-    result = mdlang.evolve(task, out=whole, until_proved=True, candidates=400_000, workers=2)
+    result = mdlang.evolve(task, out=whole, until_proved=True, candidates=400_000, workers=1)
     assert result.verdict.verdict == "proved" and result.steered and result.unconstrained
     best = (whole / "best.mdl").read_text()
     assert "--until-proved" in best and "not learning from the corpus alone" in best
     assert ("built from the task's machine" in best) == result.built
     assert mdlang.score(result.network, task).total_bits == pytest.approx(result.total_bits)
     assert "corpus alone" in (whole / "unconstrained.mdl").read_text()
-    mdlang.evolve(task, out=parts, until_proved=True, candidates=100_000, workers=1)
-    mdlang.evolve(task, out=parts, resume=True, candidates=400_000, workers=1)
+    mdlang.evolve(task, out=parts, until_proved=True, candidates=1, workers=1)
+    mdlang.evolve(task, out=parts, resume=True, candidates=400_000, workers=2)
     for name in ("best.mdl", "unconstrained.mdl"):
         assert (parts / name).read_bytes() == (whole / name).read_bytes()
     with pytest.raises(InputError, match="--unaided"):
@@ -133,7 +133,7 @@ def test_a_run_is_proved_labelled_and_the_same_when_resumed(tmp_path):
 
 
 def test_with_no_proof_the_status_is_3(tmp_path):
-    (task := tmp_path / "task.toml").write_text(COUNTING + '[network]\nactivations = ["linear"]\n')
+    (task := tmp_path / "task.toml").write_text(REGEX + '[network]\nactivations = ["square"]\n')
     flags = ["--until-proved", "--candidates", "20000", "--workers", "1", "--json"]
     ran = CliRunner().invoke(app, ["evolve", str(task), "--out", str(tmp_path / "run"), *flags])
     assert ran.exit_code == 3 and json.loads(ran.stdout)["verdict"] == "refuted"

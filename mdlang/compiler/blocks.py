@@ -82,7 +82,7 @@ class Blocks:
         self.floor = float(floors[0])
         self.forecasts = np.zeros(self.count, FORECAST)
         self.forecasts["floor"] = floors[1:]
-        self.seen = np.bincount(block, [sum(targets.values()) for targets in counts]).cumsum()
+        self.seen = np.bincount(block, [sum(times for _, times in each) for each in turns]).cumsum()
 
 
 def _turns(targets: Mapping[int, float], alphabet: Alphabet) -> list[tuple[int, float]]:

@@ -9,6 +9,7 @@ from mdlang.config.problem import Problem
 from mdlang.language import to_text
 from mdlang.runs.choice import Choice, choose, mislabels
 from mdlang.runs.folder import UNCONSTRAINED, Checkpoint, Identity, RunFolder, versions
+from mdlang.runs.preview import Preview
 from mdlang.runs.result import Progress, Result, Scored
 from mdlang.search.confirmation import confirms
 from mdlang.search.driver import Search
@@ -25,6 +26,7 @@ class Recorder:
         self._problem, self._plan, self._folder = problem, plan, folder
         self.identity = Identity.of(plan)
         self._versions = versions()
+        self._preview = Preview(plan, problem.corpus)
         self._confirmed: dict[Found, bool] = {}
         self._saved_at = -math.inf
         self._saved: tuple[Found | None, ...] = (None, None)
@@ -43,7 +45,8 @@ class Recorder:
         found = self._choice(latest).found
         best = self._scored(found) if found else None
         state = search.started, search.seconds, latest.candidates
-        return Progress(*state, best, search.waiting_for, latest.proved is not None)
+        progress = Progress(*state, best, search.waiting_for, latest.proved is not None)
+        return self._preview.added_to(progress)
 
     def save_if_due(self, search: Search) -> None:
         overdue = search.seconds - self._saved_at > _CHECKPOINT_SECONDS

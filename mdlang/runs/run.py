@@ -28,6 +28,7 @@ from mdlang.search.plan import Plan
 from mdlang.search.state import Standing
 from mdlang.search.workers import ClusterWorkers, LocalWorkers, Workers
 
+_IDLE_SECONDS = 1.0
 _VERDICT_SECONDS, _KNOWN_PROOF_SECONDS = 5.0, 300.0
 
 
@@ -95,7 +96,7 @@ def evolve(
             budget = saved.budget
         with closing(_workers(plan, workers, scheduler)) as pool:
             search = Search(plan, saved.state if saved else schedule.begin(plan), budget, pool)
-            _run(search, recorder, progress)
+            _run(search, recorder, progress, folder is not None)
         try:
             return _conclude(problem, search, recorder, folder)
         except KeyboardInterrupt:
@@ -109,13 +110,20 @@ def _workers(plan: Plan, count: int | None, scheduler: str | None) -> Workers:
     return LocalWorkers(packed, min(count or loky.cpu_count(), schedule.islands(plan)))
 
 
-def _run(search: Search, recorder: Recorder, progress: Callable[[Progress], None] | None) -> None:
+def _run(
+    search: Search, recorder: Recorder, progress: Callable[[Progress], None] | None, reports: bool
+) -> None:
     try:
         recorder.save_if_due(search)
         for _ in search:
             recorder.save_if_due(search)
             if progress:
                 progress(recorder.progress(search))
+            if reports and search.state.latest.seconds > _IDLE_SECONDS:
+                from mdlang.report import page_template
+
+                page_template()  # slow to load, so it is done while the workers are busy
+                reports = False
     except KeyboardInterrupt:
         raise Interrupted(recorder.finish(search, "interrupted")) from None
 
@@ -160,6 +168,8 @@ def _report(problem: Problem, result: Result, standing: Standing, replay: str) -
         network=result.network,
         problem=problem,
         steered=result.steered,
+        bits_a_step=result.bits_a_step,
+        notes=(*result.warnings, *result.notes),
         data_bits=result.data_bits,
         progress=[
             *((entry.seconds, entry.candidates, entry.total_bits) for entry in log),
@@ -171,6 +181,5 @@ def _report(problem: Problem, result: Result, standing: Standing, replay: str) -
             "Replay": replay,
             "Search": f"{problem.search_settings.strategy}, {result.seconds:.1f} s",
             "Stopped": result.stopped,
-            **({"Choice": " ".join(result.notes)} if result.notes else {}),
         },
     )

@@ -95,6 +95,12 @@ class Plan(Struct, frozen=True, dict=True):
         return self.fixed_units + hidden <= limits.SEARCH_UNITS and edges <= limits.SEARCH_EDGES
 
     @property
+    def proposes_first(self) -> bool:
+        """Numbers, labels and rewritten words are solved for in seconds, and seldom by mutation."""
+        alphabet = self.tree.alphabet
+        return bool(alphabet.answers) or alphabet.feed in ("numbers", "strings", "words")
+
+    @property
     def fixed_units(self) -> int:
         return len(self.tree.alphabet.inputs) + len(self.tree.alphabet.outputs)
 

@@ -35,6 +35,7 @@ class Proposing(Annealing):
     def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
         super().__init__(plan, epoch, rng)
         self._waits = epoch.island.age == 0 and len(plan.tree) <= _SMALL_TREE
+        self._waits &= not plan.proposes_first
         self._too_large: list[Found] = []  # to be annealed
         self.findings = Findings()
         self.front = lambda: [*self._context.front(), *self._too_large]

@@ -38,7 +38,8 @@ def founders(plan: Plan) -> list[Island]:
         return fitted * min(count, fit.FIRST_ISLANDS)
     annealed = [Island(prior=plan.annealed)] * count
     if not plan.settings.frozen and not plan.starts:
-        annealed[-1] = replace(annealed[-1], method="proposed")
+        place = 0 if plan.proposes_first else -1
+        annealed[place] = replace(annealed[place], method="proposed")
     return fitted + annealed
 
 

@@ -12,7 +12,12 @@ from mdlang.search.native.cache import cached
 
 Compiled = TypeVar("Compiled", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SOURCES = ("search/native/*.py", "search/*.py", "compiler/*.py", "limits.py", "network.py")
+_SOURCES = (
+    "search/native/*.py",
+    *(f"search/{name}.py" for name in ("genes", "menu", "tuning")),
+    *(f"search/automata/{name}.py" for name in ("merging", "registers", "tables")),
+    *("compiler/llvm.py", "compiler/program.py", "codes/compact.py", "limits.py", "network.py"),
+)
 
 
 def native(function: Compiled) -> Compiled:
