@@ -17,9 +17,12 @@ from mdlang.config.problem import Problem
 from mdlang.config.reader import load_task, resolve
 from mdlang.errors import InputError
 from mdlang.explanation import explain
+from mdlang.explanation.behaviour import Behaviour
+from mdlang.explanation.guesses import automaton_guess
 from mdlang.explanation.numeric import program_of
 from mdlang.explanation.patterns import counting_patterns
 from mdlang.explanation.regex import regex_of
+from mdlang.interface.feeds import alphabet_for
 from mdlang.language import load, parse
 from mdlang.network import Header
 from mdlang.verifier import verify
@@ -63,6 +66,12 @@ def test_a_leak_refutes_the_pattern_and_a_looser_tolerance_is_told():
     found = explain(leaky)
     assert (found.pattern, found.verdict) == ("a^n b^n", "refuted")
     assert "with a tolerance of 0.02, proved" in str(found)
+
+
+def test_a_fault_at_the_very_first_step_is_no_hint_for_the_learner():
+    network = load(RIGHT / "exactly_1.mdl")
+    behaviour = Behaviour(network, alphabet_for(network), Deadline.after_work(10**6), 10**4)
+    assert automaton_guess(behaviour, 0.005, [(0,)]).automaton.regex == "0*10*"
 
 
 def test_recognisers():

@@ -153,7 +153,9 @@ class Experiments:
         rows = last[:, None] + np.arange(-LONGEST_MEMORY, 1)
         high, low = np.split(run.values[rows, unit], 2)
         left = np.abs(high - low).mean(axis=0)
-        return next((n for n in range(LONGEST_MEMORY) if left[n + 1] <= left[0] / 2), len(left) - 1)
+        peak = int(left[:2].argmax())
+        faded = (n for n in range(peak, LONGEST_MEMORY) if left[n + 1] <= left[peak] / 2)
+        return next(faded, LONGEST_MEMORY)
 
     def _pair(
         self, still: tuple[int, float], swaps: list[tuple[list[int], list[int]]]
