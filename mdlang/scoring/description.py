@@ -63,9 +63,12 @@ class Score:
         return "\n".join(_account(self))
 
 
-def score(network: Network, task: TaskLike | None = None) -> Score:
-    """Model bits and data bits on a task file, a corpus file or the network's own task line."""
-    problem = resolve(task, network)
+def score(network: Network, task: TaskLike | None = None, **settings: object) -> Score:
+    """Model bits and data bits on a task file, a corpus file or the network's own task line.
+
+    Any key of `[corpus]` or `[network]` may be given as a keyword.
+    """
+    problem = resolve(task, network, **settings)
     code = problem.network_settings.over(network.header.code)
     model = model_bits(network, code)
     parts = problem.batches()
