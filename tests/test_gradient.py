@@ -19,6 +19,7 @@ from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.scoring.ngram import ngrams
 from mdlang.search.genes import to_network
 from mdlang.search.gradient.conversion import genes_of, model_of
+from mdlang.search.gradient.grouping import grouped
 from mdlang.search.gradient.model import Model
 from mdlang.search.gradient.passes import Circuit, Data, data_bits
 from mdlang.search.gradient.prices import weight_bits
@@ -166,3 +167,12 @@ def test_the_limit_on_symbols_is_the_true_one():
     assert len(mdlang.evolve(words, candidates=10, workers=1).network.outputs) == 451
     with pytest.raises(mdlang.InputError, match="symbols to search with: the limit is 450"):
         mdlang.evolve([*words, ["more"]], candidates=10)
+
+
+@settings(max_examples=40)
+@given(trees, models(), st.integers(0, 9))
+def test_grouping_weights_into_classes_changes_no_chance(tree, model, seed):
+    classes = (("+x", ("a", "b")), ("+y", ("a", "b", "c")), ("+z", ("b", "c")))
+    model, rng = model.with_weights(np.sign(model.weights)), np.random.default_rng(seed)
+    twice = grouped(grouped(model, ALPHABET, classes, rng), ALPHABET, classes, rng)
+    assert data_bits(Data(tree), twice) == pytest.approx(data_bits(Data(tree), model))

@@ -29,6 +29,7 @@ class Descent:
         self.model = model.with_weights(model.weights.copy())
         self.weights, self.free = self.model.weights.reshape(-1), self.model.open.flatten()
         self._mean, self._square = np.zeros(len(self.weights)), np.zeros(len(self.weights))
+        self._scales = model.scales().reshape(-1)
         self._turn = int(rng.integers(tuning.BATCHES)) * data.parts
 
     def edges(self) -> Mask:
@@ -70,7 +71,8 @@ class Descent:
         circuit = Circuit(self.data, self.model, edges)
         places = circuit.places
         weights, mean, square = self.weights[places], self._mean[places], self._square[places]
-        free = self.free[places]
+        pace = self.free[places] * self._scales[places]
+        knee = penalty.knee * self._scales[places] if penalty else 0
         price = penalty.share * self.prices(edges)[places] if penalty else 0
         if not square.all():
             guess = circuit.curvature(weights, self._turn, 1) * self.data.parts
@@ -81,10 +83,10 @@ class Descent:
             gradient = circuit.gradient(weights, self._turn, 1) + tuning.SHRINKAGE * weights
             mean += (gradient - mean) * tuning.MOMENTUM
             square += (gradient * gradient - square) * tuning.MEMORY
-            stride = rate * free / (np.sqrt(square) + tuning.DAMPING)
+            stride = rate * pace / (np.sqrt(square) + tuning.DAMPING)
             moved = weights - stride * mean
             if penalty:
-                pull = stride * price / (np.abs(weights) + penalty.knee)
+                pull = stride * price / (np.abs(weights) + knee)
                 moved -= np.minimum(np.maximum(moved, -pull), pull)
             weights = moved
             yield

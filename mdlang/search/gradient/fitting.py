@@ -12,10 +12,11 @@ from mdlang.search.gradient import tuning
 from mdlang.search.gradient.conversion import genes_of, model_of
 from mdlang.search.gradient.cycle import Heat, cycle
 from mdlang.search.gradient.descent import Descent
+from mdlang.search.gradient.grouping import grouped
 from mdlang.search.gradient.model import Model
 from mdlang.search.gradient.passes import Data, data_bits
 from mdlang.search.gradient.prices import rounded
-from mdlang.search.gradient.seeding import with_classes, with_new_units
+from mdlang.search.gradient.seeding import with_new_units, without_a_unit
 from mdlang.search.plan import Plan
 from mdlang.search.state import Epoch, Found, Island, pareto
 
@@ -92,6 +93,8 @@ class Fitting:
         count = rng.choice(tuning.NEW_UNITS)
         if self._current is None and not plan.starts:
             count = tuning.FIRST_UNITS
+        elif self._current and rng.random() < tuning.DROP:
+            model = without_a_unit(model, rng)
         room = (plan.settings.hidden_units or 0) - len(model.of_kind("free"))
         count = max(0, min(count, room, tuning.FIRST_EDGES // plan.fixed_units))
         odds = {name: odds for name, odds in tuning.ODDS.items() if name in self._code.activations}
@@ -99,7 +102,7 @@ class Fitting:
         chosen = [names[n] for n in rng.integers(len(names), size=count)]
         if not model.hidden:
             chosen = names[:1] * count
-        return with_new_units(with_classes(model, plan.tree.alphabet, plan.classes), chosen, rng)
+        return with_new_units(grouped(model, plan.tree.alphabet, plan.classes, rng), chosen, rng)
 
     def _heat(self, steps: int) -> Heat:
         def among(ends: tuple[float, float]) -> float:

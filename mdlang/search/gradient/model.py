@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,8 @@ from mdlang.network import Activation
 
 Reals: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
-# A unit of its own; or one that sums a class of inputs; or one that is added to a class of outputs.
-Kind = Literal["free", "reads", "predicts"]
+# A unit that sums a class of inputs; one of its own; or one that is added to a class of outputs.
+Kind = Literal["reads", "free", "predicts"]
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,14 @@ class Model:
         mask[reads] = mask[:, predicts] = mask[:, hidden + predicts] = False
         return mask
 
+    def scales(self) -> Reals:
+        """How far each weight should move: less where it acts for a whole class."""
+        edges, reads, predicts = self.weights != 0, self.of_kind("reads"), self.of_kind("predicts")
+        rows, columns = np.ones(edges.shape[0]), np.ones(edges.shape[1])
+        rows[predicts] = edges[:, predicts].sum(axis=0)
+        columns[reads] = columns[self.hidden + reads] = edges[reads].sum(axis=1)
+        return 1 / np.sqrt(np.outer(rows, columns))
+
     def with_weights(self, weights: Reals) -> "Model":
         return replace(self, weights=weights)
 
@@ -72,6 +80,13 @@ class Model:
             tuple(self.activations[unit] for unit in units),
             tuple(self.kinds[unit] for unit in units),
             self.weights[np.ix_(rows, columns)],
+        )
+
+    def in_order(self, ranks: Reals | None = None) -> "Model":
+        """Classes that read come first, and those that predict last; between them, by `ranks`."""
+        sides = [get_args(Kind).index(kind) for kind in self.kinds]
+        return self.selected(
+            np.lexsort((np.arange(self.hidden) if ranks is None else ranks, sides))
         )
 
     def widened(self, activations: Sequence[Activation], kinds: Sequence[Kind]) -> "Model":

@@ -17,6 +17,7 @@ DRAWS = 8  # batches from which the curvature is estimated
 FIRST_STEPS, STEPS = 300, 1400
 FIRST_UNITS, FIRST_EDGES = 8, 4000
 NEW_UNITS = (1, 1, 2, 2, 3, 6)
+DROP = 0.3  # the chance that a unit is taken away first
 ODDS: dict[Activation, int] = {"sigmoid": 8, "relu": 3, "tanh": 2, "linear": 0}
 RATES, RATE = (0.1, 0.45), 0.38
 FIRST_SHARES = (0.15, 0.7)
@@ -28,7 +29,10 @@ ADOPT = 0.5  # the chance that one which is behind goes on from the run's best
 # New units.
 FIRST_SIZE: dict[Activation, float] = {"sigmoid": 2.2, "relu": 1.0, "tanh": 1.0, "linear": 1.0}
 FIRST_VOICE, FIRST_LOOP, FIRST_LINKS = 0.2, 1.1, 4
-FROM_CLASSES, FIRST_CLASSES = 0.7, 10
+
+# Classes, in each cycle.
+GROUPINGS, NEW_CLASSES = 8, 3
+ALIKE = 0.5  # weights that differ by much less than this may become one
 
 # Descent. Shares are of a cycle's steps.
 STRETCH = 25  # steps with one set of edges
