@@ -2,17 +2,19 @@
 
 from fractions import Fraction
 
+import soundness
 from flint import fmpq
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from strategies import networks
 
 from mdlang.exact import ball, precision
-from mdlang.language import parse
+from mdlang.language import parse, to_text
 from mdlang.specs.automaton import automaton
 from mdlang.verifier.claim import Claim, Judgement
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.pumping.runner import Runner
+from mdlang.verifier.pumping.search import pump
 
 ANYTHING = automaton([["s", "a", "s"], ["s", "b", "s"]], ["s"], None)
 PIECES = parse("""
@@ -52,3 +54,13 @@ def test_a_leap_encloses_the_state_that_plain_steps_reach(network, word, passes)
             exact = isinstance(got, fmpq) and isinstance(true, fmpq)
             assert got == true if exact else ball(got).overlaps(ball(true))
     assert network is not PIECES or len(judged) < passes / 4
+
+
+def test_a_stack_is_piled_up_and_popped_in_leaps():
+    right = soundness.right_networks()["grammar_an_bm_cn_plus_m"]
+    late = "unit seen = prev(seen) + c\nunit late = step(seen - 1000)\n"
+    network = parse(to_text(right).replace('"a" = ', '"a" = late + ') + late)
+    task = soundness.problem_of(right).task
+    mistake = pump(Claim(network, task, Fraction(1, 200)), [], Deadline.after_work(50_000))
+    assert mistake.tokens().count(3) == 1001
+    assert list(task.follow(mistake.tokens()))[-1].expected == mistake.expected

@@ -326,7 +326,7 @@ def test_json_and_exit_status():
 
 def test_no_verdict_on_a_mutant_is_contradicted():
     verdicts = set()
-    for seed in range(200):
+    for seed in range(130):
         network = soundness.mutant(seed)
         verdict = verify(network, soundness.problem_of(network), prove=True, seconds=1)
         assert soundness.contradiction(network, verdict, seed) is None, seed

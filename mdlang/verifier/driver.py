@@ -11,9 +11,11 @@ from mdlang.verifier.floats import FloatCheck
 from mdlang.verifier.long_inputs import hunt, hunt_in_sample
 from mdlang.verifier.proof.prover import (
     MOST_REMEMBERED,
+    PLAIN,
     QUICK_ABSTRACTIONS,
     SHARP_ABSTRACTIONS,
     SHARPEST_ABSTRACTIONS,
+    SPACED,
     Prover,
 )
 from mdlang.verifier.pumping.search import pump
@@ -71,7 +73,9 @@ class Verification:
         )
         if self._bound and exploration.covered < self._bound:
             if not self._settled and (prover := self._prover):
-                self._proof = prover.prove(QUICK_ABSTRACTIONS, deadline.share(0.3))
+                self._proof = prover.prove(
+                    [PLAIN, SPACED, *QUICK_ABSTRACTIONS], deadline.share(0.3)
+                )
             if not self._settled:
                 exploration.advance(self._bound, deadline)
 
@@ -92,7 +96,12 @@ class Verification:
             self._mistake = hunt_in_sample(claim, deadline.share(0.5))
             yield
         if prover := self._prover:
-            self._proof = prover.prove(QUICK_ABSTRACTIONS, deadline.share(0.7))
+            first = [SPACED] if claim.numeric else [PLAIN, SPACED]  # signs need parities
+            self._proof = prover.prove(first, deadline.share(0.8))
+            yield
+            self._mistake = pump(claim, [], deadline.share(0.5).at_most(_PUMPING_SECONDS))
+            yield
+            self._proof = prover.prove(QUICK_ABSTRACTIONS, deadline.share(0.6))
             yield
             yield from self._hunt([256], prover, deadline)
             self._proof = prover.prove(SHARP_ABSTRACTIONS, deadline.share(0.6))
@@ -108,10 +117,10 @@ class Verification:
         yield
 
     def _hunt(self, lengths: list[int], prover: Prover, deadline: Deadline) -> Iterator[None]:
-        """Solve for a count, try these lengths, and then those that the solver has pointed to."""
+        """Leap to the counts that the solver has pointed to; walk these lengths, then those."""
         suspects = sorted(n for n in prover.suspects - self._tried if n >= _SAMPLED_COUNTS)
-        if suspects or not self._tried:
-            self._tried |= {0, *suspects[:_MOST_SUSPECTS]}
+        if suspects:
+            self._tried.update(suspects[:_MOST_SUSPECTS])
             limit = deadline.share(0.4).at_most(_PUMPING_SECONDS)
             self._mistake = pump(self._claim, suspects[:_MOST_SUSPECTS], limit)
             yield

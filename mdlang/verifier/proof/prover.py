@@ -23,9 +23,8 @@ from mdlang.verifier.quotient import steps_from
 from mdlang.verifier.rounding import as_rational, decimal
 from mdlang.verifier.verdict import Proof, Worst
 
+PLAIN, SPACED = Abstraction(), Abstraction(lattices=True)
 QUICK_ABSTRACTIONS = (
-    Abstraction(),
-    Abstraction(lattices=True),
     Abstraction(history=1, exact_below=1),
     Abstraction(history=2, exact_below=2, silence=True),
 )

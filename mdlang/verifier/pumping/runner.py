@@ -1,34 +1,26 @@
 """Exact runs of machine and network together, which leap over the passes that follow one course."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from flint import arb, fmpq, fmpq_poly
-
-from mdlang.exact import Real, ball, hull
 from mdlang.specs.machine import Configuration, Machine
 from mdlang.verifier.claim import Claim, Mistake, Run
 from mdlang.verifier.deadline import Deadline
-from mdlang.verifier.pumping.course import Course, Value, fitted
+from mdlang.verifier.pumping.leap import FITTED_PASSES, Leaper, Looseness, State
 from mdlang.verifier.quotient import steps_from
 
-_FITTED_PASSES = 4  # enough to bear out a square
 _STRIDES = (1, 2, 3, 6)  # passes taken as one, for units that count modulo 2 or 3
-_PASSES_TO_LEAP_IN = 60
+_PASSES_TO_LEAP_IN = 48
 _MOST_PLAIN_PASSES = 30_000  # where no leap is found: a loop given more than this is given up
 _MOST_LEAPS = 24
-_WIDENINGS = 4
 _PAST = 3  # passes after a course ends at which a loop is also left
-# A leap lands this many passes short of the horizon; more where a unit must settle again.
-_SHORT, _SHORT_IF_BOXED = 2, 16
-_WORK_OF_A_COURSE = 4
+_COPIED_FOR_A_UNIT_OF_WORK = 4_000  # entries of a stack
 
 
 class Joint(NamedTuple):
     """Where machine and network stand after the `runs`."""
 
     at: Configuration
-    state: tuple[Real, ...]
+    state: State
     runs: tuple[Run, ...] = ()
 
 
@@ -51,6 +43,7 @@ class Runner:
     def __init__(self, claim: Claim, machine: Machine, deadline: Deadline) -> None:
         self._claim, self._machine, self._deadline = claim, machine, deadline
         self._guards = {control: machine.guards(control) for control in list(machine.moves_from)}
+        self._leaper = Leaper(claim, machine, deadline)
         self.start = Joint(machine.start, claim.evaluator.start)
 
     def situation(self, at: Configuration) -> tuple[object, ...]:
@@ -75,17 +68,18 @@ class Runner:
             if len(recent) == _PASSES_TO_LEAP_IN:
                 continue
             recent.append(joint)
-            if done >= near.stop and not len(recent) % _FITTED_PASSES and leaps < _MOST_LEAPS:
-                for stride in _STRIDES:
-                    if leap := self._leap(
-                        recent[::-stride][::-1], word * stride, (most - done) // stride
-                    ):
-                        landed, passes, horizon = leap
-                        last = done + stride * (horizon + 1)
-                        near = range(last, last + stride + _PAST)
-                        done, leaps, recent = done + stride * passes, leaps + 1, []
-                        joint = landed._replace(runs=(*begun.runs, Run(word, done)))
-                        break
+            if done < near.stop or len(recent) % FITTED_PASSES or leaps == _MOST_LEAPS:
+                continue
+            for stride in _STRIDES:
+                looseness = _looseness(len(recent), most)
+                fitted = [(at, state) for at, state, _ in recent[::-stride][:FITTED_PASSES][::-1]]
+                room = (most - done) // stride
+                if leap := self._leaper.leap(fitted, word * stride, room, looseness):
+                    last = done + stride * (leap.horizon + 1)
+                    near = range(last, last + stride + _PAST)
+                    done, leaps, recent = done + stride * leap.passes, leaps + 1, []
+                    joint = Joint(leap.at, leap.state, (*begun.runs, Run(word, done)))
+                    break
         return [*(turn for turn in turns if turn.passes != done), Turn(joint, done)]
 
     def _pass(
@@ -93,7 +87,7 @@ class Runner:
     ) -> Joint | None:
         claim, (at, state, _) = self._claim, joint
         for read, token in enumerate(word, 1):
-            self._deadline.check(claim.work_a_step)
+            self._deadline.check(claim.work_a_step + len(at.stack) // _COPIED_FOR_A_UNIT_OF_WORK)
             step = next((s for s in steps_from(self._machine, at) if s.token == token), None)
             if step is None:
                 return None
@@ -106,80 +100,9 @@ class Runner:
             at, state = cast(Configuration, step.state), claim.evaluator.state(values)
         return Joint(at, state, (*before, Run(word, done + 1)))
 
-    def _leap(
-        self, recent: Sequence[Joint], word: tuple[int, ...], most: int
-    ) -> tuple[Joint, int, int] | None:
-        """Guess a course from the last passes, and show by induction on k that it is kept.
 
-        Gives where it lands, after how many passes, and the last pass that keeps the course.
-        """
-        if len(recent := recent[-_FITTED_PASSES:]) < _FITTED_PASSES:
-            return None
-        counts = zip(*(joint.at.counters for joint in recent), strict=True)
-        counters = [fitted([*map(fmpq, values)]) for values in counts]
-        if any(counter is None for counter in counters):
-            return None
-        state: list[Value] = [
-            hull(*values[-2:]) if (exact := fitted(values)) is None else exact
-            for values in zip(*(joint.state for joint in recent), strict=True)
-        ]
-        at = recent[-1].at
-        for _ in range(_WIDENINGS):
-            course = Course(self._claim.network, most)
-            after = self._follow(course, at, cast(list[fmpq_poly], counters), state, word)
-            if after is None:
-                return None
-            kept = [_carried(course, old, new) for old, new in zip(state, after, strict=True)]
-            if all(new is old for new, old in zip(kept, state, strict=True)):
-                break
-            state = kept
-        else:
-            return None
-        boxed = any(isinstance(value, arb) for value in state)
-        if (passes := course.horizon - (_SHORT_IF_BOXED if boxed else _SHORT)) < _FITTED_PASSES:
-            return None
-        at = at._replace(counters=tuple(int(cast(fmpq_poly, c)(passes)) for c in counters))
-        landed = tuple(value if isinstance(value, arb) else value(fmpq(passes)) for value in state)
-        return Joint(at, landed), passes, course.horizon
-
-    def _follow(
-        self,
-        course: Course,
-        at: Configuration,
-        counters: list[fmpq_poly],
-        state: list[Value],
-        word: tuple[int, ...],
-    ) -> list[Value] | None:
-        """The network's state after pass k, if the machine's is then its own for k + 1."""
-        begun, now = at, counters
-        for token in word:
-            self._deadline.check(_WORK_OF_A_COURSE * self._claim.work_a_step)
-            for guard in self._guards[at.control]:
-                course.sign(_affine(guard.factors, guard.constant, now))
-            ways = (m for m in self._machine.open_moves(at) if m.token == token and m.target)
-            if (move := next(ways, None)) is None:
-                return None
-            now = [_affine(*form, now) for form in move.update] if move.update else now
-            at, state = move.after(at), course.step(state, self._claim.vectors[token])
-        returns = (at.control, at.stack) == (begun.control, begun.stack)
-        return state if returns and now == [*map(_next, counters)] else None
-
-
-def _affine(factors: Sequence[int], constant: int, counters: Sequence[fmpq_poly]) -> fmpq_poly:
-    return sum((f * c for f, c in zip(factors, counters, strict=True)), fmpq_poly([constant]))
-
-
-def _next(value: fmpq_poly) -> fmpq_poly:
-    return value(fmpq_poly([1, 1]))
-
-
-def _carried(course: Course, old: Value, new: Value) -> Value:
-    """The old guess itself if a pass bears it out, and else a wider one."""
-    if isinstance(old, fmpq_poly):
-        if isinstance(new, fmpq_poly) and new == _next(old):
-            return old
-        old = ball(old[0])
-    elif old.contains(course.enclosed(new)):
-        return old
-    both = hull(old, course.enclosed(new))
-    return both + arb(0, 2 * both.rad())
+def _looseness(passes: int, most: int) -> Looseness:
+    """What is known of a unit is given up only once every stride has had its try."""
+    if passes == _PASSES_TO_LEAP_IN and most > _MOST_PLAIN_PASSES:
+        return "unbounded"
+    return "exact" if passes <= FITTED_PASSES * max(_STRIDES) else "bounded"

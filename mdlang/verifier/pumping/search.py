@@ -17,6 +17,7 @@ _ENDLESS = 10**30
 _MOST_LOOPS_IN_A_ROW = 6
 _MOST_TURNS = 12
 _LOOP_SEARCH = 150  # configurations
+_DEEPEST_SEEN = 32  # entries of the stack, in that search
 
 
 class _Start(NamedTuple):
@@ -34,7 +35,7 @@ def pump(claim: Claim, counts: Sequence[int], deadline: Deadline) -> Mistake | N
     search = _Search(claim, claim.task, counts, deadline)
     with precision(PRECISIONS[0]), suppress(OutOfTimeError):
         try:
-            search.run(deadline.share(0.6))
+            search.run(deadline.share(0.7))
         except WrongError as wrong:
             search.shorten(wrong.mistake)
     return search.mistake
@@ -90,10 +91,16 @@ class _Search:
                 yield _Start(joint, plan, start.loops + (not forced))
 
     def _loops(self, at: Configuration) -> list[tuple[int, ...]]:
-        """For each token, a shortest word that begins with it and comes back to the same place."""
+        """A shortest way back for each first token, and the tokens that only push or pop."""
         if (situation := self._runner.situation(at)) not in self._known:
+            at = at._replace(stack=at.stack[-_DEEPEST_SEEN:])
             words = (self._way_back(at, step.token) for step in steps_from(self._machine, at))
-            self._known[situation] = sorted(filter(None, words), key=len)
+            piling = [
+                (move.token,)
+                for move in self._machine.open_moves(at)
+                if move.target == at.control and (move.pop or (move.push,) == at.stack[-1:])
+            ]
+            self._known[situation] = sorted(dict.fromkeys([*piling, *filter(None, words)]), key=len)
         return self._known[situation]
 
     def _way_back(self, home: Configuration, first: int) -> tuple[int, ...] | None:
