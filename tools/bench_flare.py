@@ -38,9 +38,9 @@ def _lines(path: Path) -> list[str]:
 
 
 def _accuracy(network: mdlang.Network, test: Path) -> float:
-    held_out = mdlang.score(network, test, held_out=test).held_out
-    assert held_out and held_out.accuracy is not None
-    return held_out.accuracy
+    accuracy = mdlang.score(network, test).accuracy
+    assert accuracy is not None
+    return accuracy
 
 
 def run(folder: Path, seed: int, options: argparse.Namespace) -> Run:

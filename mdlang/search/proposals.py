@@ -50,9 +50,9 @@ class Proposing(Annealing):
                 with suppress(InputError):  # the code or the genes have no place for it
                     if network:
                         self._take(network, plan, prior)
+                if network and plan.tree.alphabet.labelled and not plan.steering:
+                    self._find_rule(plan)
                 yield tried
-            if plan.tree.alphabet.labelled and not plan.steering:
-                self._find_rule(plan)
             if best := min(self._context.front(), key=lambda f: f.total_bits, default=None):
                 self._island = Island(current=best, record=best.total_bits, stale=1)
         for more in super().run(candidates - tried):
@@ -68,8 +68,9 @@ class Proposing(Annealing):
 
     def _find_rule(self, plan: Plan) -> None:
         """Under one bit in all, each label has been given more than an even chance."""
-        exact = (found for found in self.front() if found.data_bits < 1 and confirms(plan, found))
-        self.findings = Findings(rule=min(exact, key=lambda f: f.total_bits, default=None))
+        for found in self.front():
+            if found.data_bits < 1 and found.beats(self.findings.rule) and confirms(plan, found):
+                self.findings = Findings(rule=found)
 
     def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
         island, emigrants = super().leave(refused)
