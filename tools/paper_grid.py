@@ -205,16 +205,24 @@ def _rows(words: Sequence[str], known: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(name for word in words for name in groups[word]))
 
 
+_STEERED = (
+    "These searches were steered by each task's specification, with --until-proved, and may descend"
+    " from a network built from it. They are not learning from the corpus alone.\n\n"
+)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     rows = "all, table1, a task such as an_bn, or a cell such as an_bn-100"
     parser.add_argument("--rows", nargs="+", default=["all"], help=rows)
     parser.add_argument("--only", choices=["baselines", "search", "report"])
-    parser.add_argument("--out", type=Path, default=Path("runs/paper-grid"))
+    parser.add_argument("--out", type=Path, help="default: runs/paper-grid, or that with -proved")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="of the search")
     parser.add_argument("--seconds", type=float, default=600, help="of search for each seed")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--until-proved", action="store_true", help="let the tasks steer")
     options = parser.parse_args(arguments)
+    options.out = options.out or Path("runs/paper-grid" + "-proved" * options.until_proved)
     files, cells = grid(), []
     for name in _rows(options.rows, list(files)):
         folder = options.out / name
@@ -223,12 +231,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if options.only in (None, "baselines"):
             kept(folder / "baselines.json", list[Entry], partial(baselines, task))
         for seed in options.seeds if options.only in (None, "search") else ():
-            searched(task, folder, seed, options.seconds, options.workers)
+            searched(task, folder, seed, options.seconds, options.workers, options.until_proved)
         runs = filter(None, (recall(search_file(folder, seed), Search) for seed in options.seeds))
         cell = Cell(name, recall(folder / "baselines.json", list[Entry]) or [], list(runs))
         if cell.baselines or cell.searches:
             cells.append(cell)
-    write_whole(options.out / "results.md", text := report(cells))
+    text = _STEERED * options.until_proved + report(cells)
+    write_whole(options.out / "results.md", text)
     write_whole(options.out / "figure6.png", figure_bytes(figure_6(cells), "png"))
     print(text)
 

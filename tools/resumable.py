@@ -55,7 +55,14 @@ def search_file(folder: Path, seed: int) -> Path:
     return folder / f"search-seed{seed}.json"
 
 
-def searched(task: Path, folder: Path, seed: int, seconds: float, workers: int | None) -> Search:
+def searched(
+    task: Path,
+    folder: Path,
+    seed: int,
+    seconds: float,
+    workers: int | None,
+    until_proved: bool = False,
+) -> Search:
     """A stored search, resumed first if it is unfinished or had a smaller budget."""
 
     def search() -> Search:
@@ -64,7 +71,13 @@ def searched(task: Path, folder: Path, seed: int, seconds: float, workers: int |
 
         out = folder / f"run-seed{seed}"
         run = evolve(
-            task, out=out, seed=seed, workers=workers, seconds=seconds, resume=out.exists()
+            task,
+            out=out,
+            seed=seed,
+            workers=workers,
+            seconds=seconds,
+            resume=out.exists(),
+            until_proved=until_proved,
         )
         scored = score(run.network, task)
         assert scored.held_out

@@ -7,11 +7,15 @@ from mdlang.corpus.data import Corpus
 from mdlang.runs.folder import UNCONSTRAINED
 from mdlang.scoring.predictor import Predictor
 from mdlang.search.plan import Plan
+from mdlang.search.programs.agreement import agree_when_longer
 from mdlang.search.state import Found, Improvement, Standing
 
 _STEERED = "The specification steered this search: this is not learning from the corpus alone."
 _BUILT = "The network descends from one that was built from the task's machine."
 _RULE = "Chosen because it gets every training label right, which the shortest network does not."
+_PROGRAM = "Chosen as an exact fit. The shortest network departs from it, here or on longer inputs."
+# A network with over this share of a program's bits is taken for a trimmed copy, not a rival.
+_TRIMMED = 0.5
 
 
 class Choice(NamedTuple):
@@ -34,7 +38,7 @@ class Choice(NamedTuple):
         return *self.reasons, f"{self.gain} {cost}: {UNCONSTRAINED} takes {total:.2f} in all."
 
 
-def choose(plan: Plan, standing: Standing, errs: Callable[[Found], bool]) -> Choice:
+def choose(plan: Plan, standing: Standing, errs: Callable[[Found, Found], bool]) -> Choice:
     best, leader, rule = standing.best, standing.findings.leader, standing.findings.rule
     if leader:
         reasons = [_STEERED, *[_BUILT] * leader.built]
@@ -44,13 +48,21 @@ def choose(plan: Plan, standing: Standing, errs: Callable[[Found], bool]) -> Cho
         return Choice(leader.found, standing.findings_log, best, leader.built, (*reasons,), gain)
     if plan.steering:
         return Choice(best, standing.log, best, reasons=(_STEERED, "No network was proved."))
-    if rule and best and rule.total_bits > best.total_bits and errs(best):
-        return Choice(rule, standing.findings_log, best, reasons=(_RULE,), gain="That")
+    if rule and best and rule.total_bits > best.total_bits and errs(best, rule):
+        reason = _PROGRAM if plan.tree.alphabet.numeric else _RULE
+        return Choice(rule, standing.findings_log, best, reasons=(reason,), gain="That")
     return Choice(best, standing.log)
 
 
-def mislabels(plan: Plan, corpus: Corpus, found: Found) -> bool:
-    predictor = Predictor(plan.network(found.genes, found.prior), corpus.alphabet, brief=True)
+def departs(plan: Plan, corpus: Corpus, found: Found, rule: Found) -> bool:
+    """Whether a network gets wrong what the rule gets right."""
+    network = plan.network(found.genes, found.prior)
+    if corpus.alphabet.numeric:
+        program = plan.network(rule.genes, rule.prior)
+        is_trimmed = found.model_bits > _TRIMMED * rule.model_bits
+        is_worse = found.data_bits > rule.data_bits
+        return is_worse or (is_trimmed and not agree_when_longer(program, network, corpus))
+    predictor = Predictor(network, corpus.alphabet, brief=True)
     return any(
         (read.argmax(axis=1) != scored.targets).any()
         for _, scored, read in predictor.scored_reads(corpus.examples)

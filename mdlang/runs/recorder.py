@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from mdlang.config.problem import Problem
 from mdlang.language import to_text
-from mdlang.runs.choice import Choice, choose, mislabels
+from mdlang.runs.choice import Choice, choose, departs
 from mdlang.runs.folder import UNCONSTRAINED, Checkpoint, Identity, RunFolder, versions
 from mdlang.runs.preview import Preview
 from mdlang.runs.result import Progress, Result, Scored
@@ -30,7 +30,7 @@ class Recorder:
         self._confirmed: dict[Found, bool] = {}
         self._saved_at = -math.inf
         self._saved: tuple[Found | None, ...] = (None, None)
-        self._errs = cache(partial(mislabels, plan, problem.corpus))
+        self._errs = cache(partial(departs, plan, problem.corpus))
         self._scored = cache(self._to_scored)
 
     def _to_scored(self, found: Found) -> Scored:

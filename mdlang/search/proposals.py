@@ -50,7 +50,7 @@ class Proposing(Annealing):
                 with suppress(InputError):  # the code or the genes have no place for it
                     if network:
                         self._take(network, plan, prior)
-                if network and plan.tree.alphabet.labelled and not plan.steering:
+                if network and plan.proposes_first and not plan.steering:
                     self._find_rule(plan)
                 yield tried
             if best := min(self._context.front(), key=lambda f: f.total_bits, default=None):
@@ -67,9 +67,11 @@ class Proposing(Annealing):
             self._too_large.append(Found(model, data, genes, self._context.prior))
 
     def _find_rule(self, plan: Plan) -> None:
-        """Under one bit in all, each label has been given more than an even chance."""
+        """Within one bit of the least in all, each target has been given over an even chance."""
+        under = 1 + self._context.blocks.floor * plan.tree.alphabet.numeric
         for found in self.front():
-            if found.data_bits < 1 and found.beats(self.findings.rule) and confirms(plan, found):
+            is_new = found.data_bits < under and found.beats(self.findings.rule)
+            if is_new and confirms(plan, found):
                 self.findings = Findings(rule=found)
 
     def leave(self, refused: set[Found]) -> tuple[Island, bytes]:

@@ -57,7 +57,7 @@ class Findings(Struct, frozen=True, omit_defaults=True):
     """What islands have learned, besides which networks are short.
 
     `dead_ends` are the totals of networks that were neither proved nor given a demand to meet.
-    `rule` is the shortest proposal that gets every label of the corpus right.
+    `rule` is the shortest proposal that gets every label or target of the corpus right.
     """
 
     leader: Entrant | None = None
