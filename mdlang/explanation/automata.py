@@ -84,7 +84,7 @@ def _mean_chances(behaviour: Behaviour, learned: Learned) -> dict[Hashable, list
     """Over the nearest inputs that reach a state, each weighed by its chance."""
     sums: dict[Hashable, np.ndarray] = defaultdict(lambda: np.zeros(len(behaviour.symbols) + 1))
     for visit in near_visits(behaviour, learned.outline):
-        sums[visit.way.target] += visit.weight * np.nan_to_num(visit.point.chances)
+        sums[visit.way.target] += visit.weight * np.array(visit.point.chances)
     first: dict[Hashable, Point] = {learned.outline.start: behaviour.start}
     for state, ways in learned.ways.items():
         for token, target, _ in ways:

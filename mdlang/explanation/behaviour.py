@@ -67,7 +67,7 @@ class Behaviour:
             self.spend(self._cost)
             with precision(PRECISIONS[0]):
                 values = self._evaluator.step(point.memory.state, self._vectors[token])
-                chances = tuple(float(ball(chance)) for chance in self._evaluator.read(values))
+                chances = tuple(map(_as_chance, self._evaluator.read(values)))
             state = self._evaluator.state(values)
             key = tuple((v.p, v.q) if isinstance(v, fmpq) else repr(float(v)) for v in state)
             memory = self._memories.setdefault(key, Memory(state))
@@ -108,6 +108,11 @@ class Behaviour:
 
     def accepts(self, label: Label) -> bool:
         return 0 in label if self.alphabet.predicts else label == {1}
+
+
+def _as_chance(value: Real) -> float:
+    """The middle of a ball that has grown too wide may be anything."""
+    return min(1.0, max(0.0, float(ball(value))))
 
 
 def recognises(alphabet: Alphabet) -> bool:

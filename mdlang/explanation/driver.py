@@ -26,6 +26,9 @@ from mdlang.network import Network
 from mdlang.verifier import Verdict
 from mdlang.verifier.deadline import Deadline
 
+_STEPS_A_SECOND = 100_000
+_FEWEST_STEPS = 40_000
+
 
 class Effort(NamedTuple):
     """`guessing` is the work for each line of guesses; units are described on `steps` steps."""
@@ -67,13 +70,13 @@ def explained(
     alphabet = alphabet_of(network, problem)
     tolerance = float(tolerance or usual_tolerance(alphabet))
     settled = (problem.task_settings, verdict) if problem.task_settings and verdict else None
-    judge, judged = Judge(network, tolerance, effort.deadline, settled), None
+    judge, judged = Judge(network, tolerance, effort.deadline.share(0.9), settled), None
     if can_be_guessed(problem, alphabet):
-        judged = judge.best(Behaviour(network, alphabet, effort.deadline, effort.guessing))
-    plain = simplified(network, problem, judged.guess if judged else None, effort.steps)
-    is_language = alphabet.predicts or alphabet.labelled
-    vague = sentences.vague_answer(plain.units, is_language)
-    why = "time ran out" if not effort.deadline.left else "there is no pattern to verify"
+        judged = judge.best(Behaviour(network, alphabet, judge.deadline, effort.guessing))
+    why = "there is no pattern to verify" if judge.deadline.left else "time ran out"
+    steps = min(effort.steps, max(_FEWEST_STEPS, round(effort.deadline.left * _STEPS_A_SECOND)))
+    plain = simplified(network, problem, judged.guess if judged else None, steps)
+    vague = sentences.vague_answer(plain.units, alphabet)
     base = Explanation(
         "none", "unknown", vague, (why,), plain.network, tolerance, units=plain.units
     )

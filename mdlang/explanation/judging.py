@@ -63,7 +63,7 @@ class Judge:
             if verdict.tolerance == tolerance and _language(known) == _language(settings):
                 return verdict
         claim = Claim(self.network, settings.build(), as_written(tolerance))
-        return Verification(claim, None, prove=True).run(self.deadline.share(0.8).at_most(most))
+        return Verification(claim, None, prove=True).run(self.deadline.share(0.9).at_most(most))
 
     def best(self, behaviour: Behaviour) -> Judged | None:
         tried: list[Judged] = []

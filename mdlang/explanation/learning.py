@@ -75,7 +75,7 @@ class _Teacher(Oracle):  # type: ignore[misc]
         super().__init__(list(behaviour.symbols), _Subject(behaviour, threshold))
         self._behaviour, self._threshold = behaviour, threshold
         opened = len(behaviour.opening)
-        self._hints = [(symbol,) for symbol in behaviour.symbols]
+        self._hints: list[tuple[int, ...]] = [(symbol,) for symbol in behaviour.symbols]
         self._hints += [hint[opened:] for hint in hints if hint[opened:]]
         self.passed: Learned | None = None
         self.held: Learned | None = None

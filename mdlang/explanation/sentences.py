@@ -6,6 +6,7 @@ from mdlang.config import tasks
 from mdlang.explanation.judging import Judged
 from mdlang.explanation.numeric import Program
 from mdlang.explanation.result import Word
+from mdlang.explanation.simplifying import reads_words
 from mdlang.explanation.words.accounts import UnitAccount
 from mdlang.interface.alphabet import Alphabet
 from mdlang.verifier import Verdict
@@ -70,12 +71,13 @@ def program_answer(program: Program) -> str:
     return f"The network{rounded} computes the program below."
 
 
-def vague_answer(units: Sequence[UnitAccount], is_language: bool) -> str:
-    if not units:
-        tried = "automaton, counting pattern or brackets" if is_language else "automaton or program"
-        return f"No small {tried} fits this network."
-    count = _counted(len(units), "hidden unit")
-    return f"The network has graded preferences, in {count}. {gist(units)}"
+def vague_answer(units: Sequence[UnitAccount], alphabet: Alphabet) -> str:
+    if units and (reads_words(alphabet) or any(unit.is_harmony for unit in units)):
+        count = _counted(len(units), "hidden unit")
+        return f"The network has graded preferences, in {count}. {gist(units)}"
+    is_language = alphabet.predicts or alphabet.labelled
+    tried = "automaton, counting pattern or brackets" if is_language else "automaton or program"
+    return f"No small {tried} was found to fit this network."
 
 
 def gist(units: Sequence[UnitAccount]) -> str:

@@ -70,6 +70,10 @@ def can_be_guessed(problem: Problem, alphabet: Alphabet) -> bool:
     return not alphabet.numeric and alphabet.feed != "numbers"
 
 
+def reads_words(alphabet: Alphabet) -> bool:
+    return alphabet.predicts and len(alphabet.tokens) > _MOST_FORMAL_TOKENS
+
+
 def ranges_of_inputs(network: Network, alphabet: Alphabet) -> list[Range]:
     if alphabet.feed == "numbers":
         return [ANYTHING] * len(network.inputs)
@@ -99,8 +103,8 @@ def simplified(
         draft = split
     described: list[Told] = []
     is_vague = guess is None or guess.allows_anything
-    is_vague |= len(alphabet.tokens) > _MOST_FORMAL_TOKENS and not (guess and guess.pattern)
-    if alphabet.predicts and is_vague and len(network.edges) <= _MOST_EDGES_DESCRIBED:
+    is_wordy = reads_words(alphabet) or (is_vague and has_own_corpus(problem) and alphabet.predicts)
+    if is_wordy and not (guess and guess.pattern) and len(network.edges) <= _MOST_EDGES_DESCRIBED:
         described = accounts(draft, header, problem, alphabet, steps)
         draft = scaled(
             draft, {each.account.name: Fraction(-1) for each in described if each.negated}

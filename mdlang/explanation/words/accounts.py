@@ -115,7 +115,7 @@ def _sample(
         inputs = [e.tokens for e in random.Random(0).choices(examples, weights, k=count)]
         total = sum(weights)
     else:
-        drawn = Runner(network_of(draft, header)).draw(count, "", 0, _LONGEST_WORD)
+        drawn = Runner(network_of(draft, header)).draw(_LEAST_WORDS, "", 0, _LONGEST_WORD // 2)
         inputs = [read_input(each.text, alphabet) for each in drawn]
     return [tokens[1 : _LONGEST_WORD + 1] for tokens in inputs], total
 
