@@ -16,7 +16,7 @@ from mdlang.search.gradient.grouping import grouped
 from mdlang.search.gradient.model import Model
 from mdlang.search.gradient.passes import Data, data_bits
 from mdlang.search.gradient.prices import rounded
-from mdlang.search.gradient.seeding import with_new_units, without_a_unit
+from mdlang.search.gradient.seeding import with_new_units
 from mdlang.search.plan import Plan
 from mdlang.search.state import Epoch, Found, Island, pareto
 
@@ -93,8 +93,6 @@ class Fitting:
         count = rng.choice(tuning.NEW_UNITS)
         if self._current is None and not plan.starts:
             count = tuning.FIRST_UNITS
-        elif self._current and rng.random() < tuning.DROP:
-            model = without_a_unit(model, rng)
         room = (plan.settings.hidden_units or 0) - len(model.of_kind("free"))
         count = max(0, min(count, room, tuning.FIRST_EDGES // plan.fixed_units))
         odds = {name: odds for name, odds in tuning.ODDS.items() if name in self._code.activations}

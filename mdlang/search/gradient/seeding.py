@@ -35,12 +35,3 @@ def with_new_units(
     model = model.in_order(np.concatenate([np.arange(old), rng.random(more) * (old + 1) - 1]))
     model.weights[:hidden, :hidden] *= np.tri(hidden, k=-1)
     return model
-
-
-def without_a_unit(model: Model, rng: np.random.Generator) -> Model:
-    """Of two that are drawn, the one with fewer edges goes."""
-    drawn = rng.permutation(model.of_kind("free"))[:2]
-    edges = np.count_nonzero(model.weights[:, drawn], axis=0)
-    return model.selected(
-        np.setdiff1d(np.arange(model.hidden), drawn[np.argsort(edges, kind="stable")[:1]])
-    )

@@ -14,15 +14,14 @@ MOST_NODES_A_SWEEP = 20_000
 DRAWS = 8  # batches from which the curvature is estimated
 
 # Cycles double in length, so that the first results come early.
-FIRST_STEPS, STEPS = 300, 1400
+FIRST_STEPS, STEPS = 300, 1200
 FIRST_UNITS, FIRST_EDGES = 8, 4000
 NEW_UNITS = (1, 1, 2, 2, 3, 6)
-DROP = 0.3  # the chance that a unit is taken away first
 ODDS: dict[Activation, int] = {"sigmoid": 8, "relu": 3, "tanh": 2, "linear": 0}
 RATES, RATE = (0.1, 0.45), 0.38
 FIRST_SHARES = (0.15, 0.7)
-SHARES = (0.38, 0.58)
-KNEES, LAST_KNEE = (0.3, 2.0), 0.1
+SHARES = (0.42, 0.75)
+KNEES, LAST_KNEE = (0.6, 4.0), 0.1
 DRIFT = 0.001  # an island keeps a network that is worse by about this share of the total
 ADOPT = 0.5  # the chance that one which is behind goes on from the run's best
 
