@@ -26,8 +26,8 @@ def test_a_pass_is_only_tested():
 
 
 def test_a_disagreement_is_shrunk():
-    found = verify(FIVES, against=lambda s: s.count("1") in (0, 5, 10, 15)).counterexample
-    assert found.input == ("#", *"1" * 20)
+    found = verify(FIVES, against=lambda s: s.count("1") in (0, 5, 10), bound=30).counterexample
+    assert found.input == ("#", *"1" * 15)
     found = verify(SUMS, against=lambda xs: [min(y, 50) for y in accumulate(xs)]).counterexample
     assert (found.input, found.expected, found.got) == (("51",), 50, 51)
 

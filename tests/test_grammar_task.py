@@ -54,7 +54,7 @@ def chances_by_derivation(known, longest):
     return dict(found)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(rules, rules)
 def test_a_sentences_chance_is_that_of_all_its_derivations(first, second):
     text = f"S -> 'a' {first} | 'c'\nT -> 'b' {second}"

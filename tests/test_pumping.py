@@ -56,7 +56,8 @@ def test_a_leap_encloses_the_state_that_plain_steps_reach(network, word, passes)
     assert network is not PIECES or len(judged) < passes / 4
 
 
-def test_a_stack_is_piled_up_and_popped_in_leaps():
+def test_a_stack_is_piled_up_and_popped_in_leaps(monkeypatch):
+    monkeypatch.setattr("mdlang.verifier.pumping.leap._DEEPEST_STACK", 2000)
     right = soundness.right_networks()["grammar_an_bm_cn_plus_m"]
     late = "unit seen = prev(seen) + c\nunit late = step(seen - 1000)\n"
     network = parse(to_text(right).replace('"a" = ', '"a" = late + ') + late)
