@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mdlang
-from mdlang.cli.common import AsJson, Force, Keys, NetworkFile, corpus_flags, print_json
+from mdlang.cli.common import AsJson, Force, Keys, NetworkFile, corpus_flags, print_json, tell
 from mdlang.files import require_new, write_whole
 
 app = typer.Typer()
@@ -58,10 +58,14 @@ def explain(
         print_json(explanation.as_json())
     else:
         print(explanation)
-    if out:
+    if out and explanation.task:
         write_whole(out, task_text(explanation, problem, out.parent))
-    if draw:
+    elif out:
+        tell("warning", [f"{out} was not written, since no task fits this network"])
+    if draw and explanation.automaton:
         write_whole(draw, draw_automaton(explanation.automaton, format))
+    elif draw:
+        tell("warning", [f"{draw} was not drawn, since the answer is no automaton"])
 
 
 @app.command()

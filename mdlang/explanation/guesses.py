@@ -21,7 +21,7 @@ from mdlang.verifier.deadline import OutOfTimeError
 Kind = Literal["automaton", "counting", "dyck", "program", "none"]
 # A network that leaks a little chance shows its language only above a higher threshold.
 _COARSER = (0.02, 0.08)
-_FEWEST_STEPS_HELD = 4
+FEWEST_STEPS_HELD = 4
 _POINTS_GLANCED_AT = 3
 _TOKENS_GLANCED_AT = 6
 _NAMED_TRANSDUCERS = (tasks.Identity(), tasks.Previous(), tasks.Addition())
@@ -114,7 +114,7 @@ def _of_patterns(behaviour: Behaviour, threshold: float) -> Iterator[Guess]:
             continue
         outline = Outline.of(task)
         departs = departure(behaviour, outline, threshold)
-        if departs is None or len(departs) > _FEWEST_STEPS_HELD:
+        if departs is None or len(departs) > FEWEST_STEPS_HELD:
             fitted = _with_chances(settings, behaviour, outline)
             yield Guess(kind, fitted, outline, threshold, departs, pattern=pattern)
         if departs is None:

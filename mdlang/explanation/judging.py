@@ -12,7 +12,7 @@ from msgspec import structs
 from mdlang.config import tasks
 from mdlang.exact import PRECISIONS, precision
 from mdlang.explanation.behaviour import Behaviour
-from mdlang.explanation.guesses import Guess, automaton_guess, guesses
+from mdlang.explanation.guesses import FEWEST_STEPS_HELD, Guess, automaton_guess, guesses
 from mdlang.explanation.learning import MOST_STATES_UNPROVED
 from mdlang.network import Network
 from mdlang.specs.machine import Configuration
@@ -71,7 +71,8 @@ class Judge:
             if any(_language(guess.settings) == _language(each.guess.settings) for each in tried):
                 continue
             judged = self._corrected(guess, behaviour)
-            if _is_large(judged.guess) and (judged.loosely or judged.verdict).verdict != "proved":
+            is_proved = (judged.loosely or judged.verdict).verdict == "proved"
+            if judged.steps_held < FEWEST_STEPS_HELD or (_is_large(judged.guess) and not is_proved):
                 continue
             tried.append(judged)
             holds = judged.verdict.verdict != "refuted" or judged.steps_held == math.inf

@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 
-from mdlang.errors import InputError
 from mdlang.explanation.automata import Automaton
 from mdlang.pictures.states import draw_states
 from mdlang.verifier.verdict import one_word
 
 
-def draw_automaton(automaton: Automaton | None, format: str = "svg") -> bytes:
+def draw_automaton(automaton: Automaton, format: str = "svg") -> bytes:
     """An arrow has its symbols with their chances or, after a slash, their answers."""
-    if automaton is None:
-        raise InputError("nothing was drawn, since no automaton fits this network")
     arrows: dict[tuple[str, str], list[str]] = defaultdict(list)
     for t in automaton.transitions:
         aside = f" / {one_word(t.answer)}" if t.answer else f" ({t.chance:.2g})" if t.chance else ""

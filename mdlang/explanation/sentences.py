@@ -49,6 +49,8 @@ def answer(judged: Judged, alphabet: Alphabet) -> str:
             if judged.up_to and not judged.loosely:
                 return f"The network {does} {text} up to {names} = {judged.up_to}."
             what = f"{does} {text}, for {names} >= {least}"
+    if word_of(judged.verdict) == "unknown":
+        return f"By a guess that was not verified, the network {what}."
     if judged.loosely:
         return f"The network roughly {what}."
     but = f", on inputs of up to {_counted(judged.verdict.bound, 'step')}" if found else ""

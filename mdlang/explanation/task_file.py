@@ -6,10 +6,13 @@ from pathlib import Path
 import tomlkit
 from msgspec import structs
 
+from mdlang.config.keys import read_task
 from mdlang.config.keywords import FILE_KEYS
 from mdlang.config.problem import Problem
 from mdlang.errors import InputError, Place
 from mdlang.explanation.result import Explanation
+from mdlang.specs.machine import Machine
+from mdlang.specs.task import Task
 from mdlang.tables import printable
 
 
@@ -20,8 +23,7 @@ def require_task_name(path: Path | None) -> None:
 
 def task_text(explanation: Explanation, problem: Problem, folder: Path) -> str:
     """For a file in `folder`. A corpus file of the problem's stays the corpus."""
-    if explanation.task is None:
-        raise InputError("no task was written, since none fits this network")
+    assert explanation.task
     document = tomlkit.document()
     document.add(tomlkit.comment(printable(explanation.answer)))
     document.add(
@@ -33,7 +35,7 @@ def task_text(explanation: Explanation, problem: Problem, folder: Path) -> str:
         if key == "transitions":
             task[key].multiline(True)
     settings = problem.corpus_settings
-    if settings.file:
+    if settings.file and settings.file != "-":
         corpus = {
             field.name: value
             for field in structs.fields(settings)
@@ -43,5 +45,14 @@ def task_text(explanation: Explanation, problem: Problem, folder: Path) -> str:
             corpus[key] = os.path.relpath(
                 (problem.folder / corpus[key]).resolve(), folder.resolve()
             )
+        # Unless it is told, a file is read as a stream just where its task is one.
+        if _is_stream(problem.task) != _is_stream(
+            read_task(explanation.task, lambda _: None).build()
+        ):
+            corpus.setdefault("stream", _is_stream(problem.task))
         document["corpus"] = corpus
     return tomlkit.dumps(document)
+
+
+def _is_stream(task: Task | None) -> bool:
+    return isinstance(task, Machine) and task.stream
