@@ -8,7 +8,7 @@ from pathlib import Path
 
 import published
 import pytest
-from records import needs_records
+from records import RECORDS, needs_records
 
 from mdlang.config import tasks
 from mdlang.config.corpus import CorpusSettings
@@ -69,8 +69,9 @@ def test_a_sample_is_valid_and_repeats(given):
 
 @needs_records
 def test_true_distribution_bits_are_the_published_ones():
-    for name, record in published.records().items():
-        problem = published.problem(name, with_task=True)
+    records = published.read_records(str(RECORDS))
+    for name, record in records.facts.items():
+        problem = records.problem(name, with_task=True)
         yardstick = Measurer(problem.corpus, problem.task)
         bits = yardstick.measure(yardstick.truth).bits
         expected = record["true_distribution_bits"]

@@ -65,7 +65,7 @@ class Records:
 
 
 def add_records(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("records", type=_records, metavar="FOLDER", help=_SOURCE)
+    parser.add_argument("records", type=read_records, metavar="FOLDER", help=_SOURCE)
 
 
 def add_yardstick(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +73,7 @@ def add_yardstick(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--yardstick", type=Path, metavar="SCRIPT", help=about)
 
 
-def _records(folder: str) -> Records:
+def read_records(folder: str) -> Records:
     try:
         return Records(Path(folder), json.loads(Path(folder, "records.json").read_text("utf-8")))
     except OSError as error:

@@ -22,10 +22,13 @@ class Preview:
     def __init__(self, plan: Plan, corpus: Corpus) -> None:
         self._scored = _proposals(plan, corpus)
         self._best: Scored | None = None
-        self._spent = 0.0
+        self._spent: float | None = None
 
     def added_to(self, progress: Progress) -> Progress:
         if progress.waiting_for != "compiler" or progress.best:
+            return progress
+        if self._spent is None:  # first say what the wait is for
+            self._spent = 0.0
             return progress
         began = time.thread_time()
         if self._spent < _MOST_SECONDS:

@@ -1,5 +1,6 @@
 """Where epochs run: in processes of this machine, or on a Dask cluster."""
 
+import math
 import os
 import signal
 import threading
@@ -75,6 +76,8 @@ def _wait_of(cold: Pending | None) -> Wait:
 def _start_worker(packed_plan: bytes, parent: int) -> None:
     global _packed_plan
     _packed_plan = packed_plan
+    # Loky takes a worker that has grown for one that leaks, and would drop it with its corpus.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     for number in (signal.SIGINT, signal.SIGTERM):  # they are the parent's to handle
         signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
