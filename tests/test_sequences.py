@@ -1,14 +1,30 @@
 """Numeric sequences: reading them, the code for their errors, and accuracy."""
 
 import json
+import random
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from native import score_genes
+from strategies import networks
 
+import mdlang
+from mdlang.config.reader import resolve
 from mdlang.corpus.formats.sequences import decoded, line_of, sequences_of
+from mdlang.corpus.tree import prefix_tree
 from mdlang.errors import InputError, Place
+from mdlang.exports.python import to_python
 from mdlang.interface.numbers import read_steps
+from mdlang.language.bit_file import parse_bit_file, to_bit_file
+from mdlang.network import Code
+from mdlang.runs.planning import plan_for
+from mdlang.scoring.exact_bits import exact_data_bits
+from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.running import Runner
+from mdlang.search.context import Context
+from mdlang.search.genes import to_genes
 
 SUMS = "outputs numeric\ninput x\noutput y = x + prev(y)\n"
 
@@ -97,3 +113,79 @@ def test_a_printed_corpus_reads_back(tmp_path_factory, steps, symbols):
 def test_typed_steps(text):
     assert read_steps(text, 2) == [(3, 0), (-1, 2)]
     assert read_steps(text, 1) == [(3,), (0,), (-1,), (2,)]
+
+
+def test_errors_are_coded_at_the_last_decimal_place(tmp_path):
+    # The outputs are 1, 3 and 6, so the errors are 0, 1 and 5 tenths.
+    path = written(tmp_path, ([1, 2, 3, 4], [1, 3.1, 5.5, None]))
+    score = mdlang.score(mdlang.parse(SUMS), path)
+    assert (score.data_bits, score.exact.outcome) == (1 + 4 + 8, "agrees")
+    assert (score.accuracy, score.sequence_accuracy, score.exact_fit) == (1 / 3, 0, False)
+
+
+def test_held_out_numbers_may_be_new_and_too_long_for_floats(tmp_path):
+    large = 2**60
+    lines = ([large, 1], [large, large + 1]), ([large, 1, 1], [None, None, large + 3])
+    test = written(tmp_path, *lines, name="test.jsonl")
+    score = mdlang.score(mdlang.parse(SUMS), written(tmp_path, ([1, 2], [1, 3])), held_out=test)
+    assert "the fit is exact" in str(score)
+    assert (score.held_out.accuracy, score.held_out.sequence_accuracy) == (2 / 3, 1 / 2)
+    assert [(row.length, row.accuracy) for row in score.held_out.by_length] == [(2, 1), (3, 0)]
+
+
+def test_confusions_count_ties_apart():
+    network = mdlang.parse(
+        'format 2\ninputs strings\ninput s "#"\ninput a\ninput b\noutput x = a\noutput y = b'
+    )
+    score = mdlang.score(network, ["", "a", "ba", "ab", "b"], labels=list("xxyyy"))
+    assert (score.accuracy, [row.length for row in score.by_length]) == (3 / 5, [0, 1, 2])
+    assert {(c.target, c.said, c.times) for c in score.confusions} == {
+        ("x", None, 1),
+        ("y", "x", 1),
+    }
+
+
+@cache
+def two_by_two():
+    rng = random.Random(1)
+    inputs = [[[rng.randint(-3, 3), rng.randint(0, 9) / 4] for _ in range(4)] for _ in range(9)]
+    choices = [None, [1.5, None], [None, -2], [0.3, 7]]
+    targets = [[rng.choice(choices) for _ in sequence] for sequence in inputs]
+    problem = resolve(inputs + inputs[:3], targets=targets + targets[-3:])
+    return problem.corpus, plan_for(problem, 1, open_prior=True).kept(Context, 0)
+
+
+@settings(max_examples=25)
+@given(networks(("x1", "x2"), ("y1", "y2")))
+def test_both_tiers_code_several_decimal_outputs_alike(drawn):
+    corpus, context = two_by_two()
+    network = mdlang.parse(f"outputs numeric\n{drawn}")
+    folded = Predictor(network, corpus.alphabet).bits(corpus.examples)
+    assert score_genes(context, to_genes(network, corpus.alphabet))[1] == folded
+    assert folded >= context.blocks.floor == context.blocks.seen[-1]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.integers(-9, 9), min_size=4, max_size=4))
+def test_exact_arithmetic_codes_several_decimal_outputs_alike(weights):
+    corpus, (a, b, c, d) = two_by_two()[0], (f"{n:+}/8".replace("+0", "+1") for n in weights)
+    network = mdlang.parse(
+        f"outputs numeric\ninput x1\ninput x2\noutput y1 = {a}*x1 {b}*x2\n"
+        f"output y2 = relu({c}*prev(y1) {d})"
+    )
+    folded = Predictor(network, corpus.alphabet).bits(corpus.examples)
+    assert exact_data_bits(network, prefix_tree(corpus)) == folded
+
+
+def test_stated_channels_keep_their_order_in_every_form():
+    text = "format 2\ninputs numbers\noutputs numeric\ninput z\ninput a\n"
+    network = mdlang.parse(text + "output v = z - a\noutput p = v + prev(p)")
+    stored = parse_bit_file(to_bit_file(network, Code()))
+    for form in (network, mdlang.parse(str(network)), stored):
+        assert Runner(form).predict("5,1 2,0").predictions == [[4, 4], [2, 6]]
+
+
+def test_exported_python_takes_bare_numbers():
+    module = {}
+    exec(to_python(mdlang.parse(SUMS)), module)
+    assert module["run"]([1, 2.5]) == [{"y": 1}, {"y": 3.5}]

@@ -33,7 +33,7 @@ def searched(problem: Problem, options: argparse.Namespace) -> Result:
     exact_since: list[float] = []
 
     def stop_if_polished(progress: Progress) -> None:
-        if progress.best and progress.best.data_bits == least:
+        if progress.candidates and progress.best and progress.best.data_bits == least:
             exact_since.append(progress.seconds)
             if progress.seconds >= exact_since[0] + options.polish:
                 raise KeyboardInterrupt

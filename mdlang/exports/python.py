@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from mdlang.interface.feeds import alphabet_for
 from mdlang.language.equations import signed_sum
-from mdlang.network import Activation, Edge, Network, Reading, Weight
+from mdlang.network import BOUNDARY, Activation, Edge, Network, Reading, Weight
 
 # Python's compiler recurses once for each operator of an expression.
 _TERMS_A_LINE = 6
@@ -43,6 +44,7 @@ import math
 
 INPUTS = {inputs!a}
 OUTPUTS = {outputs!a}
+BEFORE, AFTER = {before!a}, {after!a}
 START = dict.fromkeys({remembered!a}, 0.0)
 
 
@@ -58,10 +60,15 @@ def read(outputs):
 
 
 def run(steps):
-    """What the network says after each step. A step is one of INPUTS, or a number for each."""
+    """What the network says after each step. A step is one of INPUTS, or a number for each.
+
+    The steps of BEFORE and AFTER are added.
+    """
     values, said = START, []
-    for fed in steps:
-        if isinstance(fed, str):
+    for fed in (*BEFORE, *steps, *AFTER):
+        if isinstance(fed, (int, float)):
+            fed = [fed]
+        elif isinstance(fed, str):
             if fed not in INPUTS:
                 raise ValueError(f"{{fed!r}} is not one of {{INPUTS}}")
             fed = [fed == symbol for symbol in INPUTS]
@@ -75,7 +82,10 @@ def run(steps):
 
 def to_python(network: Network) -> str:
     used = sorted({unit.activation for unit in network.units} - {"linear"})
+    added = (BOUNDARY,) * alphabet_for(network).added_steps if network.header.inputs else ()
     return _MODULE.format(
+        before=added if network.header.inputs == "strings" else (),
+        after=added if network.header.inputs == "words" else (),
         inputs=network.inputs,
         outputs=network.outputs,
         remembered=[network.units[number].name for number in network.remembered],

@@ -59,6 +59,7 @@ class Induction:
     channels: list[Signal]
     flags: list[Signal]
     code: Code
+    is_numeric: bool
     scale: float
     rng: random.Random
     work: int = 0
@@ -96,8 +97,9 @@ class Induction:
     def _judged(self, signal: Signal, misses: Floats, scored: int) -> Formula:
         errors, is_exact = np.floor(misses + 0.5), bool(np.abs(misses).max() < _NO_MISS)
         fits = len(misses) == scored and not errors.any()
-        if fits and not is_exact and any(part.operation == "target" for part in signal.parts):
-            # The network feeds back its own output, which must then be rounded as the target is.
+        is_fed_back = any(part.operation == "target" for part in signal.parts)
+        if fits and not is_exact and (is_fed_back or not self.is_numeric):
+            # Only the reading of a numeric output rounds, so here the network has to.
             rounded = apply("floor", signal + Fraction(1, 2))
             fits = self.scale == 1 and self._allows(rounded)
             signal = rounded if fits else signal

@@ -64,7 +64,9 @@ def _programs(plan: Plan, prior: Prior, work: int) -> Iterator[Network]:
     if not len(ends):
         return
     trace = Trace(steps, sorted(ends.tolist(), key=lambda _: rng.random()), _MOST_STEPS)
-    induction = Induction(trace, *_inputs(alphabet), prior.code, 10.0**alphabet.decimals, rng)
+    induction = Induction(
+        trace, *_inputs(alphabet), prior.code, alphabet.numeric, 10.0**alphabet.decimals, rng
+    )
     header = Header.of(None, prior.code, prior.reading)
     best = [Formula(ONE * 0, np.inf, fits=False, is_exact=False)] * len(steps.targets)
     solved: set[int] = set()
