@@ -1,12 +1,18 @@
 """A corpus as a prefix tree, so that a shared beginning is computed once."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mdlang import limits
 from mdlang.corpus.data import Corpus
 from mdlang.interface.alphabet import Alphabet
 
 ROOT = -1
+Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -27,28 +33,65 @@ class PrefixTree:
 
 
 def prefix_tree(corpus: Corpus, most_nodes: int = limits.CORPUS_STEPS) -> PrefixTree:
-    nodes: dict[tuple[int, int], int] = {}
-    visits: list[float] = []
-    depths: list[int] = []
-    counts: list[dict[int, int | float]] = []
-    for example in corpus.examples:
-        node = ROOT
-        for depth, (token, target) in enumerate(zip(example.tokens, example.targets, strict=True)):
-            node = nodes.setdefault((node, token), len(nodes))
-            if node == len(visits):
-                limits.require_within(node + 1, most_nodes, "distinct prefixes in the corpus")
-                visits.append(0)
-                depths.append(depth)
-                counts.append({})
-            visits[node] += example.times
-            if target is not None:
-                counts[node][target] = counts[node].get(target, 0) + example.times
-    links = list(nodes)
-    order = sorted(range(len(links)), key=lambda node: (-visits[node], depths[node]))
-    place = {node: index for index, node in enumerate(order)} | {ROOT: ROOT}
-    return PrefixTree(
-        corpus.alphabet,
-        [place[links[node][0]] for node in order],
-        [links[node][1] for node in order],
-        [counts[node] for node in order],
-    )
+    """Nodes that are as busy and as deep stand in order of first appearance."""
+    examples = corpus.examples
+    lengths = np.array([len(example.tokens) for example in examples], np.int64)
+    if not lengths.sum():
+        return PrefixTree(corpus.alphabet, [], [], [])
+    tokens = np.fromiter(chain.from_iterable(example.tokens for example in examples), np.int64)
+    depths = np.arange(len(tokens)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    ranked = np.array(sorted(range(len(examples)), key=lambda n: examples[n].tokens))
+    nodes = _prefixes(tokens, lengths, ranked)
+    count = int(nodes.max()) + 1
+    limits.require_within(count, most_nodes, "distinct prefixes in the corpus")
+    times = np.repeat([example.times for example in examples], lengths)
+    first = np.full(count, len(nodes))
+    np.minimum.at(first, nodes, np.arange(len(nodes)))
+    first = first[np.lexsort((first, depths[first], -np.bincount(nodes, times)))]
+    nodes = np.argsort(nodes[first])[nodes]
+    parents = np.where(depths[first] > 0, nodes[first - 1], ROOT)
+    # None becomes NaN, and a float holds every target exactly.
+    targets = np.array([*chain.from_iterable(e.targets for e in examples)], np.float64)
+    scored = ~np.isnan(targets)
+    counts = _counts(count, nodes[scored], targets[scored].astype(np.int64), times[scored])
+    return PrefixTree(corpus.alphabet, parents.tolist(), tokens[first].tolist(), counts)
+
+
+def _prefixes(tokens: Integers, lengths: Integers, ranked: Integers) -> Integers:
+    """A number for each step, the same where the tokens up to it are.
+
+    In `ranked` order, the sequences that share a beginning stand together.
+    """
+    starts, lengths = (np.cumsum(lengths) - lengths)[ranked], lengths[ranked]
+    own_start = np.repeat(np.cumsum(lengths) - lengths, lengths)
+    places = np.arange(len(tokens))
+    depths = places - own_start
+    steps = np.repeat(starts, lengths) + depths
+    above = np.repeat(np.append(0, lengths[:-1]), lengths)  # the length of the sequence before
+    differs = (depths >= above) | (tokens[steps] != tokens[steps[places - above]])
+    is_new = np.maximum.accumulate(np.where(differs, places, -1)) >= own_start
+    by_depth, numbers = np.argsort(depths, kind="stable"), np.empty_like(tokens)
+    numbers[steps[by_depth]] = np.cumsum(is_new[by_depth]) - 1
+    return numbers
+
+
+def _counts(
+    count: int, nodes: Integers, targets: Integers, times: NDArray[np.number]
+) -> list[dict[int, int | float]]:
+    """Most nodes have one target, and those that are alike share a dict."""
+    kinds, kind = np.unique(targets, return_inverse=True)
+    _, first, pair = np.unique(nodes * len(kinds) + kind, return_index=True, return_inverse=True)
+    sums, order = np.zeros(len(first), times.dtype), np.argsort(first)
+    np.add.at(sums, pair, times)
+    none: dict[int, int | float] = {}
+    counts, alone = [none] * count, cache(lambda target, total: {target: total})
+    columns = nodes[first[order]], targets[first[order]], sums[order]
+    is_alone = np.bincount(columns[0], minlength=1)[columns[0]] == 1
+    for node, target, total in zip(*(column[is_alone].tolist() for column in columns), strict=True):
+        counts[node] = alone(target, total)
+    for node, target, total in zip(
+        *(column[~is_alone].tolist() for column in columns), strict=True
+    ):
+        counts[node] = counts[node] or {}
+        counts[node][target] = total
+    return counts

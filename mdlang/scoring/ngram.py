@@ -30,9 +30,9 @@ def ngrams(training: Corpus, test: Corpus, leave_out: bool = False) -> Iterator[
             known = np.unique(keys[:steps])
             places = np.searchsorted(known, keys).clip(max=len(known) - 1)
             contexts = np.where(known[places] == keys, places, len(known))
-        table = np.zeros((contexts.max() + 1, classes))
-        np.add.at(table, (contexts[steps + seen.rows], seen.targets), seen.times)
-        counts = table[contexts[:steps]]
+        cells = contexts[steps + seen.rows] * classes + seen.targets
+        table = np.bincount(cells, seen.times, (contexts.max() + 1) * classes).reshape(-1, classes)
+        counts = table[contexts[:steps]].astype(np.float64)
         if leave_out:
             counts[own.rows, own.targets] -= np.minimum(own.times, 1)
         counts[read[:steps] < length] = 0

@@ -10,7 +10,7 @@ from mdlang.scoring.ngram import ngrams
 from mdlang.scoring.predictor import Predictor, ScoredSteps
 
 NGRAMS = ("unigram", "bigram", "trigram")
-_MOST_NUMBERS = 2_000_000  # steps times classes
+_MOST_HELD_OUT, _MOST_TRAINING = 4_000_000, 600_000  # steps times classes
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,9 @@ def bits_a_step(network: Network, training: Corpus, held_out: Corpus | None) -> 
     if alphabet.numeric or alphabet.feed == "numbers":
         return None
     size = sum(len(example.tokens) for example in examples) * len(alphabet.classes)
-    most = _MOST_NUMBERS // len(alphabet.classes)
-    taken = examples[:: 1 + size // _MOST_NUMBERS]
+    numbers = _MOST_HELD_OUT if held_out else _MOST_TRAINING
+    most = numbers // len(alphabet.classes)
+    taken = examples[:: 1 + size // numbers]
     test = Corpus(
         alphabet, tuple(e._replace(tokens=e.tokens[:most], targets=e.targets[:most]) for e in taken)
     )
@@ -63,6 +64,4 @@ def bits_a_step(network: Network, training: Corpus, held_out: Corpus | None) -> 
     ours = Predictor(network, alphabet, brief=True).read([e.tokens for e in test.examples])
     theirs = ngrams(training, test, leave_out=held_out is None)
     unigram, bigram, trigram = (mean(next(theirs)) for _ in NGRAMS)
-    return BitsAStep(
-        mean(ours), unigram, bigram, trigram, steps, bool(held_out), size >= _MOST_NUMBERS
-    )
+    return BitsAStep(mean(ours), unigram, bigram, trigram, steps, bool(held_out), size >= numbers)

@@ -55,7 +55,8 @@ class Fitting:
         """Steps are counted up to the epoch's length, which is reached only with the result."""
         length, model = self._epoch.length, self._origin()
         yield min(1, length - 1)
-        descent = Descent(self._data, self._widened(model), self._code.name, self._rng)
+        data = self._data if self._current else self._data.glimpse()
+        descent = Descent(data, self._widened(model), self._code.name, self._rng)
         heat = self._heat(length // tuning.CANDIDATES_A_STEP)
         with np.errstate(all="ignore"):  # a cycle that overflows is dropped
             for step, _ in enumerate(cycle(descent, heat, self._plan.most_fitted_edges), 1):

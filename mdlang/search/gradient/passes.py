@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +48,12 @@ class Data:
         if turn not in self._batches:
             self._batches[turn] = self.tiling.batch(self._leaves[turn])
         return self._batches[turn]
+
+    def glimpse(self) -> "Data":
+        """With only the first few batches, for a first result before the rest are laid out."""
+        part = copy(self)
+        part.whole, part._leaves = self.whole, self._leaves[: tuning.FIRST_BATCHES]
+        return part
 
     @cached_property
     def whole(self) -> list[Batch]:

@@ -10,6 +10,7 @@ LEAST_GAIN = 0.001  # as a share of the total: a run with no budget does not wai
 # Batches.
 BATCH_NODES, MOST_PARTS = 900, 96
 BATCHES = 32
+FIRST_BATCHES = 20  # that an island's first cycle sees
 MOST_NODES_A_SWEEP = 20_000
 DRAWS = 8  # batches from which the curvature is estimated
 
