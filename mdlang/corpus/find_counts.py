@@ -63,7 +63,8 @@ def _has_counts(lines: Lines, side: Side, known: Alphabet | None) -> bool:
     if any(len(number) > 1 and number[0] == "0" for number in digits):
         return False
     if separator == "\t" and "0" in digits:
-        if digits <= {"0", "1"} and (side == "last" or _are_one_step(bodies)):
+        are_inputs = len(parts) < len(lines) or _are_one_step(bodies)
+        if digits <= {"0", "1"} and (side == "last" or are_inputs):
             return False
         raise or_labels
     if any(separator in found.body for found in parts.values()):

@@ -69,7 +69,8 @@ def heading_among(rows: Rows, options: FileOptions, is_table: bool) -> int | Non
                 return at
             if not before and not alone and (has_strings or is_table or len(below) > 1):
                 recurs = any(a == b != "" for r in below for a, b in zip(row, r, strict=False))
-                if over_numbers or (has_strings and (is_table or not row[0]) and not recurs):
+                are_names = not recurs and all(len(name) > 2 for name in row if name)
+                if over_numbers or (has_strings and (is_table or not row[0]) and are_names):
                     return at
         before += sum(map(bool, row)) > 1 and not row[0].startswith("#")
     return None
@@ -81,7 +82,9 @@ def lone_heading(rows: Rows, options: FileOptions, is_table: bool) -> int | None
     top = rows[:_HEADING_WITHIN]
     for at, row in enumerate(top):
         cells = [cell for cell in row if cell]
-        if len(cells) == 1 and folded(cells[0]) in names:
+        if len(cells) == 1 and folded(cells[0]) in names and "#" not in cells[0]:
+            if row in rows[at + 1 :] and not asked_names(options):
+                return None
             titled = all(not any(r) or r[0].startswith("#") for r in top[:at])
             return at if titled or not any(top[at - 1]) else None
     return None

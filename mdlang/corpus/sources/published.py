@@ -113,7 +113,8 @@ def is_dictionary(head: Sequence[str]) -> bool:
     sounds = {sound for rest in rests for sound in rest.partition(" #")[0].split()}
     is_arpabet = all(re.fullmatch(r"[A-Z]{1,2}[012]?", sound) for sound in sounds)
     is_set_off = set(gaps) == {"  "} and not any("  " in rest for rest in rests)
-    are_words = 2 * sum(len(word) > 2 and word not in sounds for word in spellings) > len(lines)
+    words = [word for word in spellings if word not in sounds and re.fullmatch(r"\D{3,}", word)]
+    are_words = 2 * len(words) > len(lines)
     return are_words and any(" " in rest for rest in rests) and (is_arpabet or is_set_off)
 
 
