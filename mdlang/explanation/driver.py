@@ -86,10 +86,12 @@ def explained(
         return base
     guess, automaton = judged.guess, judged.guess.automaton
     answer = sentences.answer(judged, alphabet)
+    if plain.units and (guess.allows_anything or any(unit.is_harmony for unit in plain.units)):
+        answer += f" {sentences.gist(plain.units)}"
     return replace(
         _with_verdict(base, guess.settings, judged.verdict, judged.loosely),
         kind=guess.kind,
-        answer=f"{answer} {sentences.gist(plain.units)}" if plain.units else answer,
+        answer=answer,
         states=len(automaton.states) if automaton else None,
         pattern=guess.pattern.text if guess.pattern else None,
         regex=automaton.regex if automaton else None,

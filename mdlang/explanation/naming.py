@@ -21,6 +21,16 @@ _WALK_STEPS = 16
 _MOST_EDGES_WATCHED = 200
 _FINEST_STEP = 1_000
 _MOST_NAMED = 2
+_SCRATCH = {
+    "linear": "subtotal",
+    "relu": "excess",
+    "floor": "quotient",
+    "step": "flag",
+    "mod2": "parity",
+    "mod3": "remainder",
+    "abs": "distance",
+    "square": "squared",
+}
 
 
 class Watched:
@@ -96,7 +106,7 @@ def name_for(name: str, draft: Draft, watched: Watched, guess: Guess | None) -> 
     inputs = [source.name for source in sources if draft[source.name].role == "input"]
     is_remembered = any(Source(name, True) in each.terms for each in draft.values())
     if not formula.terms:
-        return "constant"
+        return "started" if is_remembered and formula.is_sum and formula.bias == 1 else "constant"
     if idiom := idiom_of(name, draft, readings(draft)):
         return {"max": "highest", "min": "lowest", "%": "remainder"}[idiom.operator]
     if _counts(draft, name) and formula.activation in ("linear", "relu"):
@@ -113,7 +123,9 @@ def name_for(name: str, draft: Draft, watched: Watched, guess: Guess | None) -> 
         return f"in_{state}"
     if Source(name, True) in formula.terms and formula.activation in ("mod2", "mod3"):
         return "parity" if formula.activation == "mod2" else "remainder"
-    return "memory" if is_remembered else "product" if formula.product else "scratch"
+    if is_remembered:
+        return "carry" if formula.activation == "floor" and not guess else "memory"
+    return "product" if formula.product else _SCRATCH.get(formula.activation, "scratch")
 
 
 def _counter_name(changes: Mapping[str, float], stops_at_zero: bool, was_watched: bool) -> str:

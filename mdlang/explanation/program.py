@@ -1,5 +1,6 @@
 """A numeric network as a few lines of Python, in whole numbers wherever it can be."""
 
+import ast
 import builtins
 import keyword
 import math
@@ -14,7 +15,8 @@ from mdlang.explanation.rewriting.draft import Draft, Formula, Source, fresh, re
 from mdlang.explanation.rewriting.ranges import Range, argument, ranges
 from mdlang.language.equations import signed_sum
 
-_OWN_NAMES = ("run", "steps", "symbol", "Fraction", "tanh", "sigmoid")
+_OWN_NAMES = ("run", "steps", "symbol", "Fraction", "tanh", "sigmoid", "nearest")
+_NEAREST = "def nearest(x):\n    return int((2 * x + 1) // 2)"
 _SIGMOID = "def sigmoid(x):\n    return (1 + tanh(x / 2)) / 2"
 
 
@@ -37,7 +39,7 @@ class _Writer:
         self.draft = draft = self._with_idioms(draft)
         self.read = readings(draft)
         self.inexact = any(f.activation in ("sigmoid", "tanh") for f in draft.values())
-        self.needs_fractions = self.rounds = False
+        self.needs_fractions = self.needs_nearest = self.rounds = False
         self.order = self._order()
         place = {name: n for n, name in enumerate(self.order)}
         # A variable still holds the step before until it is assigned; later readers need a copy.
@@ -103,14 +105,15 @@ class _Writer:
         imports = ["from fractions import Fraction"] * self.needs_fractions
         imports += ["from math import tanh"] * self.inexact
         has_sigmoid = any(f.activation == "sigmoid" for f in self.draft.values())
-        return "\n\n".join(filter(None, ["\n".join(imports), _SIGMOID * has_sigmoid, function]))
+        helpers = [_SIGMOID * has_sigmoid, _NEAREST * self.needs_nearest]
+        return "\n\n".join(filter(None, ["\n".join(imports), *helpers, function]))
 
     def _body(self) -> Iterator[str]:
         for name in self.order:
             if self.draft[name].role == "unit":
-                yield f"{self.names[Source(name)]} = {self._unit(name)}"
+                yield f"{self.names[Source(name)]} = {_trimmed(self._unit(name))}"
         outputs = [name for name, formula in self.draft.items() if formula.role == "output"]
-        yield "yield " + ", ".join(map(self._answer, outputs))
+        yield "yield " + ", ".join(_trimmed(self._answer(name)) for name in outputs)
         for name in self.copied:
             yield f"{self.names[Source(name, True)]} = {self.names[Source(name)]}"
 
@@ -130,7 +133,8 @@ class _Writer:
         if formula.activation == "linear" and name not in self.idioms:
             half_up = replace(formula, activation="floor", bias=formula.bias + Fraction(1, 2))
             return self._value(half_up)
-        return f"int((2 * {_grouped(self._unit(name))} + 1) // 2)"
+        self.needs_nearest = True
+        return f"nearest({self._unit(name)})"
 
     def _value(self, formula: Formula) -> str:
         weights = list(formula.terms.values())
@@ -179,6 +183,11 @@ def _own_first(formula: Formula, name: str) -> Formula:
     """As in `total = total + x`."""
     terms = sorted(formula.terms.items(), key=lambda term: term[0].name != name)
     return replace(formula, terms=dict(terms))
+
+
+def _trimmed(expression: str) -> str:
+    """Without the brackets that are not needed."""
+    return ast.unparse(ast.parse(expression))
 
 
 def _grouped(text: str) -> str:

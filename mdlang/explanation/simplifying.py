@@ -14,7 +14,7 @@ from mdlang.errors import InputError
 from mdlang.explanation.behaviour import Behaviour
 from mdlang.explanation.guesses import Guess, guesses, usual_tolerance
 from mdlang.explanation.naming import Watched, identifier, name_for, scales
-from mdlang.explanation.rewriting.draft import Draft, draft_of, network_of, renamed
+from mdlang.explanation.rewriting.draft import Draft, draft_of, in_order, network_of, renamed
 from mdlang.explanation.rewriting.ranges import ANYTHING, Range, spanning
 from mdlang.explanation.rewriting.tidying import scaled, tidied
 from mdlang.explanation.words.accounts import Told, UnitAccount, accounts, has_own_corpus
@@ -117,7 +117,7 @@ def simplified(
         if name in nameless and not wish.endswith("after")
     }
     if len(draft) <= limits.SEARCH_UNITS:
-        left = [name for name in draft if name in nameless and name not in wishes]
+        left = [name for name in in_order(draft) if name in nameless and name not in wishes]
         wishes |= {name: name_for(name, draft, watched, guess) for name in left}
     named = renamed(draft, wishes)
     new_name = dict(zip(draft, named, strict=True))
