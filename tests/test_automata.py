@@ -14,6 +14,7 @@ from mdlang.corpus.data import Corpus, Example, labelled
 from mdlang.corpus.tree import prefix_tree
 from mdlang.exact import Evaluator
 from mdlang.interface.alphabet import Alphabet
+from mdlang.language import parse
 from mdlang.network import Code
 from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.search.automata.automaton import Automaton, minimal, to_network
@@ -21,6 +22,7 @@ from mdlang.search.automata.labels import recognisers
 from mdlang.search.automata.merging import merged
 from mdlang.search.automata.proposer import propose
 from mdlang.search.automata.registers import with_register
+from mdlang.search.automata.tightness import is_much_wider
 from mdlang.search.plan import Prior, make_plan
 from mdlang.specs.automaton import automaton
 from mdlang.specs.finite import Addition
@@ -124,3 +126,20 @@ def test_a_register_finds_the_sum_that_ends_each_string():
 def test_states_with_one_future_become_one():
     ring = Automaton([{0: 1}, {0: 2}, {0: 3}, {0: 4}, {0: 1}], [{}, {0: 1}, {1: 1}, {0: 1}, {1: 1}])
     assert minimal(ring).moves == [{0: 1}, {0: 2}, {0: 1}]
+
+
+def test_a_counter_is_much_wider_than_a_bound_that_the_strings_keep_meeting():
+    rng = random.Random(1)
+    strings = [
+        [t for _ in range(8) for t in [1, *[1, 2] * rng.randint(1, 5), 2]] for _ in range(50)
+    ]
+    tree = prefix_tree(Corpus(Alphabet.of_labels("ab"), tuple(labelled(s, 1) for s in strings)))
+    lines = 'inputs strings\ninput start "#"\ninput a\ninput b\nunit n = a - b + prev(n)\n'
+    lines += "output accept = 1 - n - dead\n"
+    unbounded = parse(lines + "unit under = relu(-n)\nunit dead = 9*under + prev(dead)\n")
+    bounded = parse(
+        lines + "unit under = relu(-n)\nunit over = relu(n - 2)\n"
+        "unit dead = 9*under + 9*over + prev(dead)\n"
+    )
+    assert is_much_wider(unbounded, bounded, tree)
+    assert not is_much_wider(bounded, bounded, tree)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 from mdlang.corpus.data import Corpus
 from mdlang.runs.folder import UNCONSTRAINED
 from mdlang.scoring.predictor import Predictor
+from mdlang.search.automata.tightness import is_much_wider
 from mdlang.search.plan import Plan
 from mdlang.search.programs.agreement import agree_when_longer
 from mdlang.search.state import Found, Improvement, Standing
 
 _STEERED = "The specification steered this search: this is not learning from the corpus alone."
 _BUILT = "The network descends from one that was built from the task's machine."
-_RULE = "Chosen because it gets every training label right, which the shortest network does not."
+_RULE = "Chosen as an exact fit. The shortest network gets labels wrong, or accepts far more."
 _PROGRAM = "Chosen as an exact fit. The shortest network departs from it, here or on longer inputs."
 # A network with over this share of a program's bits is taken for a trimmed copy, not a rival.
 _TRIMMED = 0.5
@@ -55,10 +56,10 @@ def choose(plan: Plan, standing: Standing, errs: Callable[[Found, Found], bool])
 
 
 def departs(plan: Plan, corpus: Corpus, found: Found, rule: Found) -> bool:
-    """Whether a network gets wrong what the rule gets right."""
+    """Whether a network gets wrong what the rule gets right, or goes far beyond it."""
     network = plan.network(found.genes, found.prior)
+    program = plan.network(rule.genes, rule.prior)
     if corpus.alphabet.numeric:
-        program = plan.network(rule.genes, rule.prior)
         is_trimmed = found.model_bits > _TRIMMED * rule.model_bits
         is_worse = found.data_bits > rule.data_bits
         return is_worse or (is_trimmed and not agree_when_longer(program, network, corpus))
@@ -66,4 +67,4 @@ def departs(plan: Plan, corpus: Corpus, found: Found, rule: Found) -> bool:
     return any(
         (read.argmax(axis=1) != scored.targets).any()
         for _, scored, read in predictor.scored_reads(corpus.examples)
-    )
+    ) or is_much_wider(network, program, plan.tree)

@@ -14,6 +14,7 @@ from mdlang.network import Network
 from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.search.annealing import Annealing
 from mdlang.search.automata import proposer as automata
+from mdlang.search.automata.tightness import is_much_wider
 from mdlang.search.confirmation import confirms
 from mdlang.search.plan import Plan, Prior, start_genes
 from mdlang.search.programs import proposer as programs
@@ -71,8 +72,14 @@ class Proposing(Annealing):
         under = 1 + self._context.blocks.floor * plan.tree.alphabet.numeric
         for found in self.front():
             is_new = found.data_bits < under and found.beats(self.findings.rule)
-            if is_new and confirms(plan, found):
+            if is_new and confirms(plan, found) and not self._is_looser(found, plan):
                 self.findings = Findings(rule=found)
+
+    def _is_looser(self, found: Found, plan: Plan) -> bool:
+        rule = self.findings.rule
+        return rule is not None and is_much_wider(
+            plan.network(found.genes, found.prior), plan.network(rule.genes, rule.prior), plan.tree
+        )
 
     def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
         island, emigrants = super().leave(refused)

@@ -8,10 +8,11 @@ import numpy as np
 
 from mdlang.compiler.program import Array
 from mdlang.corpus.tree import ROOT, PrefixTree
-from mdlang.search.automata.automaton import Automaton
+from mdlang.search.automata.automaton import Automaton, minimal
 from mdlang.search.automata.merging import LIMITS, MOST_STATES, merged
 from mdlang.search.automata.registers import with_register
 from mdlang.search.automata.tables import Tables
+from mdlang.search.automata.trees import part, path, shallow
 
 _SHORT_NODES, _ALL_NODES = 2_500, 40_000
 _RESTARTS = (2, 2, 3, 3, 4, 5, 6, 8)  # the states of each random table
@@ -46,13 +47,11 @@ def _of_accepted(
     accepted, language = _accepted(tree), None
     for limit in LIMITS:
         language = merged(accepted, limit) or language
-        yield language and whole.of(language)
+        yield language and whole.of(minimal(language))
     if language is None or not (errors := whole.errors(whole.of(language))):
         return
     end = len(tree.alphabet.tokens)
-    strings = [
-        _path(accepted, node) for node, counts in enumerate(accepted.counts) if end in counts
-    ]
+    strings = [path(accepted, node) for node, counts in enumerate(accepted.counts) if end in counts]
     for narrower in with_register(language, strings, end, rng):
         table = whole.of(narrower) if narrower and len(narrower) <= MOST_STATES else None
         if table is None or whole.errors(table) >= errors:
@@ -63,43 +62,6 @@ def _of_accepted(
             return
 
 
-def _path(tree: PrefixTree, node: int) -> list[int]:
-    tokens = []
-    while node != ROOT:
-        tokens.append(tree.tokens[node])
-        node = tree.parents[node]
-    return tokens[::-1]
-
-
-def shallow(tree: PrefixTree, most_nodes: int) -> PrefixTree:
-    """The paths to the scored nodes nearest the root, as many as fit."""
-    if len(tree) <= most_nodes:
-        return tree
-    depths = {ROOT: 0}
-    for node, parent in enumerate(tree.parents):
-        depths[node] = depths[parent] + 1
-    kept = {ROOT}
-    for node in sorted(
-        (n for n, counts in enumerate(tree.counts) if counts), key=depths.__getitem__
-    ):
-        if len(kept) > most_nodes:
-            break
-        while node not in kept:
-            kept.add(node)
-            node = tree.parents[node]
-    return _part(tree, sorted(kept - {ROOT}))
-
-
-def _part(tree: PrefixTree, nodes: list[int]) -> PrefixTree:
-    place = {node: index for index, node in enumerate(nodes)} | {ROOT: ROOT}
-    return PrefixTree(
-        tree.alphabet,
-        [place[tree.parents[node]] for node in nodes],
-        [tree.tokens[node] for node in nodes],
-        [tree.counts[node] for node in nodes],
-    )
-
-
 def _accepted(tree: PrefixTree) -> PrefixTree:
     """The accepted strings, with the next token, or one more for the end, as each node's target."""
     end = len(tree.alphabet.tokens)
@@ -107,7 +69,7 @@ def _accepted(tree: PrefixTree) -> PrefixTree:
     for node in reversed(range(len(tree))):
         if counts[node] and tree.parents[node] != ROOT:
             counts[tree.parents[node]][tree.tokens[node]] = sum(counts[node].values())
-    return _part(replace(tree, counts=counts), [n for n in range(len(tree)) if counts[n]])
+    return part(replace(tree, counts=counts), [n for n in range(len(tree)) if counts[n]])
 
 
 def _with_one_noise(automaton: Automaton) -> Automaton:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from mdlang.corpus.tree import PrefixTree
 from mdlang.network import Network
 from mdlang.search.automata.automaton import Automaton, to_network
-from mdlang.search.automata.labels import recognisers, shallow
+from mdlang.search.automata.labels import recognisers
 from mdlang.search.automata.merging import LIMITS, MOST_MOVES, merged
+from mdlang.search.automata.trees import shallow
 from mdlang.search.plan import Plan, Prior
 
 _MOST_NODES = 60_000
