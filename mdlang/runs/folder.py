@@ -46,7 +46,9 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     @staticmethod
     def of(plan: Plan) -> "Identity":
         tree, alphabet = plan.tree, plan.tree.alphabet
-        counts = [list(targets.items()) for targets in tree.counts]
+        distinct = {id(targets): targets for targets in tree.counts}  # most nodes share theirs
+        pairs = {key: [*targets.items()] for key, targets in distinct.items()}
+        counts = [pairs[id(targets)] for targets in tree.counts]
         symbols: list[object] = [alphabet.inputs, alphabet.outputs, alphabet.vectors]
         if alphabet.answers or alphabet.feed == "numbers":
             symbols += [alphabet.tokens, alphabet.answers]

@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
@@ -76,6 +77,7 @@ def evolve(
     if until_proved:
         require_steerable(problem)
     problem.check_files()
+    began = time.monotonic()
     folder = None if out is None else RunFolder(Path(out))
     plan = plan_for(problem, 1 if seed is None else seed, is_open(problem, until_proved), aim)
     with terminate_as_interrupt(), folder.claimed(resume) if folder else nullcontext():
@@ -95,7 +97,9 @@ def evolve(
         if saved and budget == Budget():
             budget = saved.budget
         with closing(_workers(plan, workers, scheduler)) as pool:
-            search = Search(plan, saved.state if saved else schedule.begin(plan), budget, pool)
+            search = Search(
+                plan, saved.state if saved else schedule.begin(plan), budget, pool, began
+            )
             _run(search, recorder, progress, folder is not None)
         try:
             return _conclude(problem, search, recorder, folder)

@@ -19,6 +19,7 @@ Reason = Literal["target", "candidates", "time", "generations", "settled"]
 _TICK_SECONDS = 0.25
 _GRACE_SECONDS = 2.0  # for a worker to confirm and hand in what it has at the deadline
 _MOST_LOSSES = 3
+_SET_UP_SHARE = 0.6  # of the time, at most, so that a short run still searches
 
 
 class Budget(Struct, frozen=True):
@@ -32,7 +33,15 @@ class Budget(Struct, frozen=True):
 class Search:
     """Iterate over it to run it. `state` is whole at every moment, and can be saved."""
 
-    def __init__(self, plan: Plan, state: SearchState, budget: Budget, workers: Workers) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        state: SearchState,
+        budget: Budget,
+        workers: Workers,
+        began: float | None = None,
+    ) -> None:
+        self._began = began  # when setting up began, if that is to count
         self.plan, self.state, self.budget, self._workers = plan, state, budget, workers
         self.reason: Reason | None = None
         self._origin: float | None = None
@@ -48,7 +57,7 @@ class Search:
 
     @property
     def seconds(self) -> float:
-        """Time spent searching; the clock starts once a worker has compiled."""
+        """Time spent searching, and setting up but for compiling and waiting for a cluster."""
         return (
             self.state.latest.seconds if self._origin is None else time.monotonic() - self._origin
         )
@@ -78,9 +87,14 @@ class Search:
         if not self.started:
             if not self._pending:
                 self._pending.append(self._workers.warm_up())
+            if self.waiting_for != "start":
+                self._began = None
             self._workers.wait(self._pending[0], _TICK_SECONDS)
             self._pending.clear()
-            self._origin = time.monotonic() - self.seconds
+            now, left = time.monotonic(), max(0, (self.budget.seconds or 0) - self.seconds)
+            self._origin = (
+                now - self.seconds - min(now - (self._began or now), left * _SET_UP_SHARE)
+            )
             return
         self._submit_queue()
         outcome: Outcome = self._workers.wait(self._pending[0], _TICK_SECONDS)
