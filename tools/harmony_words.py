@@ -6,14 +6,14 @@ A word has back vowels (a o u) or front ones (ä ö y), and i and e go with both
 import random
 import sys
 
-_ONSETS, _CODAS = "ttkkssllmnpvr", ["", "", "", "", "n", "s", "l"]
+_ONSETS, _CODAS = "ttkkssllmnpvr", ["", "", "", "", "", "n", "s", "l"]
 _BACK, _FRONT, _NEUTRAL = "aaaoou", "äääööy", "iie"
 
 
 def word(rng: random.Random) -> str:
     own = rng.choice([_BACK, _FRONT])
-    vowels = [rng.choice(own), *rng.choices(own + _NEUTRAL, k=rng.choice([1, 2, 2, 3, 3, 4]))]
-    return "".join(rng.choice(_ONSETS) + vowel for vowel in vowels) + rng.choice(_CODAS)
+    vowels = [rng.choice(own), *rng.choices(own + _NEUTRAL, k=rng.choice([1, 1, 2, 2, 3]))]
+    return "".join(rng.choice(_ONSETS) + vowel + rng.choice(_CODAS) for vowel in vowels)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,8 @@ class Model:
         rows, columns = np.ones(edges.shape[0]), np.ones(edges.shape[1])
         rows[predicts] = edges[:, predicts].sum(axis=0)
         columns[reads] = columns[self.hidden + reads] = edges[reads].sum(axis=1)
-        return 1 / np.sqrt(np.outer(rows, columns))
+        scales: Reals = 1 / np.sqrt(np.outer(rows, columns))
+        return scales
 
     def with_weights(self, weights: Reals) -> "Model":
         return replace(self, weights=weights)
@@ -84,7 +85,7 @@ class Model:
 
     def in_order(self, ranks: Reals | None = None) -> "Model":
         """Classes that read come first, and those that predict last; between them, by `ranks`."""
-        sides = [get_args(Kind).index(kind) for kind in self.kinds]
+        sides = np.array([get_args(Kind).index(kind) for kind in self.kinds])
         return self.selected(
             np.lexsort((np.arange(self.hidden) if ranks is None else ranks, sides))
         )
