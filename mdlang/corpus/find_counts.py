@@ -63,7 +63,8 @@ def _has_counts(lines: Lines, side: Side, known: Alphabet | None) -> bool:
     if any(len(number) > 1 and number[0] == "0" for number in digits):
         return False
     if separator == "\t" and "0" in digits:
-        are_inputs = len(parts) < len(lines) or _are_one_step(bodies)
+        beside_tabs = sum(found.separator == "\t" for found in parts.values())
+        are_inputs = beside_tabs < len(lines) or _are_one_step(bodies)
         if digits <= {"0", "1"} and (side == "last" or are_inputs):
             return False
         raise or_labels
