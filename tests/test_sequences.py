@@ -12,7 +12,8 @@ from strategies import networks
 
 import mdlang
 from mdlang.config.reader import resolve
-from mdlang.corpus.formats.sequences import decoded, line_of, sequences_of
+from mdlang.corpus.formats.sequences import line_of, sequences_of
+from mdlang.corpus.formats.steps import decoded
 from mdlang.corpus.tree import prefix_tree
 from mdlang.errors import InputError, Place
 from mdlang.exports.python import to_python

@@ -6,7 +6,8 @@ from typing import Any
 
 from mdlang.corpus.data import Example
 from mdlang.corpus.file import CorpusFile
-from mdlang.corpus.formats.sequences import Sequences, decoded, sequences_of
+from mdlang.corpus.formats.sequences import Sequences, sequences_of
+from mdlang.corpus.formats.steps import decoded
 from mdlang.corpus.lines import Batch
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet

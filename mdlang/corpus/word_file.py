@@ -39,13 +39,13 @@ class WordFile(CorpusFile):
         if resizes is None:
             odd = sum(len(result) not in (1, len(word)) for word, result in pairs)
             resizes = odd >= max(2, _RESIZED_SHARE * len(pairs))
-        if isinstance(lag, int):
-            return lag, resizes
-        are_whole = all(len(w) == len(result) and UNSCORED not in result for w, result in pairs)
-        if not resizes and not (lag == "auto" and are_whole):
-            return 0, False
-        some = pairs[:: 1 + len(pairs) // _PAIRS_WEIGHED]
-        return choose_lag([rewriting(word, result, resizes) for word, result in some]), resizes
+        if not isinstance(lag, int):
+            are_whole = all(len(w) == len(r) and UNSCORED not in r for w, r in pairs)
+            some = pairs[:: 1 + len(pairs) // _PAIRS_WEIGHED]
+            is_free = resizes or (lag == "auto" and are_whole)
+            lag = choose_lag([rewriting(*pair, resizes) for pair in some]) if is_free else 0
+        # Among a network's outputs, that symbol says that words change their length.
+        return lag, resizes or (lag > 0 and any(NOTHING in result for _, result in pairs))
 
     def _pairs(self, form: LineFormat) -> Iterator[Sides]:
         assert isinstance(form, Pairs)

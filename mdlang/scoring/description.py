@@ -176,9 +176,9 @@ def _account(result: Score) -> Iterator[str]:
         if held.over_optimum is not None:
             yield f"expected cross-entropy over the optimum: {held.over_optimum:.4f}"
         if held.accuracy is not None:
-            which = "steps" if held.entropy_bits is None else "deterministic steps"
+            which = "steps" if held.optimal_bits is None else "deterministic steps"
             yield _accuracy(held.accuracy, held.deterministic_steps, which)
-            if held.accuracy < 1 or held.entropy_bits is None:
+            if held.accuracy < 1 or held.optimal_bits is None:
                 yield from breakdown(held.by_length, held.confusions)
         if held.mean_squared_error is not None:
             yield f"mean squared error: {held.mean_squared_error:.6g}"
