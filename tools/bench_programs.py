@@ -1,13 +1,14 @@
 """Learn small programs from 1,000 sequences, and test on 1,000 that are ten times as long.
 
-The corpora are drawn here, from the definitions in programs.py. Every input and target is given as
-a number, and all settings are the defaults. A search stops at `--seconds`, or sooner once the
-training fit has been exact for `--polish` seconds.
+The corpora are drawn here, from the definitions in programs.py and more_programs.py. Every input
+and target is given as a number, and all settings are the defaults. A search stops at `--seconds`,
+or sooner once the training fit has been exact for `--polish` seconds.
 """
 
 import argparse
 from pathlib import Path
 
+from more_programs import FRESH, OTHERS
 from programs import MIPS, Program
 
 import mdlang
@@ -15,7 +16,7 @@ from mdlang.config.problem import Problem
 from mdlang.config.reader import resolve
 from mdlang.runs.result import Interrupted, Progress, Result
 
-SUITES = {"mips": MIPS}
+SUITES = {"mips": MIPS, "others": OTHERS, "fresh": FRESH}
 _SEQUENCES = 1_000
 _LONGER = 10
 

@@ -1,5 +1,6 @@
 """Programs that are not among MIPS's, as a check on how far the method carries."""
 
+import math
 import statistics
 from collections.abc import Callable
 from itertools import pairwise
@@ -13,6 +14,7 @@ def _kept(update: Callable[[int, Any], int], start: int = 0) -> Callable[[list[A
     return machine(lambda state, given: (update(state, given),) * 2, start)
 
 
+# The method was mended after a first try at these, which solved 32.
 OTHERS = {
     "addition in base 10": Program(even(0, 9, 2), machine(lambda c, x: divmod(c + sum(x), 10))),
     "subtraction in base 3": Program(
@@ -56,4 +58,30 @@ OTHERS = {
     ),
     "digit sum": Program(HUNDRED, window(1, lambda x: x // 10 + x % 10)),
     "Collatz step": Program(HUNDRED, window(1, lambda x: 3 * x + 1 if x % 2 else x // 2)),
+}
+
+# The method was not changed for these.
+FRESH = {
+    "Gray code": Program(BITS, window(2, lambda a, b: a ^ b)),
+    "increment in base 10": Program(DIGITS, machine(lambda c, x: divmod(c + x, 10), 1)),
+    "Luhn sum": Program(
+        DIGITS,
+        prefix(lambda x: (sum(x[::2]) + sum(sum(divmod(2 * n, 10)) for n in x[1::2])) % 10),
+    ),
+    "minimum of the last 4": Program(SIGNED, window(4, min)),
+    "drawdown": Program(HUNDRED, prefix(lambda x: max(x) - x[-1])),
+    "best run of sums": Program(
+        even(-9, 9),
+        machine(lambda s, x: ((max(0, s[0] + x), best := max(s[1], s[0] + x)), best), (0, 0)),
+    ),
+    "steps since a 3": Program(even(0, 4), _kept(lambda n, x: 0 if x == 3 else n + 1)),
+    "last nonzero": Program(even(0, 3), _kept(lambda kept, x: x or kept)),
+    "count of changes": Program(even(0, 2), prefix(lambda x: sum(a != b for a, b in pairwise(x)))),
+    "thermostat": Program(HUNDRED, _kept(lambda on, x: 1 if x < 30 else 0 if x > 70 else on)),
+    "halving sum": Program(HUNDRED, _kept(lambda s, x: (s + x) // 2)),
+    "which is largest": Program(even(0, 20, 3), window(1, lambda x: x.index(max(x)))),
+    "never fell": Program(even(0, 3), prefix(lambda x: x == sorted(x))),
+    "place times value": Program(DIGITS, prefix(lambda x: sum(n * v for n, v in enumerate(x)))),
+    "running gcd": Program(even(1, 12), _kept(math.gcd)),
+    "has seen 0110": Program(BITS, prefix(lambda x: "0110" in "".join(map(str, x)))),
 }
