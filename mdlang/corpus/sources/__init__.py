@@ -1,5 +1,6 @@
 """The kinds of file that hold a corpus. Each gives lines, which `formats` makes into examples."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,7 +32,7 @@ _SIGNED = re.compile(r"([-+])(?:\s++([^-+]*+))?")
 def open_source(given: Path | Data, options: FileOptions, known: Alphabet | None) -> Source:
     if isinstance(given, Data):
         return records.data_source(given, options, known)
-    if given.is_dir():
+    if os.path.isdir(given):  # noqa: PTH112 (no raise)
         return published.flare_source(given)
     if given.suffix.lower() in WORKBOOKS:
         return sheets.workbook_source(given, options, known)

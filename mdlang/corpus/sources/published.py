@@ -1,5 +1,6 @@
 """The layouts in which data sets are published: Abbadingo, PAutomaC, FLaRe and CMUdict."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -75,7 +76,7 @@ def flare_files(folder: Path) -> tuple[Path, Path] | None:
     for place in (folder, folder / "train"):
         for ending in ("", ".gz"):
             strings, labels = (place / f"{name}{ending}" for name in ("main.tok", "labels.txt"))
-            if strings.is_file() and labels.is_file():
+            if all(map(os.path.isfile, (strings, labels))):
                 return strings, labels
     return None
 
