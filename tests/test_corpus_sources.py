@@ -295,6 +295,7 @@ def test_data_frames():
         (["ab"], {"hiden_units": 1}, "did you mean hidden_units"),
         (["ab"], {"noise": 2}, "noise: expected a number <= 1"),
         (FILES / "list.json", {"labels": [1, 0, 1]}, "cannot go with a file"),
+        (FILES / "comments.txt", {"counts": "lats"}, "no column 'lats'"),
         (12, {}, "cannot be a"),
     ],
 )

@@ -11,7 +11,7 @@ from mdlang.corpus.formats.labelled import are_truths
 from mdlang.corpus.formats.pairs import UNSCORED
 from mdlang.corpus.options import FileOptions, Format, Split
 from mdlang.corpus.sources.base import Source
-from mdlang.errors import InputError
+from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import MOST_CHANNELS
 from mdlang.interface.symbols import HASH, all_characters, characters, strip_boundaries
@@ -102,6 +102,10 @@ def _counts(
     stated = str(options.counts).lower()
     if options.counts is not None and stated in ("none", "first", "last"):
         return cast(Counts, stated)
+    if options.counts is not None and known is None:  # a plain list may be held out beside a table
+        place = Place(next(iter(lines.values())).file)
+        mend = "give --counts first, --counts last or --counts none"
+        raise InputError(f"there is no column {options.counts!r}", place, mend)
     return find_counts(lines, known) if form in (None, "strings") else "none"
 
 
