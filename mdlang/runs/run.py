@@ -87,6 +87,7 @@ def evolve(
             aim = "proved" if saved.identity.steering.built else "proved unaided"
             plan = plan_for(problem, plan.seed, is_open(problem, steered=True), aim)
         elif saved and not saved.identity.priors and is_open(problem):
+            problem = problem.with_corpus(lag=0)  # format 1 had neither a lag nor an open prior
             plan = plan_for(problem, plan.seed, open_prior=False)
         if saved and seed is None:
             plan = msgspec.structs.replace(plan, seed=saved.identity.seed)

@@ -32,6 +32,7 @@ class Phase(NamedTuple):
 
 class Annealing(NativeSearch):
     gentle_share = tuning.GENTLE_SHARE
+    never_melts = False
 
     def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
         super().__init__(plan, epoch, rng)
@@ -98,6 +99,7 @@ class Annealing(NativeSearch):
     def _phases(self) -> Iterator[Phase]:
         everything = self._context.blocks.count
         gentle = self._island.stale > 0 and self._rng.random() < self.gentle_share
+        gentle |= self.never_melts
         hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
         hot *= (self._excess() / tuning.HEAT_EXCESS) ** tuning.HEAT_EXPONENT
         hot = min(hot * tuning.GENTLE_HEAT, tuning.GENTLE_HOTTEST) if gentle else hot

@@ -12,6 +12,7 @@ from mdlang.codes import model_bits
 from mdlang.errors import InputError
 from mdlang.network import Network
 from mdlang.scoring.exact_bits import exact_data_bits
+from mdlang.search import tuning
 from mdlang.search.annealing import Annealing
 from mdlang.search.automata import proposer as automata
 from mdlang.search.automata.tightness import is_much_wider
@@ -25,9 +26,32 @@ from mdlang.search.state import Epoch, Findings, Found, Island
 Proposer = Callable[[Plan, Prior], Iterator[Network | None]]
 PROPOSERS: tuple[Proposer, ...] = (automata.propose, programs.propose)
 _SMALL_TREE = 2_000  # nodes
+_KEPT = 0.55  # the share of a proposal's model bits that polishing may leave
 
 
-class Proposing(Annealing):
+def _promise(found: Found) -> float:
+    return _KEPT * found.model_bits + found.data_bits
+
+
+class Polishing(Annealing):
+    """Gentle cycles alone, while they gain. Heat would melt the parts that only pay together."""
+
+    never_melts = True
+
+    def _settle(self, reached: Found | None) -> None:
+        if self.never_melts:
+            self._island = self._after(reached)
+            self.never_melts = self._island.stale < tuning.PATIENT_CYCLES
+        else:
+            super()._settle(reached)
+
+    def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
+        island, emigrants = super().leave(refused)
+        goes_on = self.never_melts and island.current
+        return replace(island, method="polished" if goes_on else "annealed"), emigrants
+
+
+class Proposing(Polishing):
     """Each proposal counts as a candidate, and annealing goes on from the best.
 
     On a small corpus it anneals for an epoch first, which is often all that is needed.
@@ -37,6 +61,7 @@ class Proposing(Annealing):
         super().__init__(plan, epoch, rng)
         self._waits = epoch.island.age == 0 and len(plan.tree) <= _SMALL_TREE
         self._waits &= not plan.proposes_first
+        self.never_melts = False
         self._too_large: list[Found] = []  # to be annealed
         self.findings = Findings()
         self.front = lambda: [*self._context.front(), *self._too_large]
@@ -54,8 +79,10 @@ class Proposing(Annealing):
                 if network and plan.proposes_first and not plan.steering:
                     self._find_rule(plan)
                 yield tried
-            if best := min(self._context.front(), key=lambda f: f.total_bits, default=None):
+            best, rival = min(self._context.front(), key=_promise, default=None), self._epoch.best
+            if best and (rival is None or _promise(best) < rival.total_bits):
                 self._island = Island(current=best, record=best.total_bits, stale=1)
+                self.never_melts = True
         for more in super().run(candidates - tried):
             yield tried + more
 
@@ -83,4 +110,4 @@ class Proposing(Annealing):
 
     def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
         island, emigrants = super().leave(refused)
-        return replace(island, method="proposed" if self._waits else "annealed"), emigrants
+        return replace(island, method="proposed") if self._waits else island, emigrants

@@ -75,7 +75,8 @@ def advance(plan: Plan, state: SearchState, outcome: Outcome, seconds: float) ->
     if outcome.candidates < done.length:
         return replace(state, latest=latest)
     improved = standing.best != state.settled.best
-    leader = outcome.island.method if improved else state.leader
+    method: Method = "fitted" if outcome.island.method == "fitted" else "annealed"
+    leader = method if improved else state.leader
     queue = list(state.queue)
     for island in _successors(
         plan, state, replace(outcome.island, age=done.island.age + 1), leader

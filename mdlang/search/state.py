@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from mdlang.search.genes import Genes
 
-# What an island of the default strategy does. One that is `proposed` goes on as `annealed`.
-Method = Literal["annealed", "proposed", "fitted", "steered"]
+# What an island of the default strategy does. A `proposed` one is `polished`, then `annealed`.
+Method = Literal["annealed", "proposed", "polished", "fitted", "steered"]
 _DEMANDED_STEPS, _DEAD_ENDS = 4_000, 64
 
 

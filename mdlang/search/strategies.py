@@ -45,6 +45,7 @@ STRATEGIES: dict[StrategyName, dict[Method, Strategy]] = {
     "annealed": {
         "annealed": _ANNEALED,
         "proposed": _ANNEALED._replace(searcher="mdlang.search.proposals:Proposing"),
+        "polished": _ANNEALED._replace(searcher="mdlang.search.proposals:Polishing"),
         "steered": Strategy(
             "mdlang.search.steering.island:Steered", tuning.STEERED_ISLANDS, _steered_cycles, True
         ),
