@@ -140,7 +140,7 @@ def predictions_of(network: Network) -> Predict:
     """Both ways of feeding numerals share their tokens, so either fits any arithmetic corpus."""
 
     def predict(corpus: Corpus) -> Floats:
-        numeric = network.reading == "numeric" and corpus.alphabet.numeric
+        numeric = network.reading == "numeric" and corpus.alphabet.feed == "expression"
         predictor = Predictor(network, alphabet_for(network) if numeric else corpus.alphabet)
         return predictor.read([example.tokens for example in corpus.examples])
 

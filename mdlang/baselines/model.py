@@ -32,13 +32,12 @@ class Recurrent(nn.Module):
         width = len(alphabet.inputs)
         self.embedding = nn.Linear(width, embedding, bias=False) if embedding else None
         self.layer = _LAYERS[cell](embedding or width, cells)
-        numeric = alphabet.numeric
-        self.readout = nn.Linear(cells, 1 if numeric else len(alphabet.classes))
+        self.readout = nn.Linear(cells, len(alphabet.classes))
 
-    def forward(self, forest: Forest) -> Tensor:
-        """The cells' values at each step."""
-        layer = self.layer
-        fed = self.embedding(self.vectors) if self.embedding else self.vectors
+    def forward(self, forest: Forest, vectors: Tensor | None = None) -> Tensor:
+        """The cells' values at each step. Another corpus of numbers has `vectors` of its own."""
+        layer, fed = self.layer, self.vectors if vectors is None else vectors
+        fed = self.embedding(fed) if self.embedding else fed
         drive = nn.functional.linear(fed, layer.weight_ih_l0, layer.bias_ih_l0)
         run: Callable[..., Tensor] = _Recurrence.apply
         return run(self.cell, forest, drive, layer.weight_hh_l0, layer.bias_hh_l0)

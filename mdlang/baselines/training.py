@@ -14,6 +14,7 @@ from mdlang.analysis.hypotheses import Labels
 from mdlang.baselines.kernels import Indices
 from mdlang.baselines.model import Forest, Recurrent
 from mdlang.baselines.recipes import Recipe
+from mdlang.compiler.readings import wanted_rows
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.tree import prefix_tree
 
@@ -69,12 +70,13 @@ def train(
 
 def predict(model: Recurrent, corpus: Corpus) -> NDArray[np.float64]:
     """A row for each step of each example: the chance of each class, or the number."""
-    said = []
+    said, has_own = [], corpus.alphabet.feed == "numbers"
+    vectors = torch.tensor(corpus.alphabet.vectors, dtype=torch.float32) if has_own else None
     with torch.no_grad(), _tuned_for_small_steps():
         for examples in _in_pieces(corpus.examples):
             tokens = np.concatenate([example.tokens for example in examples])
             lengths = np.array([len(example.tokens) for example in examples])
-            outputs = model.readout(model(_chains(tokens, lengths))).double()
+            outputs = model.readout(model(_chains(tokens, lengths), vectors)).double()
             said.append(outputs if corpus.alphabet.numeric else outputs.softmax(1))
     return torch.cat(said).numpy()
 
@@ -94,8 +96,14 @@ def _tuned_for_small_steps() -> Iterator[None]:
 
 def _loss(model: Recurrent, heads: nn.ModuleList, piece: _Piece, gain: float) -> Tensor:
     hidden = model(piece.forest)
-    numeric = model.alphabet.numeric
-    loss = _errors(gain * model.readout(hidden[piece.rows]), piece.targets, numeric) @ piece.shares
+    alphabet, said = model.alphabet, gain * model.readout(hidden[piece.rows])
+    loss: Tensor
+    if alphabet.answers:
+        rows = wanted_rows(piece.targets.long().numpy(), alphabet) / 10.0**alphabet.decimals
+        wanted = torch.from_numpy(rows).float()
+        loss = ((said - wanted.nan_to_num()).square() * ~wanted.isnan()).sum(1) @ piece.shares
+    else:
+        loss = _errors(said, piece.targets, alphabet.numeric) @ piece.shares
     for head, labels in zip(heads, piece.guides, strict=True):
         known = ~labels.isnan()
         outputs = gain * head(hidden[known])
