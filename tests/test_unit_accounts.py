@@ -60,3 +60,12 @@ def test_a_natural_class_is_named_by_its_fewest_features():
     wording = Wording("#aoeykt", features)
     assert wording.listed([*"aoy#"], "the end") == "a, o or y [+syllabic, +back] or the end"
     assert wording.listed(["a", "y"], "") == "a or y"
+
+
+def test_a_clock_is_told_by_its_places_and_is_no_harmony():
+    inputs = "".join(f"input {symbol}\n" for symbol in "aeokt")
+    outputs = "".join(f'output next_{s} "{s}" = {3 if s in "kt" else -3}*h1\n' for s in "aeokt")
+    clock = 'output end "#" = 3*h1 - 1\nunit h1 = start - prev(h1)'
+    (unit,) = explain(parse(f'outputs softmax\ninput start "#"\n{inputs}{outputs}{clock}')).units
+    assert (unit.name, unit.is_harmony, unit.raised_by) == ("odd_places", False, ())
+    assert "at sounds 1, 3, 5 and so on, expect k" in unit.summary

@@ -1,7 +1,7 @@
 """Shaded tables: a network's weights, and what it says along an example."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from flint import fmpq
 from mdlang.corpus.data import Corpus, Example
 from mdlang.exact import Evaluator, ball
 from mdlang.interface.alphabet import Alphabet
-from mdlang.network import Edge, Network
+from mdlang.network import ROLES, Network, Unit
 from mdlang.verifier.verdict import one_word
 
 _MOST_ROWS = 60
@@ -19,7 +19,11 @@ _EXAMPLE_STEPS = 14
 _EXAMPLES_CONSIDERED = 500
 _MOST_CLASSES = 30
 _MOST_UNITS = 24
-_BIAS = "always"
+_BIAS = "(always)"
+_HEARING = "What each input adds to a hidden unit"
+_PASSING = "What hidden units add to each other"
+_SAYING = "What each unit or input adds to an output"
+_LATE = ", a step later"
 
 
 class Cell(NamedTuple):
@@ -42,37 +46,32 @@ class Grid(NamedTuple):
 def weight_grids(network: Network) -> Iterator[Grid]:
     """Every weight is in one of them, but for the least connected units of a huge network."""
     units = network.units
-    hearing: dict[tuple[str, str], float] = {}
-    recalling: dict[tuple[str, str], float] = {}
-    saying: dict[tuple[str, str], float] = {}
+    tables: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
 
-    def source(edge: Edge) -> str:
-        unit = units[edge.source]
-        name = one_word(unit.symbol) if unit.symbol else unit.name
-        return f"prev({name})" if edge.recurrent else name
+    def name(unit: Unit) -> str:
+        return one_word(unit.symbol) if unit.symbol else unit.name
 
-    for place in network.output_units:
-        if bias := units[place].bias:
-            saying[f"({_BIAS})", one_word(units[place].symbol or "")] = float(bias)
     for edge in network.edges:
-        target = units[edge.target]
+        source, target = units[edge.source], units[edge.target]
+        late = _LATE * edge.recurrent
         if target.symbol:
-            saying[source(edge), one_word(target.symbol)] = float(edge.weight)
+            tables[_SAYING + late][name(source), name(target)] = float(edge.weight)
         else:
-            table = hearing if units[edge.source].symbol else recalling
-            table[target.name, source(edge)] = float(edge.weight)
+            caption = _HEARING if source.symbol else _PASSING
+            tables[caption + late][name(target), name(source)] = float(edge.weight)
     for unit in units:
-        if unit.bias and not unit.symbol:
-            hearing[unit.name, f"({_BIAS})"] = float(unit.bias)
-    inputs, outputs = (list(map(one_word, each)) for each in (network.inputs, network.outputs))
-    hidden = [unit.name for unit in units if not unit.symbol]
-    for caption, corner, table, rows, columns in (
-        ("What each input adds to a hidden unit", "unit", hearing, hidden, inputs),
-        ("What hidden units add to each other", "to", recalling, hidden, hidden),
-        ("What each unit or input adds to an output", "from", saying, hidden + inputs, outputs),
+        if unit.bias:
+            key = (_BIAS, name(unit)) if unit.symbol else (name(unit), _BIAS)
+            tables[_SAYING if unit.symbol else _HEARING][key] = float(unit.bias)
+    inputs, outputs, hidden = ([name(u) for u in units if u.role == role] for role in ROLES)
+    for caption, corner, rows, columns in (
+        (_HEARING, "to", hidden, inputs),
+        (_PASSING, "to", hidden, hidden),
+        (_SAYING, "from", hidden + inputs, outputs),
     ):
-        if table:
-            yield _weights(caption, corner, table, rows, columns)
+        for title in (caption, caption + _LATE):
+            if title in tables:
+                yield _weights(title, corner, tables[title], rows, columns)
 
 
 def _weights(

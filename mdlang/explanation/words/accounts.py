@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from mdlang.config.problem import Problem
@@ -164,13 +164,17 @@ class _Teller:
         cause, more, less = self.up, self.more, self.less
         if self.measures.falls_most:
             cause, more, less = self.down, self.less, self.more
-        if not cause or not (more or less):
+        if not (more or less) or not (cause or self.measures.positions):
             return "", "It has no marked effect of its own on the next sound."
-        wish = "not " * self.measures.falls_most + "after " + " ".join(self.wording.short(cause))
-        when = "For a while after" if self.measures.memory > 1 else "After"
-        when = "One sound on from" if self.measures.is_late else when
         effect = f"expect {listed(more, _END)}" if more else f"do not expect {listed(less, _END)}"
         effect += f" rather than {listed(less, _END)}" * bool(more and less)
+        if self.measures.positions:
+            wish, where = _places(self.measures)
+            return wish, f"It tracks the place in the word: {where}, {effect}."
+        wish = "not " * self.measures.falls_most + "after " + " ".join(self.wording.short(cause))
+        delay = self.measures.is_late + self.measures.acts_late
+        when = ("After", "One sound on from", "Two sounds on from")[delay]
+        when = "For a while after" if self.measures.memory > 1 else when
         return wish, f"{when} {listed(cause, _START)}, {effect}."
 
     def _lines(self, saved: float | None) -> Iterator[tuple[str, str]]:
@@ -179,7 +183,10 @@ class _Teller:
         for label, symbols in (("raised by", self.up), ("lowered by", self.down)):
             if symbols:
                 yield label, listed(symbols, _START, "and") + late
-        yield "remembers", _memory_text(measures.memory)
+        if measures.positions:
+            yield "acts", f"{_places(measures)[1]}, whichever sounds came before"
+        else:
+            yield "remembers", _memory_text(measures.memory)
         rare = [t for t in measures.disfavoured if measures.ratios[t] * _FORBIDDING_RATIO <= 1]
         for label, tokens in (
             ("when high, favours", measures.favoured),
@@ -197,6 +204,20 @@ class _Teller:
                 yield label, f"{listed(symbols, _END, 'and')} ({ends} times {way} likely)"
         in_all = "" if saved is None else f", about {float(f'{saved:.2g}'):,.0f} in all"
         yield "saves", f"{measures.bits_a_word:.2f} bits a word{in_all}"
+
+
+def _places(measures: Measures) -> tuple[str, str]:
+    """A name, and the places at which a unit that tracks position is high and acts."""
+    first, highs = 1 + measures.acts_late, measures.positions
+    places = [place for place, is_high in enumerate(highs, first) if is_high]
+    if len(highs) > 3 and all(one != other for one, other in pairwise(highs)):
+        start = places[0]
+        name = "odd places" if start % 2 else "even places"
+        return name, f"at sounds {start}, {start + 2}, {start + 4} and so on"
+    if highs == sorted(highs):
+        return "late in word", f"from sound {places[0]} on"
+    name = "early in word" if highs == sorted(highs, reverse=True) else "place in word"
+    return name, f"at sound{'s' * (len(places) > 1)} {', '.join(map(str, places))}"
 
 
 def _factor(factor: float) -> str:

@@ -29,7 +29,8 @@ def harmony_of(measures: Measures, symbols: Sequence[str], wording: Wording) -> 
     if not of_vowels:
         is_harmony = agreements == 2
     elif (
-        max(len(first), len(second)) > _MOST_OF_THE_VOWELS * len(vowels) or len(first | second) < 3
+        max(len(up | more), len(down | less)) > _MOST_OF_THE_VOWELS * len(vowels)
+        or len(first | second) < 3
     ):
         is_harmony = False  # it tells vowels from consonants, or concerns a single vowel
     else:

@@ -39,14 +39,28 @@ class Holder:
         kept = [*network.output_units, *(place[name] for name in units)]
         self._compiled = CompiledNetwork(network, self._free.tolist(), kept, brief=True)
 
+    def nudged(self, words: Sequence[Word], unit: int, value: float) -> Floats:
+        """[steps later, word, class]: the chances once a unit is set at the last step but one."""
+        held = self._free.copy()
+        held[:, self._gates[unit]] = 0, value
+        inputs = [[0, *word] for word in words]
+        for tokens in inputs:
+            tokens[-2] += self._symbols
+        rows = self._compiled.fed(np.vstack([self._free, held])).run(inputs)
+        ends = np.cumsum(list(map(len, inputs)))
+        return np.stack([self._chances(rows[ends - 2]), self._chances(rows[ends - 1])])
+
+    def _chances(self, rows: Floats) -> Floats:
+        chances = read_outputs(rows[:, : self._symbols], self._network.reading)
+        return np.maximum(np.nan_to_num(chances), _LEAST_CHANCE)
+
     def run(self, words: Sequence[Word], held: tuple[int, float] | None = None) -> Run:
         """`held` is the number of a unit, and its value."""
         vectors = self._free.copy()
         if held:
             vectors[:, self._gates[held[0]]] = 0, held[1]
         rows = self._compiled.fed(vectors).run([(0, *word) for word in words])
-        chances = read_outputs(rows[:, : self._symbols], self._network.reading)
-        chances = np.maximum(np.nan_to_num(chances), _LEAST_CHANCE)
+        chances = self._chances(rows)
         targets = [token for word in words for token in (*word, 0)]
         starts = np.cumsum([0, *(len(word) + 1 for word in words[:-1])])
         bits = np.add.reduceat(-np.log2(chances[range(len(targets)), targets]), starts)

@@ -12,9 +12,14 @@ from mdlang.explanation.words.holding import Holder, Word
 LONGEST_MEMORY = 10
 _CONTEXT_QUANTILES = (0.03, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
 _LASTING = 2
+_MOST_MOVING = 0.7
+_DEAF = 0.2  # of its range, the most by which a symbol moves a unit that tracks position
+_POSITIONS = 8
+_LONGEST_NUDGED = 12
+_NUDGES = 200
 _CONTEXT_STEPS = 4
 _SHARE_OF_STRONGEST = 0.35
-_SHARE_IF_LASTING = 0.25
+_SHARE_IF_LASTING = 0.22
 _LEAST_RATIO = 1.4
 _PAIR_WORDS = 40
 _PAIR_CANDIDATES = 100
@@ -33,13 +38,17 @@ class Pair(NamedTuple):
 class Measures(NamedTuple):
     """Tokens are listed with the strongest first. `ratios` compare the unit high with it low.
 
-    After `memory` other symbols, less than half of a change is left.
+    After `memory` other symbols, less than half of a change is left. A unit may rise a step after
+    its cause (`is_late`), and act a step after it rises. Of one that no symbol moves, `positions`
+    say whether it is high after 0, 1, 2... symbols.
     """
 
     raising: list[int]
     lowering: list[int]
     falls_most: bool
     is_late: bool
+    acts_late: bool
+    positions: list[bool]
     memory: int
     favoured: list[int]
     disfavoured: list[int]
@@ -103,6 +112,8 @@ class Experiments:
         either = np.where(np.abs(now) > np.abs(later), now, later)
         raising, lowering = _ends(either, 1e-9, _SHARE_IF_LASTING)
         memory = self._memory(unit, contexts, raising, lowering, is_late)
+        if len(raising + lowering) > _MOST_MOVING * self._symbols:
+            memory = min(memory, 1)  # too few symbols leave it alone to tell
         # Where a change lasts, it matters little at which step a symbol makes it.
         effects = either if memory >= _LASTING else later if is_late else now
         if memory < _LASTING:
@@ -111,10 +122,13 @@ class Experiments:
         low, high = np.percentile(values, [10, 90])
         if high - low < (values.max() - values.min()) / 4:  # it moves only rarely
             low, high = values.min(), values.max()
-        few = self._words[: 1 + len(self._words) // 4]
-        at_low, at_high = (self._holder.run(few, (unit, end)).chances for end in (low, high))
-        ratios = at_high.mean(axis=0) / at_low.mean(axis=0)
-        favoured, disfavoured = _ends(np.log(ratios), np.log(_LEAST_RATIO))
+        is_deaf = np.abs(either[1:]).max() < _DEAF * (high - low)
+        positions = self._high_positions(values) if is_deaf else []
+        if positions:
+            raising, lowering, effects = [], [], 0 * effects
+        ratios, acts_late = self._ratios(unit, low, high, memory >= _LASTING)
+        share = _SHARE_IF_LASTING if memory >= _LASTING else _SHARE_OF_STRONGEST
+        favoured, disfavoured = _ends(np.log(ratios), np.log(_LEAST_RATIO), share)
         still = (unit, float(values.mean()))
         saved = float((self._holder.run(self._words, still).bits - self._intact.bits).mean())
         swaps = [(favoured, disfavoured), (raising, lowering)]
@@ -123,6 +137,8 @@ class Experiments:
             lowering,
             bool(-effects.min() > effects.max()),
             is_late,
+            acts_late,
+            positions,
             memory,
             favoured,
             disfavoured,
@@ -130,6 +146,27 @@ class Experiments:
             saved,
             self._pair(still, swaps),
         )
+
+    def _high_positions(self, values: Floats) -> list[bool]:
+        """Empty unless the place in the word accounts for most of the variance."""
+        places = np.array(list(map(len, self._prefixes)))
+        means = np.bincount(places, values) / np.bincount(places)
+        if not (values - means[places]).var() < values.var() / 2:
+            return []
+        highs: list[bool] = (means > (means.min() + means.max()) / 2).tolist()[:_POSITIONS]
+        return highs if any(highs) else []
+
+    def _ratios(self, unit: int, low: float, high: float, lasts: bool) -> tuple[Floats, bool]:
+        """The factor on each chance from one step with the unit high, and whether it comes late."""
+        words = [each for each in self._prefixes if 0 < len(each) <= _LONGEST_NUDGED][:_NUDGES]
+        at_low, at_high = (
+            self._holder.nudged(words or [(0,)], unit, end).mean(axis=1) for end in (low, high)
+        )
+        now, later = logs = np.log(at_high / at_low)
+        if lasts:
+            return np.exp(np.where(np.abs(now) > np.abs(later), now, later)), False
+        at_once, afterwards = ((at_high - at_low) * logs).sum(axis=1)
+        return (np.exp(later), True) if afterwards > 3 * at_once else (np.exp(now), False)
 
     def _memory(
         self,
