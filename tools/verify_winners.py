@@ -41,7 +41,7 @@ CODES = {
 }
 
 
-def search(folder: Path, seeds: int, candidates: int) -> None:
+def search(folder: Path, seeds: int, candidates: int, until_proved: bool) -> None:
     for seed, task, code in product(range(1, seeds + 1), TASKS, CODES):
         winner = folder / f"{task}-{code}-{seed}.mdl"
         if winner.exists():
@@ -50,7 +50,9 @@ def search(folder: Path, seeds: int, candidates: int) -> None:
         with TemporaryDirectory() as scratch:
             file = Path(scratch, "task.toml")
             file.write_text(f"[task]\n{keys}\n[corpus]\nsize = {size}\n[network]\n{CODES[code]}\n")
-            result = evolve(file, seed=seed, workers=1, candidates=candidates)
+            result = evolve(
+                file, seed=seed, workers=1, candidates=candidates, until_proved=until_proved
+            )
         winner.write_text(to_text(result.network), "utf-8")
 
 
@@ -60,9 +62,10 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=1, help="searches for each task and code")
     parser.add_argument("--candidates", type=int, default=3_000_000, help="for each search")
     parser.add_argument("--time", type=float, default=5, help="seconds for each verification")
+    parser.add_argument("--until-proved", action="store_true", help="use a FOLDER of its own")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    search(options.folder, options.seeds, options.candidates)
+    search(options.folder, options.seeds, options.candidates, options.until_proved)
     verdicts: Counter[str] = Counter()
     for file in sorted(options.folder.glob("*.mdl")):
         started = time.monotonic()
