@@ -8,7 +8,7 @@ import numpy as np
 
 from mdlang.config import tasks
 from mdlang.explanation.behaviour import Behaviour, Point, near_visits
-from mdlang.explanation.learning import Learned
+from mdlang.explanation.learning import BEFORE, DEAD_END, Learned
 from mdlang.explanation.regex import regex_of
 from mdlang.interface.alphabet import Alphabet
 
@@ -41,7 +41,7 @@ class Automaton:
 
 
 def state_name(state: Hashable) -> str:
-    return f"q{state}" if state != -1 else "start"
+    return "start" if state == BEFORE else "dead_end" if state == DEAD_END else f"q{state}"
 
 
 def acceptor(behaviour: Behaviour, learned: Learned) -> Automaton | None:

@@ -17,7 +17,7 @@ from mdlang.specs.task import Task
 from mdlang.verifier.deadline import Deadline
 
 Label = frozenset[int]
-_NEAR_VISITS = 300
+_NEAR_VISITS = 160  # for each symbol
 _RUN_LENGTHS = (1, 1, 2, 4, 12, 40)
 _WALK_STEPS = 60
 _MOST_PUMPED = 3
@@ -200,7 +200,7 @@ def _pumped(outline: Outline, times: int) -> Iterator[list[Way]]:
 
 
 def near_visits(behaviour: Behaviour, outline: Outline) -> Iterator[Visit]:
-    return islice(visits(behaviour, outline), _NEAR_VISITS + 10 * len(behaviour.symbols))
+    return islice(visits(behaviour, outline), _NEAR_VISITS * len(behaviour.symbols))
 
 
 def departure(

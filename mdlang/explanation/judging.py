@@ -24,7 +24,7 @@ from mdlang.verifier.driver import Verification
 
 # A pattern that holds for this many steps says more than the large automaton that is exact.
 _CONVINCING_STEPS = 9
-_MOST_CORRECTIONS = 3
+_MOST_CORRECTIONS = 6
 _LONGEST_HINT = 300
 _SECONDS_ASIDE = 2.0  # for what only adds to a refutation
 

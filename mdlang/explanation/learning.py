@@ -6,12 +6,21 @@ from typing import Any, NamedTuple
 
 from aalpy import SUL, Oracle, run_KV
 
-from mdlang.explanation.behaviour import Behaviour, Label, Outline, Point, Way, departure
+from mdlang.explanation.behaviour import (
+    Behaviour,
+    Label,
+    Outline,
+    Point,
+    Way,
+    departure,
+    recognises,
+)
 from mdlang.verifier.deadline import OutOfTimeError
 
 MOST_STATES = 64
 MOST_STATES_UNPROVED = 16  # more may be just the first steps of a counter
 BEFORE = -1  # the state in which the opening # is due
+DEAD_END = -2  # a recogniser's, which is not shown and so takes no number
 _QUERIED_STEPS_TO_A_UNIT_OF_WORK = 40
 _HOLDS_BEYOND = 6
 
@@ -121,7 +130,10 @@ class _Teacher(Oracle):  # type: ignore[misc]
                     continue
                 target = state.transitions[token]
                 if target not in number:
-                    number[target] = len(states)
+                    is_trap = all(after is target for after in target.transitions.values())
+                    rejects = recognises(behaviour.alphabet) and target.output == {0}
+                    count = sum(each >= 0 for each in number.values())
+                    number[target] = DEAD_END if is_trap and rejects else count
                     states.append(target)
                 label = target.output if behaviour.opening else state.output_fun[token]
                 ways[number[state]].append(Way(token, number[target], label))
