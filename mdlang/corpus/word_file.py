@@ -15,7 +15,7 @@ from mdlang.interface.alphabet import NOTHING
 
 _LINES_SURVEYED = 20_000
 _RESIZED_SHARE = 0.05  # fewer lines of another length are taken for slips
-_PAIRS_WEIGHED = 2_000
+_SYMBOLS_WEIGHED, _OF_A_WORD = 10_000, 100  # in choosing the lag
 
 
 class WordFile(CorpusFile):
@@ -41,7 +41,8 @@ class WordFile(CorpusFile):
             resizes = odd >= max(2, _RESIZED_SHARE * len(pairs))
         if not isinstance(lag, int):
             are_whole = all(len(w) == len(r) and UNSCORED not in r for w, r in pairs)
-            some = pairs[:: 1 + len(pairs) // _PAIRS_WEIGHED]
+            some = [(word[:_OF_A_WORD], result[:_OF_A_WORD]) for word, result in pairs]
+            some = some[:: 1 + sum(len(word) for word, _ in some) // _SYMBOLS_WEIGHED]
             is_free = resizes or (lag == "auto" and are_whole)
             lag = choose_lag([rewriting(*pair, resizes) for pair in some]) if is_free else 0
         # Among a network's outputs, that symbol says that words change their length.
