@@ -189,7 +189,11 @@ def test_a_held_out_file_is_read_in_the_training_alphabet(problem_of, tmp_path):
 def test_a_printed_corpus_reads_back(problem_of, path, noise):
     problem = load_task(path).with_corpus(noise=noise, size=100)
     text, whole = "\n".join(lines_of(problem.corpus)), merged([problem.corpus])
-    assert problem_of(text, problem.task_settings).corpus == whole
+    again = problem_of(text, problem.task_settings).corpus
+    if noise and not problem.task:  # the alphabet is the data's own, which noise changes
+        assert sorted(lines_of(again)) == sorted(lines_of(whole))
+    else:
+        assert again == whole
     bare = problem_of(text, stream=getattr(problem.task, "stream", False)).corpus
     assert (bare.alphabet.tokens, bare.examples) == (whole.alphabet.tokens, whole.examples)
 

@@ -97,6 +97,7 @@ def test_a_ball_that_says_nothing_excludes_nothing(activation, anything):
 @pytest.mark.parametrize("reading", ["normalised", "binary", "softmax"])
 @given(st.lists(numbers, min_size=3, max_size=3), st.sampled_from([1e-9, 0.5, 4]))
 def test_chances_of_blurred_outputs_enclose_the_true_ones(reading, outputs, blur):
+    outputs = outputs[:1] if reading == "binary" else outputs
     true = READ[reading](outputs)
     assert holds(sum(true), fmpq(1))
     assert all(map(holds, READ[reading]([arb(x) + arb(0, blur) for x in outputs]), true))

@@ -19,6 +19,7 @@ from mdlang.config import tasks
 from mdlang.config.search import SearchSettings
 from mdlang.network import ACTIVATIONS, CODES, Code, ForwardCycleError
 from mdlang.search.annealing import Annealing
+from mdlang.search.confirmation import confirms
 from mdlang.search.context import Context, genes_of
 from mdlang.search.genes import to_genes
 from mdlang.search.genetic import Breeding
@@ -149,6 +150,7 @@ def walked(context, strategy, candidates=60_000):
         walk = Breeding(context.plan, epoch, random.Random(7))
     else:
         walk = Annealing(context.plan, epoch, random.Random(7))
+    context.reset(7)
     assert max(walk.run(candidates)) == candidates
     return walk.front()
 
@@ -186,7 +188,7 @@ def test_a_network_that_leans_on_rounding_is_not_confirmed():
     for trick, is_sound in (("step(p + q - 3/10)", False), ("step(p + q - 1/4)", True)):
         network = parse(f"{lines}unit trick = {trick}")
         genes = to_genes(network, context.plan.tree.alphabet)
-        assert context.plan.confirms(Found(*native_score(context, network), genes)) is is_sound
+        assert confirms(context.plan, Found(*native_score(context, network), genes)) is is_sound
 
 
 @pytest.mark.parametrize("mutation", Mutation, ids=lambda mutation: mutation.name.lower())

@@ -90,7 +90,7 @@ def test_the_number_of_workers_changes_nothing(task, tmp_path, uninterrupted):
 
 def test_the_folder_says_what_was_run(uninterrupted):
     summary = json.loads((uninterrupted / "run.json").read_text())
-    assert (summary["format"], summary["seed"], summary["stopped"]) == (1, 1, "candidates")
+    assert (summary["format"], summary["seed"], summary["stopped"]) == (2, 1, "candidates")
     assert len(summary["corpus_sha256"]) == 64
     assert summary["versions"].keys() >= {"mdlang", "numba", "python"}
     last = (uninterrupted / "progress.csv").read_text().splitlines()[-1]
@@ -163,7 +163,7 @@ def test_a_folder_in_use_is_refused(running, task, tmp_path):
     [
         ("task.toml", "", {"resume": False}, "a run is here already"),
         ("strings.txt", "ab\n", {}, "changed: the corpus"),
-        ("task.toml", '[network]\ncode = "tacl"', {}, r"the code's name \(paper before, tacl now"),
+        ("task.toml", '[network]\ncode = "tacl"', {}, r"code's name \(compact before, tacl now"),
         ("task.toml", "[search]\nislands = 2", {}, "the search's islands"),
         ("task.toml", "", {"seed": 2}, r"the seed \(1 before, 2 now"),
         ("run/checkpoint.json", "}", {}, "the checkpoint is damaged"),
@@ -181,12 +181,12 @@ def test_a_run_is_never_overwritten(file, added, options, message, task, tmp_pat
 def test_other_folders_and_budgets_that_are_refused(task, tmp_path):
     (tmp_path / "best.mdl").write_text("mine")
     (tmp_path / "later").mkdir()
-    (tmp_path / "later" / "checkpoint.json").write_text('{"format": 2}')
+    (tmp_path / "later" / "checkpoint.json").write_text('{"format": 3}')
     for options, message in [
         ({"out": tmp_path}, "would overwrite the best.mdl"),
         ({"out": task}, "cannot use it as a run folder"),
         ({"out": tmp_path / "none", "resume": True}, "no run to resume"),
-        ({"out": tmp_path / "later", "resume": True}, "has format 2"),
+        ({"out": tmp_path / "later", "resume": True}, "has format 3"),
         ({"seconds": float("nan")}, "above 0"),
         ({"workers": 0}, "above 0"),
     ]:

@@ -14,7 +14,7 @@ from mdlang.search.state import Found, Outcome
 class ScriptedWorkers:
     """Each epoch ends with the total bits that a script gives for its number."""
 
-    clock = "monotonic"
+    clock, waiting_for = "monotonic", "start"
 
     def __init__(self, script):
         self.script = script
