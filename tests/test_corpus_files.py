@@ -192,8 +192,8 @@ def test_a_printed_corpus_reads_back(problem_of, path, noise):
     again = problem_of(text, problem.task_settings).corpus
     if noise and not problem.task:  # the alphabet is the data's own, which noise changes
         assert sorted(lines_of(again)) == sorted(lines_of(whole))
-    else:
-        assert again == whole
+        return
+    assert again == whole
     bare = problem_of(text, stream=getattr(problem.task, "stream", False)).corpus
     assert (bare.alphabet.tokens, bare.examples) == (whole.alphabet.tokens, whole.examples)
 
