@@ -58,4 +58,6 @@ def parts(nodes: int) -> int:
 
 
 def steps(nodes: int, age: int) -> int:
-    return min(FIRST_STEPS << min(age, 10), STEPS * (1 + parts(nodes) // 32))
+    """On a large corpus steps are slow and noisy, so cycles begin shorter and end longer."""
+    size = 1 + parts(nodes) // 32
+    return min(FIRST_STEPS // size << min(age, 10), STEPS * size)
