@@ -1,9 +1,7 @@
 """The gradient kernels against the exact evaluator, and fitting from end to end."""
 
 import random
-import shutil
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +14,6 @@ from mdlang.compiler.smooth import SMOOTH
 from mdlang.corpus.data import Corpus, Example, merged
 from mdlang.corpus.tree import prefix_tree
 from mdlang.interface.alphabet import Alphabet
-from mdlang.language.bit_file import load_bit_file
 from mdlang.network import CODES, Code, Header
 from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.scoring.ngram import ngrams
@@ -179,14 +176,3 @@ def test_grouping_weights_into_classes_changes_no_chance(tree, model, seed):
     model, rng = model.with_weights(np.sign(model.weights)), np.random.default_rng(seed)
     twice = grouped(grouped(model, ALPHABET, classes, rng), ALPHABET, classes, rng)
     assert data_bits(Data(tree), twice) == pytest.approx(data_bits(Data(tree), model))
-
-
-def test_a_stored_run_of_format_2_resumes_and_its_bits_decode(tmp_path):
-    folder = shutil.copytree(Path(__file__).parent / "stored/format-2/words", tmp_path / "stored")
-    stored, task = mdlang.load(folder / "run" / "best.mdl"), folder / "task.toml"
-    decoded, before = load_bit_file(folder / "best.bits"), mdlang.score(stored, task)
-    assert stored.header.code.classes
-    assert (decoded.edges, decoded.header) == (stored.edges, stored.header)
-    result = mdlang.evolve(task, out=folder / "run", resume=True, candidates=31_000, workers=1)
-    assert result.candidates == 31_000
-    assert result.total_bits <= before.total_bits + 1e-6

@@ -7,20 +7,17 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
 
 import mdlang
-from mdlang.language.bit_file import load_bit_file
 
 TASK = '[task]\nname = "counting"\npattern = "a^n b^n"\n[corpus]\nsize = 40\n'
 CORPUS_ONLY = '[corpus]\nfile = "strings.txt"\n'
 STRINGS = "ab\naabb\nab\naaabbb\nab\naabb\n" * 20
 PAPER = '[search]\nstrategy = "paper"\nislands = 3\npopulation = 60\nmigration_interval = 4\n'
 LONG = 2_700_001  # several epochs, and part of another
-STORED = Path(__file__).parent / "stored"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 
@@ -193,22 +190,6 @@ def test_other_folders_and_budgets_that_are_refused(task, tmp_path):
         with pytest.raises(mdlang.InputError, match=message):
             mdlang.evolve(task, **options)
     assert (tmp_path / "best.mdl").read_text() == "mine"
-
-
-def test_a_stored_run_of_format_1_resumes(tmp_path):
-    folder = shutil.copytree(STORED / "format-1", tmp_path / "stored")
-    before = mdlang.score(mdlang.load(folder / "run" / "best.mdl"), folder / "task.toml")
-    done = json.loads((folder / "run" / "run.json").read_text())["candidates"]
-    result = mdlang.evolve(
-        folder / "task.toml", out=folder / "run", resume=True, candidates=done + 9
-    )
-    assert result.candidates == done + 9
-    assert result.total_bits <= before.total_bits + 1e-9
-
-
-def test_stored_bits_of_format_1_are_the_stored_network():
-    decoded = load_bit_file(STORED / "format-1" / "best.bits")
-    assert decoded == mdlang.load(STORED / "format-1" / "run" / "best.mdl")
 
 
 def test_the_command_prints_one_object_and_stops_at_its_target(tmp_path):

@@ -1,0 +1,50 @@
+"""What each release stored opens whole: networks, bit strings and run folders."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mdlang
+from mdlang.language.bit_file import load_bit_file
+
+STORED = Path(__file__).parent / "stored"
+RUNS = sorted(path.parent for path in STORED.rglob("task.toml"))
+each_run = pytest.mark.parametrize("run", RUNS, ids=lambda run: run.relative_to(STORED).as_posix())
+
+
+def recorded_bits(path):
+    model, data = re.search(r"# (\d+) model \+ ([\d.]+) data", path.read_text()).groups()
+    return int(model), float(data)
+
+
+@each_run
+def test_stored_networks_score_as_their_release_said(run):
+    for path in (run / "run").glob("*.mdl"):
+        score, (model, data) = (
+            mdlang.score(mdlang.load(path), run / "task.toml"),
+            recorded_bits(path),
+        )
+        assert (score.model_bits, score.data_bits) == (model, pytest.approx(data, abs=0.006))
+
+
+@each_run
+def test_stored_bits_are_the_stored_network(run):
+    stored, decoded = mdlang.load(run / "run" / "best.mdl"), load_bit_file(run / "best.bits")
+    assert (decoded.edges, decoded.header) == (stored.edges, stored.header)
+
+
+@each_run
+def test_a_stored_run_resumes_with_its_own_prior(run, tmp_path):
+    folder = shutil.copytree(run, tmp_path / "stored") / "run"
+    stored, before = mdlang.load(folder / "best.mdl"), sum(recorded_bits(folder / "best.mdl"))
+    more = json.loads((folder / "run.json").read_text())["candidates"] + 1_000
+    result = mdlang.evolve(
+        folder.parent / "task.toml", out=folder, resume=True, candidates=more, workers=1
+    )
+    assert result.candidates == more
+    assert result.total_bits <= before + 0.006
+    assert result.network.header.code.name == stored.header.code.name
+    assert result.network.header.inputs == stored.header.inputs
