@@ -5,12 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Context, Decimal, InvalidOperation
 from fractions import Fraction
+from typing import NamedTuple
 
 from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet, Number
+from mdlang.interface.symbols import listed
 
 MOST_DIGITS = 100
+# Decimal targets are kept to this many digits of the largest, well above float64's noise.
+SIGNIFICANT_DIGITS = 9
 _WHOLLY = Context(prec=2 * MOST_DIGITS + 1)
 _NUMERAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _BRACKETED = re.compile(r"[\[(]([^\[\]()]*)[\])]")
@@ -80,3 +84,29 @@ def with_steps(alphabet: Alphabet, steps: Iterable[Sequence[Number]]) -> Alphabe
     distinct = sorted(set(map(tuple, steps)))
     vectors = tuple(tuple(map(float, step)) for step in distinct)
     return replace(alphabet, tokens=tuple(map(step_name, distinct)), vectors=vectors)
+
+
+class Precision(NamedTuple):
+    """How targets are kept, in words: `summary` ends the phrase "the targets are"."""
+
+    summary: str
+    notes: tuple[str, ...]
+
+
+def with_answers(
+    alphabet: Alphabet, targets: Sequence[Sequence[Number | None]]
+) -> tuple[Alphabet, list[int], Precision]:
+    """An alphabet whose answers are these exact targets, and the index of each among them."""
+    written = [as_decimal(n) for n in {n for target in targets for n in target if n}]
+    most = max((-int(number.as_tuple().exponent) for number in written), default=0)
+    largest = max((number.adjusted() + 1 for number in written), default=0)
+    decimals = max(0, min(most, SIGNIFICANT_DIGITS - largest))
+    names = [answer_name(target, decimals) for target in targets]
+    index = {name: place for place, name in enumerate(dict.fromkeys(names))}
+    kind = f"numbers to {decimals} decimal places" if decimals else "whole numbers"
+    rounded = f"targets with more than {decimals} decimal places were rounded"
+    return (
+        replace(alphabet, answers=tuple(index), decimals=decimals),
+        [index[name] for name in names],
+        Precision(f"{kind} for {listed(alphabet.outputs)}", (rounded,) if decimals < most else ()),
+    )

@@ -11,11 +11,9 @@ from mdlang.corpus.data import Corpus, Example, merged
 from mdlang.corpus.formats.steps import Line, Numbers, Step, checked
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet, Number, require_visible
-from mdlang.interface.numbers import answer_name, as_decimal, channel_names, step_name, with_steps
+from mdlang.interface.numbers import Precision, channel_names, step_name, with_answers, with_steps
 from mdlang.interface.symbols import listed, look_up
 
-# Decimal targets are kept to this many digits of the largest, well above float64's noise.
-SIGNIFICANT_DIGITS = 9
 MOST_NUMBERS = 3_000_000
 _NUMERAL, _FEW_NUMERALS = re.compile(r"-?\d+(\.\d+)?"), 2
 
@@ -74,7 +72,7 @@ class _Coder:
             raise InputError(
                 "this network rewrites words", mend="give a word, a tab and its result"
             )
-        self.rounds = False
+        self.told = Precision("", ())
         self._tokens: dict[Step, int] = {}
         self._targets: dict[Step | None, int | None] = {None: None}
         if alphabet.feed == "numbers":
@@ -84,11 +82,8 @@ class _Coder:
             self._tokens = {vector: token for token, vector in enumerate(alphabet.vectors)}
         if alphabet.numeric:
             targets.require(len(alphabet.outputs), "write the numbers without quotes")
-            decimals, self.rounds = _decimals(n for row in targets.numbers for n in row if n)
-            rows = {step: answer_name(step, decimals) for step in targets.numbers}
-            place = {row: index for index, row in enumerate(dict.fromkeys(rows.values()))}
-            self._targets.update((step, place[row]) for step, row in rows.items())
-            alphabet = replace(alphabet, answers=tuple(place), decimals=decimals)
+            alphabet, indices, self.told = with_answers(alphabet, targets.numbers)
+            self._targets.update(zip(targets.numbers, indices, strict=True))
         self.alphabet = alphabet
 
     def example(self, line: Line) -> Example:
@@ -148,14 +143,12 @@ def _notes(coder: _Coder, count: int) -> Iterator[str]:
         given = f"numbers for {listed(alphabet.inputs)}"
     wanted = f"the symbols {listed(alphabet.classes)}"
     if alphabet.numeric:
-        places = f" to {alphabet.decimals} decimal places" if alphabet.decimals else ""
-        wanted = f"{'' if places else 'whole '}numbers{places} for {listed(alphabet.outputs)}"
+        wanted = coder.told.summary
     yield f"read {count:,} sequences; the inputs are {given}, and the targets {wanted}"
     sides = alphabet.tokens * (not alphabet.has_channels), alphabet.classes * (not alphabet.numeric)
     if any(len(side) > _FEW_NUMERALS and all(map(_NUMERAL.fullmatch, side)) for side in sides):
         yield "numbers in quotes are symbols, with no order or size; remove the quotes for numbers"
-    if coder.rounds:
-        yield f"targets with more than {alphabet.decimals} decimal places were rounded"
+    yield from coder.told.notes
 
 
 def _own_alphabet(inputs: Side, targets: Side) -> Alphabet:
@@ -169,15 +162,6 @@ def _own_alphabet(inputs: Side, targets: Side) -> Alphabet:
     if targets.width:
         alphabet = replace(alphabet, outputs=channel_names("y", targets.width), targets="numbers")
     return alphabet
-
-
-def _decimals(numbers: Iterable[Number]) -> tuple[int, bool]:
-    """The decimal places that targets are kept to, and whether any has more."""
-    written = [as_decimal(number) for number in set(numbers)]
-    most = max((-int(number.as_tuple().exponent) for number in written), default=0)
-    largest = max((number.adjusted() + 1 for number in written), default=0)
-    kept = max(0, min(most, SIGNIFICANT_DIGITS - largest))
-    return kept, kept < most
 
 
 def needs_json(alphabet: Alphabet) -> bool:
