@@ -1,7 +1,8 @@
 """The one error that bad input raises."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 _EXCERPT_WIDTH = 100
@@ -49,6 +50,25 @@ class InputError(Exception):
         head = f"{self.place}: {self.message}" if self.place else self.message
         details = self.place.excerpt() if self.place else []
         return "\n  ".join([head, *details, *([self.mend] if self.mend else [])])
+
+
+class PartError(InputError):
+    """A fault in one part of a network, which the reader of its text can trace to a line."""
+
+    def __init__(self, part: object, message: str, mend: str | None = None) -> None:
+        super().__init__(message, None, mend)
+        self.part = part
+        self.args = (part, message, mend)
+
+    @staticmethod
+    @contextmanager
+    def about(part: object) -> Iterator[None]:
+        try:
+            yield
+        except PartError:
+            raise
+        except InputError as error:
+            raise PartError(part, error.message, error.mend) from None
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

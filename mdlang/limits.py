@@ -5,8 +5,12 @@ from mdlang.errors import InputError, Place
 NETWORK_BYTES = 16_000_000
 TASK_BYTES = 1_000_000
 CORPUS_BYTES = 2_000_000_000
-UNITS = 10_000
+UNITS = 20_000
 EDGES = 100_000
+COUNTERS = 16
+GUARD_TESTS = 16
+GUARDED_MOVES = 32  # from one state on one symbol, with one top of the stack
+MACHINE_CELLS = 400_000  # states times the distinct lists of symbols that moves read
 WEIGHT_DIGITS = 400
 NESTING = 20
 ACTIVATION_COST = 1_000

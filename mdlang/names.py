@@ -1,7 +1,7 @@
 """Names for units that have none: evolved, decoded or imported."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mdlang.network import ACTIVATIONS, BOUNDARY, ROLES, Unit
 
@@ -22,10 +22,19 @@ _SPOKEN = {
 }
 
 
-def plain_units(inputs: Sequence[str], outputs: Sequence[str], hidden: int) -> list[Unit]:
+def word_for(symbol: str) -> str:
+    """A symbol as the end of a name."""
+    if re.fullmatch(r"\w{1,40}", symbol) and f"_{symbol}".isidentifier():
+        return symbol
+    return "edge" if symbol == BOUNDARY else _SPOKEN.get(symbol, "symbol")
+
+
+def plain_units(
+    inputs: Sequence[str], outputs: Sequence[str], hidden: int, avoid: Iterable[str] = ()
+) -> list[Unit]:
     """Bare linear units, in the order given, named after their symbols; hidden ones h1, h2..."""
     hidden_names = [f"h{number}" for number in range(1, hidden + 1)]
-    taken = set(hidden_names)
+    taken = {*hidden_names, *avoid}
 
     def fresh(name: str) -> str:
         while name in taken or name.lower() in RESERVED:

@@ -1,0 +1,1 @@
+"""The one Machine: its moves, its checks, and the plain units that compute it."""

@@ -1,0 +1,121 @@
+"""A network as it is written: equations, classes, families, machines and a rate of exceptions."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from mdlang.machines.machine import Machine, Symbols
+from mdlang.network import BOUNDARY, Activation, Classes, Network, Unit, Weight
+
+INPUT, OUTPUT = "input", "output"  # the two families that every network has
+
+
+class Member(NamedTuple):
+    """The sum of a family's units for some symbols.
+
+    On a family's own line, `of` may be the number of one of its lists, for that list's turn.
+    """
+
+    family: str
+    of: Symbols | int
+
+
+class Term(NamedTuple):
+    """`source` is the name of a unit, or of something that a machine lets units read."""
+
+    source: str | Member
+    weight: Weight = Weight()
+    recurrent: bool = False
+
+
+class Equation(NamedTuple):
+    unit: Unit
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Family:
+    """One line for each symbol of the first of `lists`. The others are paired with that one.
+
+    It gives each symbol a hidden unit or, if `name` is `OUTPUT`, adds to each symbol's output.
+    `scale` multiplies what is added.
+    """
+
+    name: str
+    lists: tuple[Symbols, ...]
+    terms: tuple[Term, ...]
+    activation: Activation = "linear"
+    product: bool = False
+    bias: Weight | None = None
+    scale: Weight = field(default_factory=Weight)
+
+    @property
+    def is_sum(self) -> bool:
+        return self.activation == "linear" and not self.product
+
+    @property
+    def varies(self) -> bool:
+        """Whether its expression differs from symbol to symbol."""
+        sources = (term.source for term in self.terms)
+        return any(isinstance(source, Member) and isinstance(source.of, int) for source in sources)
+
+
+@dataclass(frozen=True)
+class Parts:
+    """`equations` has every input and output. With chance `exceptions`, any target may come."""
+
+    equations: tuple[Equation, ...]
+    classes: Classes = ()
+    families: tuple[Family, ...] = ()
+    machines: tuple[Machine, ...] = ()
+    exceptions: Fraction = Fraction(0)
+
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        """The name of each symbol's input."""
+        return {u.symbol or "": u.name for u, _ in self.equations if u.role == INPUT}
+
+    @cached_property
+    def outputs(self) -> dict[str, str]:
+        return {u.symbol or "": u.name for u, _ in self.equations if u.role == OUTPUT}
+
+    @cached_property
+    def every_symbol(self) -> Symbols:
+        """The class `symbols`: those that are read and written or, if none is, those read."""
+        read = sorted(symbol for symbol in self.inputs if symbol != BOUNDARY)
+        return tuple(symbol for symbol in read if symbol in self.outputs) or tuple(read)
+
+    @property
+    def is_plain(self) -> bool:
+        sums = any(isinstance(t.source, Member) for _, terms in self.equations for t in terms)
+        return not (sums or self.classes or self.families or self.machines or self.exceptions)
+
+
+@dataclass(frozen=True)
+class Composed(Network):
+    """A network whose units and edges are the expansion of `parts`. Make one with `compose`.
+
+    `named` are the units that its author named or implied, as against those of the expansion.
+    """
+
+    parts: Parts = field(kw_only=True)
+    named: tuple[str, ...] = field(kw_only=True)
+
+
+def parts_of(network: Network) -> Parts:
+    """A plain network is an equation for each unit."""
+    if isinstance(network, Composed):
+        return network.parts
+    units = network.units
+    return Parts(
+        tuple(
+            Equation(unit, tuple(Term(units[e.source].name, e.weight, e.recurrent) for e in edges))
+            for unit, edges in zip(units, network.incoming, strict=True)
+        )
+    )
+
+
+def expanded(network: Network) -> Network:
+    """The same network, as plain units."""
+    return Network(network.units, network.edges, network.header)
