@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias, get_args
 
 from mdlang import limits
 from mdlang.errors import InputError
+from mdlang.graphs import reachable
 
 Activation = Literal[
     "linear", "relu", "sigmoid", "square", "floor", "step", "tanh", "mod2", "mod3", "abs"
@@ -263,12 +264,7 @@ class Network:
 
     def pruned(self) -> "Network":
         """The same outputs and numbering, with units that reach no output left bare."""
-        live = set(self.output_units)
-        waiting = list(live)
-        while waiting:
-            sources = {edge.source for edge in self.incoming[waiting.pop()]} - live
-            live |= sources
-            waiting += sources
+        live = set(reachable(self.output_units, lambda n: (e.source for e in self.incoming[n])))
         return replace(self, edges=tuple(edge for edge in self.edges if edge.target in live))
 
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from strategies import networks
 
 from mdlang import exact, parse
+from mdlang.circuits.idle import without_idle_activations
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Weight
-from mdlang.search.idle import without_idle_activations
 
 BITS = Alphabet.of_bits(("x", "y"), "z")
 NUMBERS = replace(BITS, vectors=((0, 0), (-2, 1), (3, 0), (1, 1)))

@@ -16,10 +16,10 @@ from mdlang.network import Header
 from mdlang.runs.planning import plan_for
 from mdlang.search.programs import signals
 from mdlang.search.programs.agreement import agree_when_longer
+from mdlang.search.programs.lowering import network_of
 from mdlang.search.programs.proposer import propose
 from mdlang.search.programs.regression import simplest_near
 from mdlang.search.programs.traces import Steps, Trace
-from mdlang.search.programs.wiring import network_of
 
 X = signals.Signal("input")
 FED = [3, -1, 0, 2, 2, -4]

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from mdlang import limits
 from mdlang.arguments import require_network
+from mdlang.baselines.cells import Layer, Row, fractions, rounded
 from mdlang.baselines.extra import require_torch
 from mdlang.baselines.recipes import Cell
-from mdlang.baselines.wiring import Layer, Sum, Wiring, fractions
+from mdlang.circuits.circuit import Circuit, Source
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError, did_you_mean
 from mdlang.interface.alphabet import Alphabet
-from mdlang.network import Activation, Header, Network, Reading, TaskLine
+from mdlang.names import plain_units
+from mdlang.network import Activation, Header, Network, Reading, TaskLine, Unit
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -63,15 +65,16 @@ def from_torch(
     rows = _embedding_rows(embedding)
     inputs = inputs or _numbered("x", len(rows[0].weights) if rows else layer.input_size)
     outputs = outputs or _numbered("y", 1 if read == "binary" else logits)
-    wiring = Wiring(inputs, outputs, denominator)
-    line = problem.task_line if problem else None
-    return _convert(wiring, _CELLS[layer.mode], rows, layer, readout, read, line)
+    ends, line = plain_units(inputs, outputs, 0), problem.task_line if problem else None
+    circuit = _circuit(ends, _CELLS[layer.mode], rows, layer, readout, read)
+    return rounded(circuit, Header.of(line, None, read), denominator)
 
 
 def from_trained(model: "Recurrent", task: TaskLine | None, denominator: int | None) -> Network:
-    wiring = Wiring(model.alphabet.inputs, model.alphabet.outputs, denominator)
+    ends = plain_units(model.alphabet.inputs, model.alphabet.outputs, 0)
     rows, reading = _embedding_rows(model.embedding), _reading(model.alphabet)
-    return _convert(wiring, model.cell, rows, model.layer, model.readout, reading, task)
+    circuit = _circuit(ends, model.cell, rows, model.layer, model.readout, reading)
+    return rounded(circuit, Header.of(task, None, reading), denominator)
 
 
 def to_torch(network: Network) -> "NetworkModule":
@@ -83,39 +86,41 @@ def to_torch(network: Network) -> "NetworkModule":
     return NetworkModule(network)
 
 
-def _convert(
-    wiring: Wiring,
+def _circuit(
+    ends: Sequence[Unit],
     cell: Cell,
-    embedding: Sequence[Sum],
+    embedding: Sequence[Row],
     layer: "nn.RNNBase",
     readout: "nn.Linear | None",
     reading: Reading,
-    task: TaskLine | None,
-) -> Network:
+) -> Circuit:
     matrices = layer.get_parameter("weight_ih_l0"), layer.get_parameter("weight_hh_l0")
     limits.require_within(sum(matrix.numel() for matrix in matrices), limits.EDGES, "edges")
-    fed = wiring.inputs
+    circuit = Circuit(ends)
+    fed = [Source(unit.name) for unit in ends if unit.role == "input"]
+    outputs = [unit.name for unit in ends if unit.role == "output"]
     if embedding:
         _require_fit(len(fed), "inputs", len(embedding[0].weights), "the embedding takes")
-        fed = [wiring.add(f"embed{k}", fed, row) for k, row in enumerate(embedding, 1)]
+        fed = [circuit.add(f"embed{k}", row.over(fed)) for k, row in enumerate(embedding, 1)]
     _require_fit(len(fed), "inputs", layer.input_size, "the layer takes")
     from_fed = _rows(matrices[0], getattr(layer, "bias_ih_l0", None))
     from_cells = _rows(matrices[1], getattr(layer, "bias_hh_l0", None))
     activation: Activation = "relu" if layer.mode == "RNN_RELU" else "tanh"
-    cells = Layer(wiring, fed, from_fed, from_cells).build(cell, activation)
+    cells = Layer(circuit, fed, from_fed, from_cells).build(cell, activation)
 
     if readout:
         _require_fit(len(cells), "cells", readout.in_features, "the read-out takes")
         rows = _rows(readout.weight, readout.bias)
     else:
-        rows = [Sum([int(cell == other) for other in cells]) for cell in cells]
+        rows = [Row([int(cell == other) for other in cells]) for cell in cells]
     if reading == "binary" and len(rows) == 2:  # a softmax of two is a sigmoid of the difference
         gaps = [one - zero for zero, one in zip(rows[0].weights, rows[1].weights, strict=True)]
-        rows = [Sum(gaps, rows[1].bias - rows[0].bias)]
-    _require_fit(len(wiring.outputs), "outputs", len(rows), "the modules give")
-    for output, row in zip(wiring.outputs, rows, strict=True):
-        wiring.wire(output, cells, row, "sigmoid" if reading == "binary" else "linear")
-    return wiring.network(Header.of(task, None, reading))
+        rows = [Row(gaps, rows[1].bias - rows[0].bias)]
+    _require_fit(len(outputs), "outputs", len(rows), "the modules give")
+    for output, row in zip(outputs, rows, strict=True):
+        circuit.feed(output, row.over(cells))
+        circuit.formulas[output].activation = "sigmoid" if reading == "binary" else "linear"
+    return circuit
 
 
 def _reading(alphabet: Alphabet) -> Reading:
@@ -138,7 +143,7 @@ def _require_fit(count: int, what: str, expected: int, by: str) -> None:
         raise InputError(f"there are {count} {what}, and {by} {expected}")
 
 
-def _embedding_rows(embedding: "nn.Embedding | nn.Linear | None") -> list[Sum]:
+def _embedding_rows(embedding: "nn.Embedding | nn.Linear | None") -> list[Row]:
     from torch import nn
 
     if isinstance(embedding, nn.Embedding):
@@ -148,6 +153,6 @@ def _embedding_rows(embedding: "nn.Embedding | nn.Linear | None") -> list[Sum]:
     return _rows(embedding.weight, embedding.bias) if embedding else []
 
 
-def _rows(matrix: "Tensor", bias: "Tensor | None") -> list[Sum]:
+def _rows(matrix: "Tensor", bias: "Tensor | None") -> list[Row]:
     biases = fractions(matrix.new_zeros(len(matrix)) if bias is None else bias)
-    return [Sum(fractions(row), constant) for row, constant in zip(matrix, biases, strict=True)]
+    return [Row(fractions(row), constant) for row, constant in zip(matrix, biases, strict=True)]

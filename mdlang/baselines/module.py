@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from mdlang.baselines.wiring import fractions, weight_of
+from mdlang.baselines.cells import fractions, weight_of
 from mdlang.errors import InputError
 from mdlang.network import Activation, Network, Reading, Weight
 

@@ -1,1 +1,1 @@
-"""The one builder of plain units."""
+"""Plain units by name: their one builder, their ranges, and rewrites that keep their meaning."""

@@ -1,26 +1,17 @@
-"""A network under construction, as equations by name."""
+"""The one builder of plain units."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import NamedTuple, TypeAlias
 
 from mdlang import limits
-from mdlang.names import RESERVED
-from mdlang.network import Activation, Edge, Header, Network, Role, Unit, Weight
+from mdlang.circuits.formulas import Formula as Formula
+from mdlang.circuits.formulas import Number as Number
+from mdlang.circuits.formulas import Source as Source
+from mdlang.circuits.formulas import Sum as Sum
+from mdlang.circuits.formulas import formula_of, fresh, network_of, nonzero
+from mdlang.network import Activation, Header, Network, Unit
 
-_LONGEST_WISH = 60
-
-
-class Source(NamedTuple):
-    name: str
-    recurrent: bool = False
-
-
-ONE = Source("")  # what a bias multiplies
-Number: TypeAlias = Fraction | int
-Sum: TypeAlias = dict[Source, Number]
+ONE = Source("")  # in a sum that is fed to a unit, its weight is the bias
 
 
 def added(*parts: tuple[Number, Mapping[Source, Number] | Source]) -> Sum:
@@ -29,48 +20,21 @@ def added(*parts: tuple[Number, Mapping[Source, Number] | Source]) -> Sum:
     for factor, part in parts:
         for source, weight in ({part: 1} if isinstance(part, Source) else part).items():
             total[source] = total.get(source, 0) + factor * weight
-    return {source: weight for source, weight in total.items() if weight}
-
-
-@dataclass
-class Formula:
-    """What a unit computes. The weight of `ONE` is its bias, in a product too."""
-
-    terms: Sum = field(default_factory=dict)
-    activation: Activation = "linear"
-    product: bool = False
-    role: Role = "unit"
-    symbol: str | None = None
-
-    @property
-    def is_sum(self) -> bool:
-        return self.activation == "linear" and not self.product
+    return nonzero(total)
 
 
 class Circuit:
     """Hidden units stay in the order of their adding. `reserved` names are never given out."""
 
     def __init__(self, units: Iterable[Unit] = (), reserved: Iterable[str] = ()) -> None:
-        self.formulas = {
-            unit.name: Formula(
-                {ONE: unit.bias.value} if unit.bias else {},
-                unit.activation,
-                unit.product,
-                unit.role,
-                unit.symbol,
-            )
-            for unit in units
-        }
+        self.formulas = {unit.name: formula_of(unit, {}) for unit in units}
         self._taken = {*self.formulas, *reserved}
         self._wished: Counter[str] = Counter()
         self._edges = 0
 
     def fresh(self, wish: str) -> str:
         """A name that no other unit has or will have."""
-        name = wish = wish[:_LONGEST_WISH]
-        while name in self._taken or name.lower() in RESERVED:
-            self._wished[wish] += 1
-            name = f"{wish}_{self._wished[wish] + 1}"
+        name = fresh(wish, self._taken, self._wished)
         self._taken.add(name)
         return name
 
@@ -89,10 +53,13 @@ class Circuit:
 
     def feed(self, name: str, terms: Mapping[Source, Number], factor: Number = 1) -> None:
         """Add terms to a sum, or factors to a product."""
-        own = self.formulas[name].terms
+        formula = self.formulas[name]
         for source, weight in terms.items():
-            self._edges += source not in own and source != ONE
-            own[source] = own.get(source, 0) + factor * weight
+            if source == ONE:
+                formula.bias += factor * weight
+            else:
+                self._edges += source not in formula.terms
+                formula.terms[source] = formula.terms.get(source, 0) + factor * weight
         limits.require_within(self._edges, limits.EDGES, "edges")
 
     def single(self, wish: str, terms: Sum) -> Source:
@@ -107,16 +74,4 @@ class Circuit:
         return self.add(wish, {left: 1, right: 1}, product=True)
 
     def network(self, header: Header) -> Network:
-        place = {name: index for index, name in enumerate(self.formulas)}
-        units, edges = [], []
-        for name, formula in self.formulas.items():
-            bias = Weight.of(number) if (number := formula.terms.get(ONE)) else None
-            units.append(
-                Unit(name, formula.role, formula.symbol, formula.activation, formula.product, bias)
-            )
-            edges += [
-                Edge(place[source.name], place[name], source.recurrent, Weight.of(weight))
-                for source, weight in formula.terms.items()
-                if weight and source != ONE
-            ]
-        return Network.build(units, edges, header)
+        return network_of(self.formulas, header)

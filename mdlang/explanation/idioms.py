@@ -1,10 +1,9 @@
 """Two units that a programmer would write as one `max`, `min` or `%`."""
 
 from collections import Counter
-from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from mdlang.explanation.rewriting.draft import Draft, Formula, Source, nonzero
+from mdlang.circuits.formulas import Formula, Formulas, Number, Source, nonzero
 
 
 class Idiom(NamedTuple):
@@ -16,10 +15,10 @@ class Idiom(NamedTuple):
     helper: str
 
 
-def idiom_of(name: str, draft: Draft, read: Counter[Source]) -> Idiom | None:
-    formula = draft[name]
+def idiom_of(name: str, formulas: Formulas, read: Counter[Source]) -> Idiom | None:
+    formula = formulas[name]
     for source, weight in formula.terms.items() if formula.is_sum else ():
-        helper = draft[source.name]
+        helper = formulas[source.name]
         is_private = read[source] == 1 and not read[Source(source.name, True)]
         if source.recurrent or not is_private or helper.role != "unit" or helper.product:
             continue
@@ -33,7 +32,7 @@ def idiom_of(name: str, draft: Draft, read: Counter[Source]) -> Idiom | None:
     return None
 
 
-def _plus(first: Formula, weight: Fraction, second: Formula) -> Formula:
+def _plus(first: Formula, weight: Number, second: Formula) -> Formula:
     terms = {
         source: first.terms.get(source, 0) + weight * second.terms.get(source, 0)
         for source in {**first.terms, **second.terms}

@@ -6,14 +6,14 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from mdlang.circuits.formulas import Formulas, Source, fan_out, network_of
+from mdlang.circuits.ranges import Range, common_grain, ranges
+from mdlang.circuits.tidying import can_scale
 from mdlang.config import tasks
 from mdlang.exact import Evaluator, ball
 from mdlang.explanation.automata import state_name
 from mdlang.explanation.guesses import Guess
 from mdlang.explanation.idioms import idiom_of
-from mdlang.explanation.rewriting.draft import Draft, Source, network_of, readings
-from mdlang.explanation.rewriting.ranges import Range, common_grain, ranges
-from mdlang.explanation.rewriting.tidying import can_scale
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Header
 
@@ -37,11 +37,11 @@ class Watched:
     """For each unit, its usual change on each input, and its values in each state of a guess."""
 
     def __init__(
-        self, draft: Draft, header: Header, alphabet: Alphabet, guess: Guess | None
+        self, formulas: Formulas, header: Header, alphabet: Alphabet, guess: Guess | None
     ) -> None:
         self.changes: dict[str, dict[str, float]] = defaultdict(dict)
         self.values: dict[str, dict[Hashable, list[float]]] = defaultdict(lambda: defaultdict(list))
-        network = network_of(draft, header)
+        network = network_of(formulas, header)
         if guess is None or len(network.edges) > _MOST_EDGES_WATCHED:
             return
         evaluator, vectors = Evaluator(network), alphabet.vectors_for(network)
@@ -64,35 +64,35 @@ class Watched:
                 self.changes[name][network.units[vectors[token].index(1)].name] = change
 
 
-def _counts(draft: Draft, name: str) -> bool:
-    formula = draft[name]
+def _counts(formulas: Formulas, name: str) -> bool:
+    formula = formulas[name]
     return not formula.product and formula.terms.get(Source(name, True)) == 1
 
 
 def scales(
-    draft: Draft, fed: Mapping[str, Range], watched: Watched, every: bool
+    formulas: Formulas, fed: Mapping[str, Range], watched: Watched, every: bool
 ) -> dict[str, Fraction]:
     """Factors that make counters, or `every` unit, go in whole steps, and mostly upwards."""
-    read, factors = readings(draft), {}
-    names = [name for name, formula in draft.items() if can_scale(formula, Fraction(1))]
+    read, factors = fan_out(formulas), {}
+    names = [name for name, formula in formulas.items() if can_scale(formula, Fraction(1))]
     names = [name for name in names if every or read[Source(name, True)]]
-    known = ranges(draft, fed) if names else {}
+    known = ranges(formulas, fed) if names else {}
     for name in names:
-        formula, grain = draft[name], known[Source(name)].grain
-        if grain is None and _counts(draft, name):
+        formula, grain = formulas[name], known[Source(name)].grain
+        if grain is None and _counts(formulas, name):
             grain = common_grain(map(_rational, watched.changes[name].values()))
         factor = 1 / grain if grain and grain.denominator <= _FINEST_STEP else Fraction(1)
         total = sum(map(sum, watched.values[name].values()))
-        if can_scale(formula, -factor) and (total < 0 or _mostly_subtracts(draft, name, total)):
+        if can_scale(formula, -factor) and (total < 0 or _mostly_subtracts(formulas, name, total)):
             factor = -factor
         if factor != 1:
             factors[name] = factor
     return factors
 
 
-def _mostly_subtracts(draft: Draft, name: str, total: float) -> bool:
-    weights = [weight for source, weight in draft[name].terms.items() if source.name != name]
-    return not total and bool(weights) and max(weights) < 0 and draft[name].bias <= 0
+def _mostly_subtracts(formulas: Formulas, name: str, total: float) -> bool:
+    weights = [weight for source, weight in formulas[name].terms.items() if source.name != name]
+    return not total and bool(weights) and max(weights) < 0 and formulas[name].bias <= 0
 
 
 def _rational(change: float) -> Fraction | None:
@@ -100,16 +100,16 @@ def _rational(change: float) -> Fraction | None:
     return near if abs(near - abs(change)) < 1e-8 else None
 
 
-def name_for(name: str, draft: Draft, watched: Watched, guess: Guess | None) -> str:
-    formula = draft[name]
+def name_for(name: str, formulas: Formulas, watched: Watched, guess: Guess | None) -> str:
+    formula = formulas[name]
     sources = [source for source in formula.terms if source.name != name]
-    inputs = [source.name for source in sources if draft[source.name].role == "input"]
-    is_remembered = any(Source(name, True) in each.terms for each in draft.values())
+    inputs = [source.name for source in sources if formulas[source.name].role == "input"]
+    is_remembered = any(Source(name, True) in each.terms for each in formulas.values())
     if not formula.terms:
         return "started" if is_remembered and formula.is_sum and formula.bias == 1 else "constant"
-    if idiom := idiom_of(name, draft, readings(draft)):
+    if idiom := idiom_of(name, formulas, fan_out(formulas)):
         return {"max": "highest", "min": "lowest", "%": "remainder"}[idiom.operator]
-    if _counts(draft, name) and formula.activation in ("linear", "relu"):
+    if _counts(formulas, name) and formula.activation in ("linear", "relu"):
         if guess and guess.kind == "dyck":
             return "depth"
         return _counter_name(watched.changes[name], formula.activation == "relu", bool(guess))

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from mdlang.circuits.ranges import Range, ranges_of_inputs, spanning
 from mdlang.config import tasks
 from mdlang.config.problem import Problem
 from mdlang.exact import PRECISIONS, Evaluator, Real, ball, precision
 from mdlang.explanation.judging import Judge
 from mdlang.explanation.program import program_text
-from mdlang.explanation.rewriting.ranges import Range, spanning
-from mdlang.explanation.simplifying import alphabet_of, ranges_of_inputs, simplified
+from mdlang.explanation.simplifying import alphabet_of, simplified
 from mdlang.interface.alphabet import Alphabet, Vector
 from mdlang.network import Network
 from mdlang.verifier import Verdict
@@ -49,13 +49,14 @@ class Program(NamedTuple):
 
 def program_of(network: Network, problem: Problem, deadline: Deadline) -> Program:
     alphabet = alphabet_of(network, problem)
-    vectors, fed = alphabet.vectors_for(network), ranges_of_inputs(network, alphabet)
+    vectors, every = alphabet.vectors_for(network), None
     if alphabet.feed == "numbers":
         is_whole = all(number.denominator == 1 for vector in vectors for number in vector)
         is_bits = vectors and all(number in (0, 1) for vector in vectors for number in vector)
-        fed = [spanning([0, 1]) if is_bits else _WHOLE] * len(fed) if is_whole else fed
-        vectors = vectors or _small_steps(len(fed))
-    plain = simplified(network, problem, None, 0, fed)
+        if is_whole:
+            every = spanning([0, 1]) if is_bits else _WHOLE
+        vectors = vectors or _small_steps(len(network.inputs))
+    plain = simplified(network, problem, None, 0, every)
     inputs = [unit.name for unit in plain.network.units if unit.role == "input"]
     names, symbols = [",".join(map(str, vector)) for vector in vectors], None
     steps: Sequence[object] = [vector if len(vector) > 1 else vector[0] for vector in vectors]
@@ -65,7 +66,8 @@ def program_of(network: Network, problem: Problem, deadline: Deadline) -> Progra
             symbols = {inputs[v.index(1)]: s for v, s in zip(vectors, names, strict=True)}
             steps = names
     rounded = not alphabet.decimals
-    text, rounds = program_text(plain.draft, dict(zip(inputs, fed, strict=True)), symbols, rounded)
+    fed = dict.fromkeys(inputs, every) if every else ranges_of_inputs(plain.network, alphabet)
+    text, rounds = program_text(plain.formulas, fed, symbols, rounded)
     agrees = _comparison(network, text, vectors, steps, rounded)
     tried = _spread(len(vectors))
     bound = min(int(math.log(_SEQUENCES_TRIED, max(len(tried), 2))), _LONGEST_TRIED)

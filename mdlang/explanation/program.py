@@ -10,9 +10,9 @@ from dataclasses import replace
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
+from mdlang.circuits.formulas import Formula, Formulas, Source, fan_out, fresh
+from mdlang.circuits.ranges import Range, argument, ranges
 from mdlang.explanation.idioms import Idiom, idiom_of
-from mdlang.explanation.rewriting.draft import Draft, Formula, Source, fresh, readings
-from mdlang.explanation.rewriting.ranges import Range, argument, ranges
 from mdlang.language.equations import signed_sum
 
 _OWN_NAMES = ("run", "steps", "symbol", "Fraction", "tanh", "sigmoid", "nearest")
@@ -21,50 +21,50 @@ _SIGMOID = "def sigmoid(x):\n    return (1 + tanh(x / 2)) / 2"
 
 
 def program_text(
-    draft: Draft, fed: Mapping[str, Range], symbols: Mapping[str, str] | None, rounded: bool
+    formulas: Formulas, fed: Mapping[str, Range], symbols: Mapping[str, str] | None, rounded: bool
 ) -> tuple[str, bool]:
     """`run(steps)` yields the outputs. With `symbols`, a step is that of an input, not numbers.
 
     It also gives whether some output that is to be `rounded` needed that.
     """
-    writer = _Writer(draft, fed, rounded)
+    writer = _Writer(formulas, fed, rounded)
     return writer.text(symbols), writer.rounds
 
 
 class _Writer:
-    def __init__(self, draft: Draft, fed: Mapping[str, Range], rounded: bool) -> None:
+    def __init__(self, formulas: Formulas, fed: Mapping[str, Range], rounded: bool) -> None:
         self.rounded = rounded
-        self.known = ranges(draft, fed)
+        self.known = ranges(formulas, fed)
         self.idioms: dict[str, Idiom] = {}
-        self.draft = draft = self._with_idioms(draft)
-        self.read = readings(draft)
-        self.inexact = any(f.activation in ("sigmoid", "tanh") for f in draft.values())
+        self.formulas = formulas = self._with_idioms(formulas)
+        self.read = fan_out(formulas)
+        self.inexact = any(f.activation in ("sigmoid", "tanh") for f in formulas.values())
         self.needs_fractions = self.needs_nearest = self.rounds = False
         self.order = self._order()
         place = {name: n for n, name in enumerate(self.order)}
         # A variable still holds the step before until it is assigned; later readers need a copy.
         self.copied = [
             name
-            for name in draft
+            for name in formulas
             if any(
                 Source(name, True) in formula.terms and place.get(name, -1) < place[reader]
-                for reader, formula in draft.items()
+                for reader, formula in formulas.items()
             )
         ]
         taken = {*_OWN_NAMES, *keyword.kwlist, "__debug__", "int", "max", "abs", "dict"}
         self.names: dict[Source, str] = {}
-        for source in [*map(Source, draft), *(Source(name, True) for name in self.copied)]:
+        for source in [*map(Source, formulas), *(Source(name, True) for name in self.copied)]:
             wish = unicodedata.normalize("NFKC", "last_" * source.recurrent + source.name)
             wish = wish if wish.isidentifier() else "value"
             is_taken = wish in taken or hasattr(builtins, wish)
             self.names[source] = fresh(wish + "_" * is_taken, taken)
             taken.add(self.names[source])
 
-    def _with_idioms(self, draft: Draft) -> Draft:
+    def _with_idioms(self, formulas: Formulas) -> Formulas:
         """The formula of a unit that is an idiom is left only to say what the unit reads."""
-        read, rest = readings(draft), dict(draft)
-        for name, formula in draft.items():
-            if idiom := idiom_of(name, draft, read):
+        read, rest = fan_out(formulas), dict(formulas)
+        for name, formula in formulas.items():
+            if idiom := idiom_of(name, formulas, read):
                 self.idioms[name] = idiom
                 rest[name] = replace(formula, terms={**idiom.first.terms, **idiom.second.terms})
                 del rest[idiom.helper]
@@ -72,7 +72,7 @@ class _Writer:
 
     def _order(self) -> list[str]:
         """A unit that reads `prev(h)` comes before h, where the forward edges let it."""
-        computed = {name: f for name, f in self.draft.items() if f.role != "input"}
+        computed = {name: f for name, f in self.formulas.items() if f.role != "input"}
         needs = {
             name: [s.name for s in f.terms if not s.recurrent and s.name in computed]
             for name, f in computed.items()
@@ -89,9 +89,9 @@ class _Writer:
         return sorted(order, key=lambda name: computed[name].role == "output")
 
     def text(self, symbols: Mapping[str, str] | None) -> str:
-        remembered = [name for name in self.draft if self.read[Source(name, True)]]
+        remembered = [name for name in self.formulas if self.read[Source(name, True)]]
         state = [self.names[Source(name, name in self.copied)] for name in remembered]
-        inputs = [name for name, formula in self.draft.items() if formula.role == "input"]
+        inputs = [name for name, formula in self.formulas.items() if formula.role == "input"]
         step = "symbol" if symbols else ", ".join(self.names[Source(name)] for name in inputs)
         body = [
             f"{self.names[Source(name)]} = int(symbol == {symbols[name]!r})"
@@ -104,29 +104,29 @@ class _Writer:
         function = "\n    ".join(["def run(steps):", *lines])
         imports = ["from fractions import Fraction"] * self.needs_fractions
         imports += ["from math import tanh"] * self.inexact
-        has_sigmoid = any(f.activation == "sigmoid" for f in self.draft.values())
+        has_sigmoid = any(f.activation == "sigmoid" for f in self.formulas.values())
         helpers = [_SIGMOID * has_sigmoid, _NEAREST * self.needs_nearest]
         return "\n\n".join(filter(None, ["\n".join(imports), *helpers, function]))
 
     def _body(self) -> Iterator[str]:
         for name in self.order:
-            if self.draft[name].role == "unit":
+            if self.formulas[name].role == "unit":
                 yield f"{self.names[Source(name)]} = {_trimmed(self._unit(name))}"
-        outputs = [name for name, formula in self.draft.items() if formula.role == "output"]
+        outputs = [name for name, formula in self.formulas.items() if formula.role == "output"]
         yield "yield " + ", ".join(_trimmed(self._answer(name)) for name in outputs)
         for name in self.copied:
             yield f"{self.names[Source(name, True)]} = {self.names[Source(name)]}"
 
     def _unit(self, name: str) -> str:
         if not (idiom := self.idioms.get(name)):
-            return self._value(_own_first(self.draft[name], name))
+            return self._value(_own_first(self.formulas[name], name))
         first, second = self._value(idiom.first), self._value(idiom.second)
         if idiom.operator == "%":
             return f"{_grouped(first)} % {_grouped(second)}"
         return f"{idiom.operator}({first}, {second})"
 
     def _answer(self, name: str) -> str:
-        formula = self.draft[name]
+        formula = self.formulas[name]
         if not self.rounded or self.known[Source(name)].whole:
             return self._unit(name)
         self.rounds = True

@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from mdlang import limits
+from mdlang.circuits.formulas import Formulas, formulas_of, in_order, network_of, ordered, renamed
+from mdlang.circuits.ranges import Range, ranges_of_inputs
+from mdlang.circuits.tidying import scaled, tidied
 from mdlang.codes import model_bits, widened
 from mdlang.config.problem import Problem
 from mdlang.config.reader import TaskLike, resolve
@@ -14,9 +16,6 @@ from mdlang.errors import InputError
 from mdlang.explanation.behaviour import Behaviour
 from mdlang.explanation.guesses import Guess, guesses, usual_tolerance
 from mdlang.explanation.naming import Watched, identifier, name_for, scales
-from mdlang.explanation.rewriting.draft import Draft, draft_of, in_order, network_of, renamed
-from mdlang.explanation.rewriting.ranges import ANYTHING, Range, spanning
-from mdlang.explanation.rewriting.tidying import scaled, tidied
 from mdlang.explanation.words.accounts import Told, UnitAccount, accounts, has_own_corpus
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import alphabet_for
@@ -34,7 +33,7 @@ _EVOLVED_NAME = re.compile(r"[hcu][0-9]+_*")
 @dataclass(frozen=True)
 class Simplified:
     network: Network
-    draft: Draft
+    formulas: Formulas
     units: tuple[UnitAccount, ...]
 
 
@@ -74,54 +73,48 @@ def reads_words(alphabet: Alphabet) -> bool:
     return alphabet.predicts and len(alphabet.tokens) > _MOST_FORMAL_TOKENS
 
 
-def ranges_of_inputs(network: Network, alphabet: Alphabet) -> list[Range]:
-    if alphabet.feed == "numbers":
-        return [ANYTHING] * len(network.inputs)
-    return [spanning({0, *column}) for column in zip(*alphabet.vectors_for(network), strict=True)]
-
-
 def simplified(
     network: Network,
     problem: Problem,
     guess: Guess | None,
     steps: int,
-    input_ranges: Sequence[Range] | None = None,
+    input_range: Range | None = None,
 ) -> Simplified:
     """The units of a network on words are described, on about `steps` steps."""
     alphabet, header = alphabet_of(network, problem), network.header
     network = _named_for_symbols(network)
-    names = [unit.name for unit in network.units if unit.role == "input"]
-    fed = dict(zip(names, input_ranges or ranges_of_inputs(network, alphabet), strict=True))
-    split = draft_of(network)
+    fed = ranges_of_inputs(network, alphabet)
+    fed = dict.fromkeys(fed, input_range) if input_range else fed
+    split = formulas_of(network)
     chosen = {unit.name for unit in network.units if not _EVOLVED_NAME.fullmatch(unit.name)}
     nameless = {name for name, f in split.items() if f.role == "unit" and name not in chosen}
-    draft = tidied(split, fed, nameless)
-    factors = scales(draft, fed, Watched(draft, header, alphabet, guess), alphabet.numeric)
+    formulas = tidied(split, fed, nameless)
+    factors = scales(formulas, fed, Watched(formulas, header, alphabet, guess), alphabet.numeric)
     if factors:
-        draft = tidied(scaled(draft, factors), fed, nameless)
-    if not _can_be_written(draft):
-        draft = split
+        formulas = tidied(scaled(formulas, factors), fed, nameless)
+    if not _can_be_written(formulas):
+        formulas = split
     described: list[Told] = []
     is_vague = guess is None or guess.allows_anything
     is_wordy = reads_words(alphabet) or (is_vague and has_own_corpus(problem) and alphabet.predicts)
     if is_wordy and not (guess and guess.pattern) and len(network.edges) <= _MOST_EDGES_DESCRIBED:
-        described = accounts(draft, header, problem, alphabet, steps)
-        draft = scaled(
-            draft, {each.account.name: Fraction(-1) for each in described if each.negated}
+        described = accounts(formulas, header, problem, alphabet, steps)
+        formulas = scaled(
+            formulas, {each.account.name: Fraction(-1) for each in described if each.negated}
         )
-    watched = Watched(draft, header, alphabet, guess)
+    watched = Watched(formulas, header, alphabet, guess)
     wishes = {each.name: identifier(wish) for wish, _, each in described if wish}
     wishes = {
         name: wish
         for name, wish in wishes.items()
         if name in nameless and not wish.endswith("after")
     }
-    if len(draft) <= limits.SEARCH_UNITS:
-        left = [name for name in in_order(draft) if name in nameless and name not in wishes]
-        wishes |= {name: name_for(name, draft, watched, guess) for name in left}
-    named = renamed(draft, wishes)
-    new_name = dict(zip(draft, named, strict=True))
-    plain = network_of(named, header)
+    if len(formulas) <= limits.SEARCH_UNITS:
+        left = [name for name in in_order(formulas) if name in nameless and name not in wishes]
+        wishes |= {name: name_for(name, formulas, watched, guess) for name in left}
+    named = renamed(formulas, wishes)
+    new_name = dict(zip(formulas, named, strict=True))
+    plain = network_of(ordered(named), header)
     if header.code:
         plain = replace(plain, header=replace(header, code=_code_for(plain, header.code)))
     return Simplified(
@@ -138,8 +131,8 @@ def _named_for_symbols(network: Network) -> Network:
     return replace(network, units=tuple(units))
 
 
-def _can_be_written(draft: Draft) -> bool:
-    numbers: list[Fraction] = [n for f in draft.values() for n in (f.bias, *f.terms.values())]
+def _can_be_written(formulas: Formulas) -> bool:
+    numbers = [n for f in formulas.values() for n in (f.bias, *f.terms.values())]
     too_long = 10**limits.WEIGHT_DIGITS
     return all(abs(n.numerator) < too_long and n.denominator < too_long for n in numbers)
 

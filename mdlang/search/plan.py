@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mdlang import limits
+from mdlang.circuits.idle import without_idle_activations
 from mdlang.codes import check_code, model_bits
 from mdlang.compiler.smooth import SMOOTH
 from mdlang.config.search import SearchSettings
@@ -19,7 +20,6 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Classes, Code, Header, Network, Reading, TaskLine
 from mdlang.search.class_names import with_named_classes
 from mdlang.search.genes import Genes, to_genes, to_network
-from mdlang.search.idle import without_idle_activations
 from mdlang.search.state import Found
 
 Made = TypeVar("Made")

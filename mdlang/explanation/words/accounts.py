@@ -8,9 +8,9 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from mdlang.circuits.formulas import Formulas, network_of
+from mdlang.circuits.tidying import can_scale
 from mdlang.config.problem import Problem
-from mdlang.explanation.rewriting.draft import Draft, network_of
-from mdlang.explanation.rewriting.tidying import can_scale
 from mdlang.explanation.words.harmony import harmony_of
 from mdlang.explanation.words.holding import Holder, Word
 from mdlang.explanation.words.measuring import LONGEST_MEMORY, Experiments, Measures
@@ -76,24 +76,24 @@ class Told(NamedTuple):
 
 
 def accounts(
-    draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, steps: int
+    formulas: Formulas, header: Header, problem: Problem, alphabet: Alphabet, steps: int
 ) -> list[Told]:
     """Those that save most come first. About `steps` steps are run."""
-    units = [name for name, formula in draft.items() if formula.role == "unit"]
-    units = sorted(units, key=lambda name: draft[name].is_sum)[:MOST_UNITS]
+    units = [name for name, formula in formulas.items() if formula.role == "unit"]
+    units = sorted(units, key=lambda name: formulas[name].is_sum)[:MOST_UNITS]
     if not units or not steps:
         return []
     each = steps // (2 * len(units))
     count = min(max(each // 4, _LEAST_WORDS), _MOST_WORDS)
-    pool, total = _sample(draft, header, problem, alphabet, count)
+    pool, total = _sample(formulas, header, problem, alphabet, count)
     taken = bisect_left(list(accumulate(len(word) + 1 for word in pool)), each) + 1
-    experiments = Experiments(Holder(draft, header, alphabet.tokens, units), pool[:taken], pool)
+    experiments = Experiments(Holder(formulas, header, alphabet.tokens, units), pool[:taken], pool)
     features = problem.features.values(alphabet.tokens) if problem.features else {}
     wording, told = Wording(alphabet.tokens, features), []
     for number, name in enumerate(units):
         measures = experiments.measure(number)
         # A unit reads best if what moves it most raises it.
-        negated = measures.falls_most and can_scale(draft[name], Fraction(-1))
+        negated = measures.falls_most and can_scale(formulas[name], Fraction(-1))
         teller = _Teller(measures.negated() if negated else measures, alphabet, wording)
         wish, account = teller.account(name, total)
         told.append(Told(wish, negated, account))
@@ -105,7 +105,7 @@ def has_own_corpus(problem: Problem) -> bool:
 
 
 def _sample(
-    draft: Draft, header: Header, problem: Problem, alphabet: Alphabet, count: int
+    formulas: Formulas, header: Header, problem: Problem, alphabet: Alphabet, count: int
 ) -> tuple[list[Word], float | None]:
     """Words of the corpus, and how many it has; without one, words that the network makes up."""
     total: float | None = None
@@ -115,7 +115,7 @@ def _sample(
         inputs = [e.tokens for e in random.Random(0).choices(examples, weights, k=count)]
         total = sum(weights)
     else:
-        drawn = Runner(network_of(draft, header)).draw(_LEAST_WORDS, "", 0, _LONGEST_WORD // 2)
+        drawn = Runner(network_of(formulas, header)).draw(_LEAST_WORDS, "", 0, _LONGEST_WORD // 2)
         inputs = [read_input(each.text, alphabet) for each in drawn]
     return [tokens[1 : _LONGEST_WORD + 1] for tokens in inputs], total
 

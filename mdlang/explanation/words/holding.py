@@ -1,19 +1,17 @@
 """A network in which any one hidden unit can be held at a value, compiled once."""
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from mdlang.circuits.formulas import Formula, Formulas, Source, Sum, network_of
 from mdlang.compiler import CompiledNetwork, read_outputs
 from mdlang.compiler.readings import Floats
-from mdlang.explanation.rewriting.draft import Draft, Formula, Source, network_of
 from mdlang.network import Header
 
 Word = tuple[int, ...]  # its tokens, after the opening #
 _LEAST_CHANCE = 2.0**-30  # so that one impossible word does not hide all else
-_ONE = Fraction(1)
 
 
 class Run(NamedTuple):
@@ -27,9 +25,9 @@ class Run(NamedTuple):
 
 class Holder:
     def __init__(
-        self, draft: Draft, header: Header, symbols: Sequence[str], units: Sequence[str]
+        self, formulas: Formulas, header: Header, symbols: Sequence[str], units: Sequence[str]
     ) -> None:
-        self._network = network = network_of(_gated(draft, units), header)
+        self._network = network = network_of(_gated(formulas, units), header)
         place = {unit.name: index for index, unit in enumerate(network.units)}
         self._symbols = len(symbols)
         self._free = np.zeros((len(symbols), len(network.inputs)))
@@ -68,17 +66,17 @@ class Holder:
         return Run(chances, values, starts, bits)
 
 
-def _gated(draft: Draft, units: Sequence[str]) -> Draft:
+def _gated(formulas: Formulas, units: Sequence[str]) -> Formulas:
     """Each unit becomes `own * goes + held`. No name of a user's has a space in it."""
 
-    def both(first: str, second: str) -> Mapping[Source, Fraction]:
-        return {Source(first): _ONE, Source(second): _ONE}
+    def both(first: str, second: str) -> Sum:
+        return {Source(first): 1, Source(second): 1}
 
-    gated = dict(draft)
+    gated = dict(formulas)
     for name in units:
         own, goes, held, kept = (f"{name} {part}" for part in ("own", "goes", "held", "kept"))
-        gated[goes], gated[held] = Formula("input", f"\0{goes}"), Formula("input", f"\0{held}")
-        gated[own] = draft[name]
+        gated[goes], gated[held] = (Formula(role="input", symbol=f"\0{n}") for n in (goes, held))
+        gated[own] = formulas[name]
         gated[kept] = Formula(product=True, terms=both(own, goes))
         gated[name] = Formula(terms=both(kept, held))
     return gated

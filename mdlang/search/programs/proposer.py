@@ -13,9 +13,9 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.network import ACTIVATIONS, BOUNDARY, Header, Network, Reading
 from mdlang.search.plan import Plan, Prior
 from mdlang.search.programs.induction import Attempt, Formula, Induction
+from mdlang.search.programs.lowering import network_of
 from mdlang.search.programs.signals import ONE, Signal, apply, size, total
 from mdlang.search.programs.traces import Steps, Trace
-from mdlang.search.programs.wiring import network_of
 
 _ATTEMPTS = (
     Attempt(feedback=False, tallies=False, rounds=0),

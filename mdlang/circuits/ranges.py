@@ -9,9 +9,10 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from mdlang.circuits.formulas import Formula, Formulas, Number, Source, in_order
 from mdlang.exact import ACTIVATE
-from mdlang.explanation.rewriting.draft import Draft, Formula, Source, in_order
-from mdlang.network import Activation
+from mdlang.interface.alphabet import Alphabet
+from mdlang.network import Activation, Network
 
 End: TypeAlias = Fraction | float  # a float is infinite
 _ZERO, _ONE = Fraction(0), Fraction(1)
@@ -43,11 +44,12 @@ class Range(NamedTuple):
 ANYTHING = Range(-math.inf, math.inf, None)
 
 
-def exactly(value: Fraction) -> Range:
+def exactly(number: Number) -> Range:
+    value = Fraction(number)
     return Range(value, value, abs(value))
 
 
-def common_grain(grains: Iterable[Fraction | None]) -> Fraction | None:
+def common_grain(grains: Iterable[Number | None]) -> Fraction | None:
     """The greatest number of which all are whole multiples."""
     common = _ZERO
     for grain in grains:
@@ -63,23 +65,32 @@ def spanning(values: Iterable[Fraction | int]) -> Range:
     return Range(min(every), max(every), common_grain(map(abs, every)))
 
 
-def activated(activation: Activation, x: Fraction) -> Fraction | None:
+def ranges_of_inputs(network: Network, alphabet: Alphabet) -> dict[str, Range]:
+    """By the inputs' names. A corpus holds only some of the numbers that may be fed."""
+    names = [unit.name for unit in network.units if unit.role == "input"]
+    if alphabet.feed == "numbers":
+        return dict.fromkeys(names, ANYTHING)
+    columns = zip(*alphabet.vectors_for(network), strict=True)
+    return {name: spanning({0, *column}) for name, column in zip(names, columns, strict=True)}
+
+
+def activated(activation: Activation, x: Number) -> Fraction | None:
     """None where the value is irrational."""
     value = ACTIVATE[activation](fmpq(x.numerator, x.denominator))
     return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else None
 
 
-def ranges(draft: Draft, fed: Mapping[str, Range]) -> dict[Source, Range]:
+def ranges(formulas: Formulas, fed: Mapping[str, Range]) -> dict[Source, Range]:
     """Of each unit's value, and of its `prev`. `fed` has those of the inputs."""
-    order = in_order(draft)
-    known = {Source(name, True): exactly(_ZERO) for name in draft}
+    order = in_order(formulas)
+    known = {Source(name, True): exactly(_ZERO) for name in formulas}
     changes: Counter[str] = Counter()
-    remembered = {s.name for formula in draft.values() for s in formula.terms if s.recurrent}
+    remembered = {s.name for formula in formulas.values() for s in formula.terms if s.recurrent}
     for round_number in range(_MOST_ROUNDS + 1):
         if round_number == _MOST_ROUNDS:
             known = dict.fromkeys(known, ANYTHING)
         for name in order:
-            formula = draft[name]
+            formula = formulas[name]
             known[Source(name)] = fed[name] if formula.role == "input" else _value(formula, known)
         before = changes.total()
         for name in remembered:
@@ -97,6 +108,7 @@ def ranges(draft: Draft, fed: Mapping[str, Range]) -> dict[Source, Range]:
 
 def argument(formula: Formula, known: Mapping[Source, Range]) -> Range:
     """Of what the activation is applied to."""
+    parts: list[tuple[Number, Range]]
     if formula.product and formula.terms:
         factors = (_times(_short(exactly(w)), known[source]) for source, w in formula.terms.items())
         parts = [(_ONE, reduce(lambda x, y: _short(_times(x, y)), factors))]
@@ -107,14 +119,14 @@ def argument(formula: Formula, known: Mapping[Source, Range]) -> Range:
     high = _total(formula.bias, [(w, end) for w, _, end in ends], math.inf)
     if any(x.grain is None for _, x in parts):
         return _short(Range(low, high, None))
-    grains = (abs(w) * x.grain for w, x in parts if x.grain)
-    return _short(Range(low, high, common_grain([abs(formula.bias), *grains])))
+    grains = (abs(w * x.grain) for w, x in parts if x.grain)
+    return _short(Range(low, high, common_grain([abs(Fraction(formula.bias)), *grains])))
 
 
-def _total(bias: Fraction, terms: list[tuple[Fraction, End]], unbounded: float) -> End:
+def _total(bias: Number, terms: list[tuple[Number, End]], unbounded: float) -> End:
     if any(isinstance(end, float) for _, end in terms):
         return unbounded
-    return sum((weight * end for weight, end in terms if end), bias)
+    return sum((weight * end for weight, end in terms if end), Fraction(bias))
 
 
 def _value(formula: Formula, known: Mapping[Source, Range]) -> Range:

@@ -6,44 +6,48 @@ from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from mdlang.explanation.rewriting.draft import (
-    Draft,
+from mdlang.circuits.formulas import (
     Formula,
+    Formulas,
+    Number,
     Source,
+    Sum,
     alive,
+    fan_out,
     in_order,
     nonzero,
-    readings,
 )
-from mdlang.explanation.rewriting.ranges import Range, activated, argument, changes_nothing, ranges
+from mdlang.circuits.ranges import Range, activated, argument, changes_nothing, ranges
 
 _MOST_PASSES = 12
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
-def tidied(draft: Draft, fed: Mapping[str, Range], nameless: Collection[str]) -> Draft:
+def tidied(formulas: Formulas, fed: Mapping[str, Range], nameless: Collection[str]) -> Formulas:
     """A sum that has one reader is merged into it only if it is among the `nameless`."""
     for _ in range(_MOST_PASSES):
-        before = draft = alive(draft)
-        draft = alive(_Pass(draft, fed, nameless).run())
-        if draft == before:
+        before = formulas = alive(formulas)
+        formulas = alive(_Pass(formulas, fed, nameless).run())
+        if formulas == before:
             break
-    return draft
+    return formulas
 
 
 class _Pass:
     """Each rewrite keeps every unit's value, so what is known of the values stays true."""
 
-    def __init__(self, draft: Draft, fed: Mapping[str, Range], nameless: Collection[str]) -> None:
-        self.draft = dict(draft)
-        self.known = ranges(draft, fed)
-        self.readers = readings(draft)
+    def __init__(
+        self, formulas: Formulas, fed: Mapping[str, Range], nameless: Collection[str]
+    ) -> None:
+        self.formulas = dict(formulas)
+        self.known = ranges(formulas, fed)
+        self.readers = fan_out(formulas)
         self.nameless = nameless
 
-    def run(self) -> Draft:
+    def run(self) -> Formulas:
         twins: dict[Hashable, str] = {}
-        for name in in_order(self.draft):
-            formula = self.draft[name]
+        for name in in_order(self.formulas):
+            formula = self.formulas[name]
             if formula.role == "input":
                 continue
             formula = self._product(formula) if formula.product else self._sum(formula)
@@ -53,8 +57,8 @@ class _Pass:
                 key = formula.activation, formula.product, terms, formula.bias
                 if twins.setdefault(key, name) != name:
                     formula = formula.as_sum({Source(twins[key]): _ONE}, _ZERO)
-            self.draft[name] = formula
-        return self.draft
+            self.formulas[name] = formula
+        return self.formulas
 
     @staticmethod
     def _is_alias(formula: Formula) -> bool:
@@ -63,12 +67,12 @@ class _Pass:
     def _has_one_reader(self, name: str) -> bool:
         return self.readers[Source(name)] + self.readers[Source(name, True)] == 1
 
-    def _spelt_out(self, source: Source) -> tuple[Mapping[Source, Fraction], Fraction]:
+    def _spelt_out(self, source: Source) -> tuple[Mapping[Source, Number], Number]:
         """The terms and bias to write in place of a source: itself, unless those are plainer."""
         itself = {source: _ONE}, _ZERO
         if (constant := self.known[source].constant) is not None:
             return {}, constant
-        f = self.draft[source.name]
+        f = self.formulas[source.name]
         if f.role != "unit" or not f.is_sum or any(s.name == source.name for s in f.terms):
             return itself
         is_spare = source.name in self.nameless and self._has_one_reader(source.name)
@@ -84,7 +88,7 @@ class _Pass:
         return earlier, _ZERO
 
     def _sum(self, formula: Formula) -> Formula:
-        terms: defaultdict[Source, Fraction] = defaultdict(Fraction)
+        terms: defaultdict[Source, Number] = defaultdict(int)
         bias = formula.bias
         for source, weight in formula.terms.items():
             parts, constant = self._spelt_out(source)
@@ -108,7 +112,7 @@ class _Pass:
                 factors.append(source)
         if not factors or not scale:
             return replace(formula, product=False, terms={}, bias=formula.bias + scale)
-        terms = dict.fromkeys(factors, _ONE) | {factors[0]: scale}
+        terms: Sum = dict.fromkeys(factors, 1) | {factors[0]: scale}
         return replace(formula, product=len(factors) > 1, terms=terms)
 
     def _lightened(self, formula: Formula, name: str) -> Formula:
@@ -129,7 +133,7 @@ class _Pass:
         """A unit that only copies another, which nothing else reads, computes it instead."""
         if self._is_alias(formula):
             ((source, weight),) = formula.terms.items()
-            copied = self.draft[source.name]
+            copied = self.formulas[source.name]
             is_spare = copied.role == "unit" and self._has_one_reader(source.name)
             if is_spare and weight == 1 and not source.recurrent and source.name in self.nameless:
                 return replace(copied, role=formula.role, symbol=formula.symbol)
@@ -146,11 +150,12 @@ def can_scale(formula: Formula, factor: Fraction) -> bool:
     return formula.role == "unit" and formula.activation in kinds
 
 
-def scaled(draft: Draft, factors: Mapping[str, Fraction]) -> Draft:
+def scaled(formulas: Formulas, factors: Mapping[str, Fraction]) -> Formulas:
     """Each of these units is multiplied by its factor, and its readers make up for that."""
     result = {}
-    for name, formula in draft.items():
-        own, terms = factors.get(name, _ONE), {}
+    for name, formula in formulas.items():
+        own = factors.get(name, _ONE)
+        terms: Sum = {}
         for place, (source, weight) in enumerate(formula.terms.items()):
             takes_it = not formula.product or place == 0
             terms[source] = weight * (own if takes_it else 1) / factors.get(source.name, _ONE)

@@ -1,1 +1,0 @@
-"""Rewrites of a network that keep what it says on every input."""
