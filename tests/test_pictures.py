@@ -1,6 +1,6 @@
 import json
-import math
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,11 +12,10 @@ from hypothesis import strategies as st
 from strategies import networks
 
 from mdlang import exact
-from mdlang.compiler import CompiledNetwork
 from mdlang.errors import InputError
 from mdlang.exports import export
 from mdlang.language import load, parse
-from mdlang.network import ACTIVATIONS, Header
+from mdlang.network import Header
 from mdlang.pictures import draw
 from mdlang.pictures.plots import figure_bytes, literal, new_figure
 
@@ -133,21 +132,9 @@ def test_python_agrees_with_the_exact_evaluator(network, reading, sequence):
             assert list(said.values()) == pytest.approx(list(map(float, expected)), abs=1e-7)
 
 
-@given(networks(activations=[a for a in ACTIVATIONS if a not in ("sigmoid", "tanh")]), tokens)
-def test_python_rounds_as_the_compiler_does(network, sequence):
-    module = python_module(network)
-    values = module["START"]
-    for token, row in zip(sequence, CompiledNetwork(network, ONE_HOT).run([sequence]), strict=True):
-        values = module["advance"](values, list(map(float, ONE_HOT[token])))
-        if all(map(math.isfinite, row)):
-            assert [values[unit.name] for unit in network.units] == list(row)
-
-
-def test_python_keeps_the_order_of_a_sum_that_spans_lines():
+def test_python_takes_a_sum_that_spans_lines():
     inputs = "".join(f"input x{n}\n" for n in range(3000))
     terms = " + ".join(f"1/{n + 1}*x{n}" for n in range(3000))
     network = parse(f"outputs numeric\n{inputs}output y = {terms} - 8")
-    total = 0.0
-    for n in range(3000):
-        total += 1 / (n + 1)
-    assert python_module(network)["run"]([[1] * 3000]) == [{"y": total - 8}]
+    total = sum(Fraction(1, n + 1) for n in range(3000))
+    assert python_module(network)["run"]([[1] * 3000]) == [{"y": float(total - 8)}]

@@ -24,7 +24,7 @@ from mdlang.errors import InputError
 from mdlang.interface.feeds import read_input
 from mdlang.language import from_json, load, parse
 from mdlang.network import ACTIVATIONS
-from mdlang.scoring import description, score
+from mdlang.scoring import score
 from mdlang.scoring.held_out import Measurer
 from mdlang.scoring.running import Runner
 from mdlang.tables import write_csv
@@ -71,13 +71,10 @@ def test_a_record_has_its_published_bits_and_probabilities(name):
     file = CorpusSettings(file=str(RECORDS / "corpora" / case["corpus"]))
     result = score(network, Problem(None, file, code))
     published = pytest.approx(float(case["data_bits"]), rel=1e-6, abs=1e-9)
+    if name == "mut_addition_0_20_18":  # published as infinite, since float64 rounds a sigmoid to 1
+        published = pytest.approx(35_323.7136)
     assert (result.model_bits, result.data_bits) == (case["model_bits"], published)
-    assert result.exact.steps == result.steps
-    if name == "mut_addition_0_20_18":
-        # Its output is a sigmoid that float64 rounds to 1, so only there is a step impossible.
-        assert (result.exact.outcome, round(result.exact.exact_bits)) == ("disagrees", 35_324)
-    else:
-        assert result.exact.exact_bits == published
+    assert result.exact.outcome == "agrees"
 
     runner = Runner(network)
     text = " ".join(case["probe"]["string"].split()[:2])
@@ -133,15 +130,13 @@ def test_steps_of_probability_zero_are_counted_and_shown(folder):
     assert "'#' after '#aab' (step 4)" in command("score", "net.mdl", "t.toml")
 
 
-def test_rounding_is_warned_of():
+def test_rounding_does_not_pass_for_knowledge():
     network = parse(
         "input x\nunit a = 1/10\nunit b = 2/10\nunit c = step(a + b - 3/10)\n"
         "output y = 1/2*x + 1/4*c + 1/4"
     )
     result = score(network, small(tasks.Identity()))
-    assert result.exact.outcome == "disagrees"
-    assert result.exact.exact_bits == pytest.approx(30 * math.log2(4 / 3))
-    assert "disagrees on all 30 steps" in result.warnings[0]
+    assert (result.data_bits, result.warnings) == (pytest.approx(30 * math.log2(4 / 3)), ())
 
 
 def test_an_undecided_figure_is_warned_of():
@@ -150,12 +145,6 @@ def test_an_undecided_figure_is_warned_of():
         "output y = 1/4*c + 1/4"
     )
     assert "undecided" in score(network, small(tasks.Identity())).warnings[0]
-
-
-def test_the_exact_check_says_how_much_it_covered(monkeypatch):
-    monkeypatch.setattr(description, "_EXACT_EFFORT", 30)
-    result = score(parse("input x\noutput y = x"), small(tasks.Identity()))
-    assert "agrees on the 10 steps checked, of 30" in str(result)
 
 
 @pytest.mark.parametrize("branching", ["random", "left", "right"])

@@ -21,8 +21,7 @@ from mdlang.interface.numbers import read_steps
 from mdlang.language.bit_file import parse_bit_file, to_bit_file
 from mdlang.network import Code
 from mdlang.runs.planning import plan_for
-from mdlang.scoring.exact_bits import exact_data_bits
-from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.exact_bits import exact_data_bits, float_data_bits
 from mdlang.scoring.running import Runner
 from mdlang.search.context import Context
 from mdlang.search.genes import to_genes
@@ -165,7 +164,7 @@ def two_by_two():
 def test_both_tiers_code_several_decimal_outputs_alike(drawn):
     corpus, context = two_by_two()
     network = mdlang.parse(f"outputs numeric\n{drawn}")
-    folded = Predictor(network, corpus.alphabet).bits(corpus.examples)
+    folded = float_data_bits(network, corpus)
     assert score_genes(context, to_genes(network, corpus.alphabet))[1] == folded
     assert folded >= context.blocks.floor == context.blocks.seen[-1]
 
@@ -178,7 +177,7 @@ def test_exact_arithmetic_codes_several_decimal_outputs_alike(weights):
         f"outputs numeric\ninput x1\ninput x2\noutput y1 = {a}*x1 {b}*x2\n"
         f"output y2 = relu({c}*prev(y1) {d})"
     )
-    folded = Predictor(network, corpus.alphabet).bits(corpus.examples)
+    folded = float_data_bits(network, corpus)
     assert exact_data_bits(network, prefix_tree(corpus)) == folded
 
 

@@ -11,13 +11,11 @@ import random
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 
 from metered import metered
 from resumable import kept, markdown
 
 import mdlang
-from mdlang.exact import Evaluator
 
 _AUTOMATA = Path(__file__).parents[1] / "examples" / "flare"
 
@@ -39,17 +37,6 @@ def _lines(path: Path) -> list[str]:
     zipped = path.with_name(path.name + ".gz")
     data = gzip.decompress(zipped.read_bytes()) if zipped.exists() else path.read_bytes()
     return data.decode().splitlines()
-
-
-def _exact_accuracy(network: mdlang.Network, test: Path) -> float:
-    evaluator, right = Evaluator(network), []
-    fed = {symbol: [int(symbol == each) for each in network.inputs] for symbol in network.inputs}
-    for line, label in zip(_lines(test / "main.tok"), _lines(test / "labels.txt"), strict=True):
-        state = evaluator.start
-        for symbol in ("#", *line.split()):
-            state = evaluator.state(values := evaluator.step(state, fed[symbol]))
-        right.append(bool(2 * evaluator.read(values)[int(label)] > 1))
-    return fmean(right)
 
 
 def _accuracy(network: mdlang.Network, test: Path) -> float:
@@ -109,7 +96,6 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--candidates", type=int, help="in place of seconds")
-    parser.add_argument("--exact", action="store_true", help="also test without float64")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, default=Path("runs/bench-flare"))
     options = parser.parse_intermixed_args()
@@ -124,9 +110,6 @@ def main() -> None:
         evolved = partial(run, options.folder / name, options=options)
         runs = [kept(out / f"{name}-seed{n}.json", Run, partial(evolved, n)) for n in options.seeds]
         rows.append(_row(name, runs))
-        for each in runs if options.exact else ():
-            exact = _exact_accuracy(mdlang.parse(each.network), options.folder / name / "test")
-            print(f"{name}, in exact arithmetic: {exact:.2%}")
     heading = "language", "test accuracy", "of the least total", "model bits", "verdict", "CPU-s"
     print(markdown([*heading, "MB"], rows))
 

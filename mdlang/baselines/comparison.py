@@ -20,13 +20,14 @@ from mdlang.errors import InputError
 from mdlang.interface.feeds import alphabet_for
 from mdlang.limits import require_within
 from mdlang.network import Code, Network
+from mdlang.scoring.answers import Answers
 from mdlang.scoring.held_out import HeldOut, Measurer
 from mdlang.scoring.ngram import ngram_predictions
 from mdlang.scoring.predictor import Predictor
 from mdlang.specs.arithmetic import Arithmetic
 
 Kind = Literal["rnn", "network", "reference"]
-Predict = Callable[[Corpus], Floats]
+Predict = Callable[[Corpus], Answers | Floats]
 MOST_CONVERTED_CELLS = 32
 _MOST_CELL_STEPS = 15_000_000  # backpropagation holds a whole sequence: about 60 bytes for each
 _MOST_PREDICTIONS = 50_000_000
@@ -139,10 +140,10 @@ class Comparison:
 def predictions_of(network: Network) -> Predict:
     """Both ways of feeding numerals share their tokens, so either fits any arithmetic corpus."""
 
-    def predict(corpus: Corpus) -> Floats:
+    def predict(corpus: Corpus) -> Answers:
         numeric = network.reading == "numeric" and corpus.alphabet.feed == "expression"
         predictor = Predictor(network, alphabet_for(network) if numeric else corpus.alphabet)
-        return predictor.read([example.tokens for example in corpus.examples])
+        return predictor.answers([example.tokens for example in corpus.examples])
 
     return predict
 

@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from mdlang.baselines.cells import fractions, weight_of
 from mdlang.errors import InputError
+from mdlang.interface.feeds import alphabet_for
 from mdlang.network import Activation, Network, Reading, Weight
+from mdlang.scoring.predictor import Predictor
 
 _ACTIVATE: dict[Activation, Callable[[Tensor], Tensor]] = {
     "linear": lambda x: x,
@@ -54,6 +58,7 @@ class NetworkModule(nn.Module):
     """`weights` has a float64 parameter for each edge, and `biases` one for each bias.
 
     Input is `[steps, inputs]` or `[batch, steps, inputs]`, in the order of `network.inputs`.
+    Each call is held to the exact network, and raises where rounding has changed its result.
     """
 
     def __init__(self, network: Network) -> None:
@@ -63,14 +68,45 @@ class NetworkModule(nn.Module):
         self.weights = _parameter([edge.weight for edge in network.edges])
         self.biases = _parameter(list(self._biased.values()))
         self._groups = _groups(network, list(self._biased))
+        self._checked: tuple[Tensor, Network] | None = None  # parameters, and what they mean
 
     def forward(self, inputs: Tensor) -> Tensor:
         """At each step, the chance of each output symbol (of 0 and 1 for one), or the numbers."""
         units = self.network.output_units
-        return _READ[self.network.reading](self.values(inputs)[..., units.start : units.stop])
+        read = _READ[self.network.reading](self._values(inputs)[..., units.start : units.stop])
+        self._require_exact(read, inputs, None)
+        return read
 
     def values(self, inputs: Tensor) -> Tensor:
         """Every unit's value at each step."""
+        values = self._values(inputs)
+        self._require_exact(values, inputs, range(len(self.network.units)))
+        return values
+
+    def _require_exact(self, got: Tensor, inputs: Tensor, units: range | None) -> None:
+        """Raise if the outputs, or these units, are not exact to a third of their digits."""
+        if not inputs.isfinite().all():
+            raise InputError("an input is not finite")
+        now = torch.cat([self.weights, self.biases]).detach().cpu()
+        if self._checked is None or not self._checked[0].equal(now):
+            self._checked = now, self.to_network()
+        network, fed = self._checked[1], inputs.detach().cpu().to(torch.float64)
+        distinct, tokens = np.unique(fed.flatten(0, -2).numpy(), axis=0, return_inverse=True)
+        vectors = [[_as_written(x) for x in vector] for vector in distinct.tolist()]
+        answers = Predictor(network, alphabet_for(network), units, vectors).answers(
+            tokens.reshape(-1, inputs.shape[-2]).tolist()
+        )
+        tolerance = torch.finfo(got.dtype).eps ** (1 / 3)
+        exact = torch.from_numpy(answers.read(negligible=tolerance / 10)).reshape(got.shape)
+        is_close = got.detach().cpu().double().isclose(exact, tolerance, tolerance)
+        if len(wrong := (~(is_close & exact.isfinite())).nonzero()):
+            raise InputError(
+                f"{got.dtype} cannot hold this network's values: by step "
+                f"{int(wrong[:, -2].min()) + 1:,} the module has left what the network means",
+                mend="mdlang.predict, and the Python export, are exact at any depth",
+            )
+
+    def _values(self, inputs: Tensor) -> Tensor:
         count, width = len(self.network.units), len(self.network.inputs)
         if inputs.dim() < 2 or inputs.shape[-1] != width or not inputs.shape[-2]:
             raise InputError(f"expected [..., steps, {width}] inputs, not {list(inputs.shape)}")
@@ -97,9 +133,12 @@ class NetworkModule(nn.Module):
     def to_network(self, denominator: int | None = None) -> Network:
         """The network with the weights as they now are, exact or with a bounded denominator."""
 
+        rounded = cache(lambda number: self.weights.new_tensor(number).item())
+
         def now(written: Weight, value: Fraction) -> Weight | None:
             allowed = denominator is None or written.denominator <= denominator
-            return written if allowed and value == float(written) else weight_of(value, denominator)
+            is_as_written = value == rounded(float(written))
+            return written if allowed and is_as_written else weight_of(value, denominator)
 
         units, edges = list(self.network.units), []
         for (index, bias), value in zip(self._biased.items(), fractions(self.biases), strict=True):
@@ -116,6 +155,11 @@ class NetworkModule(nn.Module):
             )
         kept = [edge for edge in edges if edge.target not in zeroed]
         return Network.build(units, kept, self.network.header)
+
+
+def _as_written(number: float) -> int | Fraction:
+    """0.1 is a tenth."""
+    return int(number) if number.is_integer() else Fraction(repr(number))
 
 
 def _parameter(weights: Sequence[Weight]) -> nn.Parameter:

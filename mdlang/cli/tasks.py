@@ -172,9 +172,9 @@ def run(
     elif text is not None:
         _show_predictions(runner.predict(text), runner.alphabet.numeric, as_json)
     elif as_json:
-        print_json({"llvm": runner.predictor.compiled.ir})
+        print_json({"llvm": mdlang.export(runner.predictor.network, "llvm")})
     else:
-        print(runner.predictor.compiled.ir)
+        print(mdlang.export(runner.predictor.network, "llvm"), end="")
 
 
 def _show_predictions(result: "Predictions", numeric: bool, as_json: bool) -> None:

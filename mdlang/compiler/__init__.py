@@ -1,8 +1,7 @@
-"""Networks as native code, in two tiers made from one lowering of the activations.
+"""Networks as native code, from one lowering of the activations.
 
-`folded` compiles one network with its weights folded in. `general` compiles, for one task, a
-scorer that takes any network as data.
+`native` runs one network. `general` compiles, for one task, a scorer that takes any as data.
 """
 
-from mdlang.compiler.folded import CompiledNetwork
+from mdlang.compiler.native import CheckedNetwork, CompiledNetwork
 from mdlang.compiler.readings import read_outputs, step_bits

@@ -78,6 +78,12 @@ class Value:
     def __rshift__(self, other: int) -> "Value":
         return self._apply("ashr", other)
 
+    def __and__(self, other: Operand) -> "Value":
+        return self._apply("and_", other)
+
+    def __or__(self, other: Operand) -> "Value":
+        return self._apply("or_", other)
+
     def __lt__(self, other: Operand) -> "Value":
         return self._compare("<", other)
 
@@ -251,16 +257,18 @@ class Function:
         return str(self.module)
 
 
-class MachineCode:
-    """Compiled IR. `address` is valid while this object lives.
+def chosen_processor() -> str | None:
+    """Another processor to compile for, such as `x86-64` or `haswell`."""
+    return os.environ.get("MDLANG_CPU")
 
-    The variable MDLANG_CPU names another processor to compile for, such as `x86-64` or `haswell`.
-    """
+
+class MachineCode:
+    """Compiled IR. `address` is valid while this object lives."""
 
     def __init__(self, source: str, name: str, optimise: bool) -> None:
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
-        chosen = os.environ.get("MDLANG_CPU")
+        chosen = chosen_processor()
         machine = binding.Target.from_default_triple().create_target_machine(
             cpu=chosen or binding.get_host_cpu_name(),
             features="" if chosen else binding.get_host_cpu_features().flatten(),

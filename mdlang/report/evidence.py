@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.compiler import step_bits
 from mdlang.compiler.readings import Floats, wanted_rows
 from mdlang.config.problem import Problem
 from mdlang.corpus.data import Corpus, Example
@@ -18,7 +17,6 @@ from mdlang.interface.symbols import all_characters, strip_boundaries
 from mdlang.network import Network
 from mdlang.scoring.held_out import HeldOut, Measurer
 from mdlang.scoring.ngram import ngrams
-from mdlang.scoring.predictor import brief_predictor
 from mdlang.scoring.ranking import BitsAStep
 from mdlang.scoring.running import Runner
 from mdlang.tables import printable
@@ -59,10 +57,11 @@ class Evidence:
         self.corpus = _bounded(whole)
         self.is_sample = self.corpus != whole
         self._runner = Runner(network, problem)
-        self._runner.predictor = brief_predictor(network, self.corpus.alphabet)
-        self._read = self._runner.predictor.read([each.tokens for each in self.corpus.examples])
+        predictor = self._runner.predictor.on(self.corpus.alphabet)
+        self._answers = predictor.answers([each.tokens for each in self.corpus.examples])
+        self._read = self._answers.read(negligible=0 if whole.alphabet.numeric else 1e-12)
         self._measurer = Measurer(self.corpus, problem.task)
-        self.own = self._measurer.measure(self._read)
+        self.own = self._measurer.measure(self._answers)
 
     def rivals(self, ranked: BitsAStep | None) -> Iterator[Rival]:
         """The network first. `ranked` are figures that the run has already."""
@@ -102,7 +101,7 @@ class Evidence:
         """The first few examples, and those that cost most bits a scored step."""
         examples, (rows, targets, _) = self.corpus.examples, self._measurer.scored
         bits = np.zeros(len(self._read))
-        bits[rows] = step_bits(self._read[rows], targets, self.corpus.alphabet)
+        bits[rows] = self._answers[rows].bits(targets)
         starts = np.cumsum([0, *(len(each.tokens) for each in examples)])
         scored = np.maximum(np.diff(np.searchsorted(rows, starts)), 1)
         means = np.add.reduceat(bits, starts[:-1]) / scored

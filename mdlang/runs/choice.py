@@ -81,8 +81,8 @@ def departs(plan: Plan, corpus: Corpus, found: Found, rule: Found) -> bool:
         return rule.total_bits - found.total_bits < found.model_bits
     if not is_exact(plan, rule):
         return not displaces(plan, found, rule)
-    predictor = Predictor(network, corpus.alphabet, brief=True)
+    predictor = Predictor(network, corpus.alphabet)
     return any(
-        (read.argmax(axis=1) != scored.targets).any()
-        for _, scored, read in predictor.scored_reads(corpus.examples)
+        not answers.right(scored.targets).all()
+        for _, scored, answers in predictor.scored_answers(corpus.examples)
     ) or is_much_wider(network, program, plan.tree)

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mdlang.compiler.readings import Floats, wanted_rows
+from mdlang.compiler.readings import Floats
 from mdlang.corpus.data import Example
 from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
+from mdlang.scoring.answers import Answers, Flags
+from mdlang.scoring.questions import TIE
 
-Flags = NDArray[np.bool_]
-_TIE = -1
 _MOST_BANDS = 8
 _MOST_CONFUSIONS_SHOWN = 8
 
@@ -37,14 +36,6 @@ class Confusion:
     times: int
 
 
-@np.errstate(all="ignore")
-def right_numbers(read: Floats, targets: NDArray[np.int64], alphabet: Alphabet) -> Flags:
-    """Whether each step's scored outputs all round to their targets."""
-    wanted = wanted_rows(targets, alphabet)
-    right = np.floor(read * 10.0**alphabet.decimals + 0.5) == wanted
-    return np.asarray((right | np.isnan(wanted)).all(axis=1))
-
-
 class Tally:
     """Counts of right steps, added a few examples at a time."""
 
@@ -54,20 +45,19 @@ class Tally:
         self._counts: defaultdict[int, Floats] = defaultdict(lambda: np.zeros(4))
         self._confused: Counter[tuple[int, int]] = Counter()
 
-    def add(self, examples: Sequence[Example], scored: ScoredSteps, read: Floats) -> None:
-        """`read` has a row for each scored step. A class is right if it alone is the likeliest."""
+    def add(self, examples: Sequence[Example], scored: ScoredSteps, answers: Answers) -> None:
+        """`answers` are those of the scored steps."""
         if self.alphabet.numeric:
-            self.add_right(examples, scored, right_numbers(read, scored.targets, self.alphabet))
+            self._add_right(examples, scored, answers.right(scored.targets))
             return
-        alone = (read == read.max(axis=1, keepdims=True)).sum(axis=1) == 1
-        said = np.where(alone, read.argmax(axis=1), _TIE)
+        said = answers.likeliest()
         right = said == scored.targets
         wrong = (column[~right].tolist() for column in (scored.targets, said, scored.times))
         for target, other, times in zip(*wrong, strict=True):
             self._confused[target, other] += math.ceil(times)
-        self.add_right(examples, scored, right)
+        self._add_right(examples, scored, right)
 
-    def add_right(self, examples: Sequence[Example], scored: ScoredSteps, right: Flags) -> None:
+    def _add_right(self, examples: Sequence[Example], scored: ScoredSteps, right: Flags) -> None:
         lengths = np.array([len(example.tokens) for example in examples])
         owners = np.searchsorted(lengths.cumsum(), scored.rows, side="right")
         steps, rights = (np.bincount(owners, weights, len(examples)) for weights in (None, right))
@@ -113,7 +103,7 @@ class Tally:
         """The commonest first."""
         names = self.alphabet.classes
         return tuple(
-            Confusion(names[target], None if said == _TIE else names[said], times)
+            Confusion(names[target], None if said == TIE else names[said], times)
             for (target, said), times in self._confused.most_common()
         )
 

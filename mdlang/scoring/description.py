@@ -9,26 +9,18 @@ from typing import Literal
 import numpy as np
 
 from mdlang.codes import model_bits
-from mdlang.compiler import step_bits
 from mdlang.config.reader import TaskLike, resolve
-from mdlang.corpus.data import Corpus, Example, merged
-from mdlang.corpus.tree import prefix_tree
 from mdlang.network import Network
-from mdlang.scoring.accuracy import AtLength, Confusion, Flags, Tally, breakdown
-from mdlang.scoring.exact_bits import agree, exact_data_bits, exactly_right
+from mdlang.scoring.accuracy import AtLength, Confusion, Tally, breakdown
 from mdlang.scoring.held_out import MOST_SHOWN, HeldOut, Measurer, ZeroStep, zero_steps
 from mdlang.scoring.predictor import Predictor
-
-# Steps times units and edges: about two seconds of exact arithmetic.
-_EXACT_EFFORT = 1_000_000
-_LARGEST_SAFE = 2**48
 
 
 @dataclass(frozen=True)
 class ExactCheck:
-    """Float64 beside exact arithmetic, on `steps` of the training corpus."""
+    """Whether exact arithmetic settled all `steps`. `float_bits` are the data bits either way."""
 
-    outcome: Literal["agrees", "disagrees", "undecided"]
+    outcome: Literal["agrees", "undecided"]
     steps: int
     float_bits: float
     exact_bits: float | None
@@ -36,7 +28,7 @@ class ExactCheck:
 
 @dataclass(frozen=True)
 class Score:
-    """Bits are float64 figures. `steps` and `zero_steps` count scored training steps.
+    """`steps` and `zero_steps` count scored training steps.
 
     `accuracy` and what follows it are of the training corpus, unless that is of plain strings.
     `exact_fit` says of numeric targets whether each is the network's output, rounded.
@@ -79,25 +71,23 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
     alphabet = first.alphabet
     tally = Tally(alphabet)
     for part in chain([first], parts):
-        for examples, scored, read in predictor.scored_reads(part.examples):
-            bits = step_bits(read, scored.targets, alphabet)
-            if (
-                right := _right_past_floats(network, Corpus(alphabet, tuple(examples)))
-            ) is not None:
-                tally.add_right(examples, scored, right)
-            elif not alphabet.predicts:
-                tally.add(examples, scored, read)
+        for examples, scored, answers in predictor.scored_answers(part.examples):
+            bits = answers.bits(scored.targets)
+            if not alphabet.predicts:
+                tally.add(examples, scored, answers)
             zero = np.isinf(bits)
             data += float(bits @ scored.times)
             steps += float(scored.times.sum())
             zeros += float(scored.times[zero].sum())
             if len(shown) < MOST_SHOWN:
                 shown |= dict.fromkeys(zero_steps(examples, scored.rows[zero], alphabet))
+    exact = ExactCheck("agrees", round(steps), data, data)
+    if predictor.rerunner.undecided:
+        exact = ExactCheck("undecided", round(steps), data, None)
     held_out = None
     if corpus := problem.held_out:
-        read = predictor.on(corpus.alphabet).read([example.tokens for example in corpus.examples])
-        held_out = Measurer(corpus, problem.task).measure(read, _right_past_floats(network, corpus))
-    exact = _check_exactly(predictor, first)
+        said = predictor.on(corpus.alphabet).answers([each.tokens for each in corpus.examples])
+        held_out = Measurer(corpus, problem.task).measure(said)
     return Score(
         model_bits=model,
         data_bits=data,
@@ -109,7 +99,7 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
         exact=exact,
         held_out=held_out,
         notes=problem.notes,
-        warnings=tuple(_warnings(exact, round(steps))),
+        warnings=tuple(predictor.warnings()),
         accuracy=tally.accuracy,
         sequence_accuracy=tally.sequence_accuracy,
         by_length=tally.by_length,
@@ -118,51 +108,12 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
     )
 
 
-def _right_past_floats(network: Network, corpus: Corpus) -> Flags | None:
-    """Which scored steps are right, if some target has more digits than float64 keeps."""
-    if all(abs(number or 0) < _LARGEST_SAFE for row in corpus.alphabet.rows for number in row):
-        return None
-    return np.array(exactly_right(network, corpus), np.bool_)
-
-
-def _check_exactly(predictor: Predictor, corpus: Corpus) -> ExactCheck:
-    network = predictor.network
-    left = max(1, _EXACT_EFFORT // (len(network.units) + len(network.edges)))
-    examples = []
-    for tokens, targets, times in merged([corpus]).examples:
-        if left > 0:
-            examples.append(Example(tokens[:left], targets[:left], times))
-            left -= len(tokens)
-    steps = round(sum(e.times * (len(e.targets) - e.targets.count(None)) for e in examples))
-    rounded = predictor.bits(examples)
-    exact = exact_data_bits(network, prefix_tree(Corpus(corpus.alphabet, tuple(examples))))
-    if exact is None:
-        return ExactCheck("undecided", steps, rounded, None)
-    return ExactCheck("agrees" if agree(rounded, exact) else "disagrees", steps, rounded, exact)
-
-
-def _warnings(check: ExactCheck, steps: int) -> Iterator[str]:
-    where = _coverage(check, steps)
-    if check.outcome == "undecided":
-        yield f"exact arithmetic is undecided on {where}, so the float64 figure is not confirmed"
-    elif check.outcome == "disagrees":
-        yield (
-            f"exact arithmetic disagrees on {where}: {check.exact_bits:,.6f} data bits, and "
-            f"{check.float_bits:,.6f} in float64, which rounding or overflow has changed"
-        )
-
-
-def _coverage(check: ExactCheck, steps: int) -> str:
-    if check.steps == steps:
-        return f"all {steps:,} steps"
-    return f"the {check.steps:,} steps checked, of {steps:,}"
-
-
 def _account(result: Score) -> Iterator[str]:
     yield _row("model bits", result.model_bits, f"{result.code} code")
     yield _row("data bits", result.data_bits, f"{result.steps:,} steps")
     yield _row("total bits", result.total_bits)
-    yield f"exact arithmetic: {result.exact.outcome} on {_coverage(result.exact, result.steps)}"
+    where = "all" if result.exact.outcome == "agrees" else "some of the"
+    yield f"exact arithmetic: {result.exact.outcome} on {where} {result.steps:,} steps"
     yield from _zeros(result.zero_steps, result.zero_examples)
     if result.exact_fit:
         yield "the fit is exact: every target is the network's output, rounded"

@@ -1,4 +1,4 @@
-"""Data bits in exact or rigorously bounded arithmetic."""
+"""Data bits on a prefix tree by the reference evaluator, to hold the search's float64 to."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,9 @@ from flint import arb, fmpq
 
 from mdlang import exact
 from mdlang.codes import integer_bits
+from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
 from mdlang.corpus.data import Corpus
+from mdlang.corpus.scored import ScoredSteps
 from mdlang.corpus.tree import ROOT, PrefixTree
 from mdlang.interface.alphabet import Alphabet, Targets
 from mdlang.network import Network
@@ -21,6 +23,15 @@ _State = tuple[int, tuple[exact.Real, ...]]  # with the first node to reach it, 
 
 def agree(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=_TOLERANCE, abs_tol=10 * _TOLERANCE)
+
+
+def float_data_bits(network: Network, corpus: Corpus) -> float:
+    """In plain float64, as the search's scorer has them."""
+    alphabet, scored = corpus.alphabet, ScoredSteps.of(corpus.examples)
+    compiled = CompiledNetwork(network, alphabet.vectors_for(network), network.output_units)
+    outputs = compiled.run([example.tokens for example in corpus.examples])[scored.rows]
+    read = read_outputs(outputs, network.reading)
+    return float(step_bits(read, scored.targets, alphabet) @ scored.times)
 
 
 def exact_data_bits(network: Network, tree: PrefixTree) -> float | None:
@@ -96,22 +107,6 @@ def _errors(read: list[exact.Real], target: int, alphabet: Alphabet) -> list[int
             rounded = exact.ACTIVATE["floor"](output * 10**alphabet.decimals + exact.HALF)
             errors.append(abs(int(rounded.p) - wanted) if isinstance(rounded, fmpq) else None)
     return errors
-
-
-def exactly_right(network: Network, corpus: Corpus) -> list[bool]:
-    """For each scored step of numeric targets, whether exact arithmetic rounds to the target."""
-    evaluator, vectors = exact.Evaluator(network.pruned()), corpus.alphabet.vectors_for(network)
-    right = []
-    with exact.precision(exact.PRECISIONS[1]):
-        for example in corpus.examples:
-            state = evaluator.start
-            for token, target in zip(example.tokens, example.targets, strict=True):
-                values = evaluator.step(state, vectors[token])
-                state = evaluator.state(values)
-                if target is not None:
-                    errors = _errors(evaluator.read(values), target, corpus.alphabet)
-                    right.append(set(errors) == {0})
-    return right
 
 
 def _error_bits(read: list[exact.Real], target: int, alphabet: Alphabet) -> _Bounds:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.compiler import step_bits
 from mdlang.compiler.readings import Floats, wanted_rows
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
-from mdlang.scoring.accuracy import AtLength, Confusion, Flags, Tally
+from mdlang.scoring.accuracy import AtLength, Confusion, Tally
+from mdlang.scoring.answers import Answers
 from mdlang.specs.task import Step, Task
 
 MOST_SHOWN = 5
@@ -87,16 +87,15 @@ class Measurer:
         truth = table[kinds[self.scored.rows]]
         return truth if truth[np.arange(len(truth)), self.scored.targets].all() else None
 
-    def measure(self, read: Floats, right: Flags | None = None) -> HeldOut:
-        """`read` has a row for each step of each example in turn, scored or not, and not repeated
-        for `times`: the chance of each of the alphabet's classes, or the numbers. `right` says
-        which scored steps are right, where float64 cannot tell."""
-        rows, targets, times = self.scored
-        alphabet, read = self.corpus.alphabet, read[rows]
-        bits = step_bits(read, targets, alphabet)
+    def measure(self, said: Answers | Floats) -> HeldOut:
+        """`said` has a row for each step of each example in turn, scored or not, and not repeated
+        for `times`: the chance of each of the alphabet's classes, or the numbers."""
+        (rows, targets, times), alphabet = self.scored, self.corpus.alphabet
+        answers = (said if isinstance(said, Answers) else Answers(said, alphabet))[rows]
+        bits = answers.bits(targets)
         steps, zero = max(1, round(float(times.sum()))), np.isinf(bits)
         shown = zero_steps(self.corpus.examples, rows[zero], alphabet)
-        tally = self._tally(read, right)
+        tally = self._tally(answers)
         plain = HeldOut(
             steps,
             float(bits @ times),
@@ -112,40 +111,33 @@ class Measurer:
             wanted = wanted_rows(targets, alphabet) / 10.0**alphabet.decimals
             given = ~np.isnan(wanted)
             numbers = float(given.sum(axis=1) @ times)  # an error of 0 takes one bit
+            read = answers.read(negligible=1e-9 / 10.0**alphabet.decimals)
             with np.errstate(all="ignore"):
                 squares = float(((read - wanted) ** 2).sum(axis=1, where=given) @ times)
             return replace(plain, optimal_bits=numbers, mean_squared_error=squares / numbers)
         plain = replace(plain, uniform_bits=steps * math.log2(len(alphabet.classes)))
         if self.truth is None:
             return plain
-        expected, entropy = self._expected_bits(read), self._expected_bits(self.truth)
+        true = Answers(self.truth, alphabet)
+        expected, entropy = (float(a.expected_bits(self.truth) @ times) for a in (answers, true))
         return replace(
             plain,
-            optimal_bits=float(step_bits(self.truth, targets, alphabet) @ times),
+            optimal_bits=float(true.bits(targets) @ times),
             expected_bits=expected,
             entropy_bits=entropy,
             over_optimum=expected / entropy if entropy else None,
         )
 
-    def _tally(self, read: Floats, right: Flags | None) -> Tally:
+    def _tally(self, answers: Answers) -> Tally:
         tally, examples = Tally(self.corpus.alphabet), self.corpus.examples
-        if right is not None:
-            tally.add_right(examples, self.scored, right)
-        elif self.truth is not None:
-            certain = self.truth.max(axis=1) == 1
+        if self.truth is not None:
+            certain = np.flatnonzero(self.truth.max(axis=1) == 1)
             rows, targets, times = self.scored
             scored = ScoredSteps(rows[certain], targets[certain], times[certain])
-            tally.add(examples, scored, read[certain])
+            tally.add(examples, scored, answers[certain])
         elif not self.corpus.alphabet.predicts:
-            tally.add(examples, self.scored, read)
+            tally.add(examples, self.scored, answers)
         return tally
-
-    def _expected_bits(self, read: Floats) -> float:
-        assert self.truth is not None
-        with np.errstate(all="ignore"):
-            surprisal = np.where(read > 0, 0.0 - np.log2(read), np.inf)
-            weighed = np.where(self.truth > 0, self.truth * surprisal, 0)
-        return float(weighed.sum(axis=1) @ self.scored.times)
 
 
 def zero_steps(

@@ -1,56 +1,93 @@
-"""A compiled network's predictions, in float64."""
+"""A network's exact predictions: in float64 where that is close enough, and else run again."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate
 
-from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
+from mdlang.compiler import CheckedNetwork
 from mdlang.compiler.readings import Floats
 from mdlang.corpus.data import Example
 from mdlang.corpus.scored import ScoredSteps
-from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.alphabet import Alphabet, Number
 from mdlang.network import Network
+from mdlang.scoring.answers import Answers, ExactAnswers
+from mdlang.scoring.questions import Questions
+from mdlang.scoring.rerun import Rerun, Rerunner
 
 _NUMBERS_AT_ONCE = 2_000_000
 
 
 class Predictor:
-    def __init__(self, network: Network, alphabet: Alphabet, brief: bool = False) -> None:
-        self.network = network
-        self.alphabet = alphabet
-        vectors = alphabet.vectors_for(network)
-        self.compiled = CompiledNetwork(network, vectors, network.output_units, brief)
+    """`units` are read in place of the outputs, and `vectors` fed in place of the alphabet's."""
+
+    def __init__(
+        self,
+        network: Network,
+        alphabet: Alphabet,
+        units: Sequence[int] | None = None,
+        vectors: Sequence[Sequence[Number]] | None = None,
+    ) -> None:
+        self.network, self.alphabet = network, alphabet
+        reading = network.reading if units is None else "numeric"
+        keep = network.output_units if units is None else units
+        vectors = alphabet.vectors_for(network) if vectors is None else vectors
+        self.native = CheckedNetwork(network, vectors, keep, each=reading != "softmax")
+        self.rerunner = Rerunner(self.native)
+        self._questions = Questions(reading, alphabet)
 
     def on(self, alphabet: Alphabet) -> "Predictor":
         """The same network for another corpus, which may hold other numbers."""
-        return self if alphabet == self.alphabet else Predictor(self.network, alphabet)
+        if alphabet is self.alphabet or alphabet == self.alphabet:
+            return self
+        other = Predictor(self.network, alphabet)
+        other.rerunner.undecided = self.rerunner.undecided
+        return other
+
+    def answers(self, sequences: Sequence[Sequence[int]]) -> Answers:
+        """At each step of each sequence in turn."""
+        starts = cache(lambda: [0, *accumulate(map(len, sequences))])
+        rerun = cache(lambda index: Rerun(self.rerunner, sequences[index]))
+
+        def find(row: int) -> tuple[Rerun, int]:
+            index = bisect_right(starts(), row) - 1
+            return rerun(index), row - starts()[index]
+
+        return self.answers_at(self.native.run(sequences), find)
+
+    def answers_at(self, rows: Floats, find: Callable[[int], tuple[Rerun, int]]) -> Answers:
+        """From rows of `native`, each of which `find` traces to its sequence and step."""
+        return ExactAnswers(rows, len(self.native.schedule.keep), self._questions, find)
 
     def read(self, sequences: Sequence[Sequence[int]]) -> Floats:
-        """A row for each step: the chance of each class, or the number."""
-        return read_outputs(self.compiled.run(sequences), self.network.reading)
+        """A row for each step: the chance of each class, or the numbers."""
+        return self.answers(sequences).read()
 
-    def scored_reads(
-        self, examples: Sequence[Example]
-    ) -> Iterator[tuple[list[Example], ScoredSteps, Floats]]:
-        """What `read` gives at each scored step, for a few examples at a time."""
+    def scored_answers(
+        self, examples: Iterable[Example]
+    ) -> Iterator[tuple[list[Example], ScoredSteps, Answers]]:
+        """At each scored step, for a few examples at a time."""
         for part in _parts(examples, _NUMBERS_AT_ONCE // len(self.alphabet.classes)):
             scored = ScoredSteps.of(part)
-            yield part, scored, self.read([example.tokens for example in part])[scored.rows]
+            yield part, scored, self.answers([example.tokens for example in part])[scored.rows]
 
     def step_bits(
         self, examples: Sequence[Example]
     ) -> Iterator[tuple[list[Example], ScoredSteps, Floats]]:
         """The bits of each scored step, for a few examples at a time."""
-        for part, scored, read in self.scored_reads(examples):
-            yield part, scored, step_bits(read, scored.targets, self.alphabet)
+        for part, scored, answers in self.scored_answers(examples):
+            yield part, scored, answers.bits(scored.targets)
 
     def bits(self, examples: Sequence[Example]) -> float:
         return sum(float(bits @ scored.times) for _, scored, bits in self.step_bits(examples))
 
-
-@lru_cache(1)
-def brief_predictor(network: Network, alphabet: Alphabet) -> Predictor:
-    """Not optimised, and kept: a run's figures and its report ask for the same one."""
-    return Predictor(network, alphabet, brief=True)
+    def warnings(self) -> Iterator[str]:
+        """Of what was asked so far, of this predictor and of those made `on` other alphabets."""
+        if steps := self.rerunner.undecided:
+            yield (
+                f"exact arithmetic is undecided, first at step {min(steps) + 1:,} of a sequence, "
+                "as where an irrational value lies on a jump; float64 answered there"
+            )
 
 
 def _parts(examples: Iterable[Example], most_steps: int) -> Iterator[list[Example]]:

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from mdlang.compiler import step_bits
-from mdlang.compiler.readings import Floats
 from mdlang.corpus.data import Corpus
 from mdlang.corpus.scored import ScoredSteps
 from mdlang.network import Network
+from mdlang.scoring.answers import Answers
 from mdlang.scoring.ngram import ngrams
-from mdlang.scoring.predictor import brief_predictor
+from mdlang.scoring.predictor import Predictor
 
 NGRAMS = ("unigram", "bigram", "trigram")
 _MOST_HELD_OUT, _MOST_TRAINING = 4_000_000, 600_000  # steps times classes
@@ -62,18 +61,18 @@ class Ranking:
         self._steps = float(self._scored.times.sum())
         if self._steps:
             tables = ngrams(training, Corpus(alphabet, self._test), leave_out=held_out is None)
-            self._baselines = [self._mean(next(tables)) for _ in NGRAMS]
+            self._baselines = [self._mean(Answers(next(tables), alphabet)) for _ in NGRAMS]
 
-    def _mean(self, chances: Floats) -> float:
+    def _mean(self, answers: Answers) -> float:
         rows, targets, times = self._scored
-        return float(step_bits(chances[rows], targets, self._alphabet) @ times) / self._steps
+        return float(answers[rows].bits(targets) @ times) / self._steps
 
     def of(self, network: Network) -> BitsAStep | None:
         """None unless symbols are read and symbols or bits predicted."""
         if not self._baselines:
             return None
-        predictor = brief_predictor(network, self._alphabet)
-        own = self._mean(predictor.read([example.tokens for example in self._test]))
+        predictor = Predictor(network, self._alphabet)
+        own = self._mean(predictor.answers([example.tokens for example in self._test]))
         unigram, bigram, trigram = self._baselines
         return BitsAStep(
             own, unigram, bigram, trigram, self._steps, self._is_held_out, self._is_sample

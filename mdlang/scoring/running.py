@@ -1,13 +1,15 @@
 """Running a network: its predictions on an input, and strings drawn from it."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from mdlang import limits
-from mdlang.compiler import read_outputs
+from mdlang.compiler.readings import Floats
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError
 from mdlang.interface.feeds import alphabet_for, read_input, spell, widened
@@ -15,8 +17,10 @@ from mdlang.interface.symbols import between_dots, sounds
 from mdlang.interface.words import rewritten
 from mdlang.network import Network
 from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.rerun import Rerun
 
 _DRAWN_AT_ONCE = 1024
+_NEGLIGIBLE_CHANCE = 1e-12
 _CUTS: dict[str | None, Callable[[str], list[str]]] = {"ipa": sounds, "dots": between_dots}
 
 
@@ -51,10 +55,16 @@ class Runner:
         cut = _CUTS.get(self.problem.corpus_settings.split)
         return " ".join(cut(text.strip())) if cut and isinstance(text, str) else text
 
+    def _warn(self) -> None:
+        for warning in self.predictor.warnings():
+            warnings.warn(warning, stacklevel=4)
+        self.predictor.rerunner.undecided.clear()
+
     def predict(self, text: str) -> Predictions:
         alphabet = widened(self.alphabet, text)
         tokens = read_input(self._cut(text), alphabet)
         said = self.predictor.on(alphabet).read([tokens])
+        self._warn()
         word = (
             rewritten(said.argmax(axis=1).tolist(), alphabet) if alphabet.feed == "words" else None
         )
@@ -66,25 +76,37 @@ class Runner:
         if not self.alphabet.predicts:
             raise InputError("only a network that predicts its next input can make up strings")
         limits.require_within(most_steps, limits.SEQUENCE_STEPS, "steps in a string")
-        network, compiled = self.predictor.network, self.predictor.compiled
-        *before, last = begun = read_input(self._cut(prefix), self.alphabet)
-        start = np.zeros((1, len(network.remembered)))
+        native = self.predictor.native
+        *before, _ = begun = read_input(self._cut(prefix), self.alphabet)
+        start = np.zeros((1, native.state_size))
         for token in before:
-            _, start = compiled.step(start, np.array([token]))
+            _, start = native.step(start, np.array([token]))
         rng = np.random.default_rng(seed)
         for first in range(0, count, _DRAWN_AT_ONCE):
             strings = [list(begun) for _ in range(min(_DRAWN_AT_ONCE, count - first))]
-            going = np.arange(len(strings))
-            states, tokens = start.repeat(len(going), axis=0), np.full(len(going), last)
-            for _ in range(most_steps):
-                outputs, states = compiled.step(states, tokens)
-                sums = read_outputs(outputs, network.reading).cumsum(axis=1)
-                if np.isnan(sums).any():
-                    raise InputError("the network's outputs overflow float64 on a drawn string")
-                tokens = (sums <= rng.random((len(going), 1)) * sums[:, -1:]).sum(axis=1)
-                for index, token in zip(going.tolist(), tokens.tolist(), strict=True):
-                    strings[index].append(token)
-                going, states, tokens = (array[tokens > 0] for array in (going, states, tokens))
-                if not len(going):
-                    break
+            self._extend(strings, start.repeat(len(strings), axis=0), rng, most_steps)
             yield from (Drawn(spell(string, self.alphabet), string[-1] == 0) for string in strings)
+        self._warn()
+
+    def _extend(
+        self, strings: list[list[int]], states: Floats, rng: np.random.Generator, most_steps: int
+    ) -> None:
+        """`states` are those before each string's last token."""
+        predictor = self.predictor
+        going, tokens = np.arange(len(strings)), np.array([string[-1] for string in strings])
+        rerun = cache(lambda index: Rerun(predictor.rerunner, strings[index]))
+
+        def find(row: int) -> tuple[Rerun, int]:
+            return rerun(int(going[row])), len(strings[going[row]]) - 1
+
+        for _ in range(most_steps):
+            rows, states = predictor.native.step(states, tokens)
+            sums = predictor.answers_at(rows, find).read(_NEGLIGIBLE_CHANCE).cumsum(axis=1)
+            if np.isnan(sums).any():
+                raise InputError("the network's outputs cannot be decided on a drawn string")
+            tokens = (sums <= rng.random((len(going), 1)) * sums[:, -1:]).sum(axis=1)
+            for index, token in zip(going.tolist(), tokens.tolist(), strict=True):
+                strings[index].append(token)
+            going, states, tokens = (array[tokens > 0] for array in (going, states, tokens))
+            if not len(going):
+                break

@@ -70,6 +70,7 @@ class Surprisals:
 
     def warnings(self) -> Iterator[str]:
         """Of the lines met so far."""
+        yield from self._predictor.warnings()
         for place, symbol in self._unscored:
             yield f"{place}: not scored, since the network has no symbol {symbol[:40]!r}"
         if more := self._unscored_count - len(self._unscored):

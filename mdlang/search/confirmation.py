@@ -2,8 +2,7 @@
 
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.tree import ROOT, PrefixTree, prefix_tree
-from mdlang.scoring.exact_bits import agree, exact_data_bits
-from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.exact_bits import agree, exact_data_bits, float_data_bits
 from mdlang.search.gradient.conversion import model_of
 from mdlang.search.gradient.passes import Data, data_bits
 from mdlang.search.plan import Plan
@@ -25,7 +24,7 @@ def confirms(plan: Plan, found: Found) -> bool:
         if is_fitted:
             rounded = data_bits(Data(tree), model_of(network, tree.alphabet, ()))
         else:
-            rounded = Predictor(network, tree.alphabet).bits(sample.examples)
+            rounded = float_data_bits(network, sample)
     bits = exact_data_bits(network, tree)
     return bits is not None and agree(bits, rounded)
 

@@ -35,7 +35,7 @@ class Holder:
         self._gates = [(place[f"{name} goes"], place[f"{name} held"]) for name in units]
         self._free[:, [goes for goes, _ in self._gates]] = 1
         kept = [*network.output_units, *(place[name] for name in units)]
-        self._compiled = CompiledNetwork(network, self._free.tolist(), kept, brief=True)
+        self._compiled = CompiledNetwork(network, self._free.tolist(), kept)
 
     def nudged(self, words: Sequence[Word], unit: int, value: float) -> Floats:
         """[steps later, word, class]: the chances once a unit is set at the last step but one."""

@@ -31,7 +31,7 @@ def is_much_wider(network: Network, rule: Network, tree: PrefixTree) -> bool:
         variants.append([*host[:at], *piece, *host[at:]])
     ends = np.cumsum([len(variant) for variant in variants], dtype=int) - 1
     wide, narrow = (
-        int((Predictor(each, tree.alphabet, brief=True).read(variants)[ends, 1] > 0.5).sum())
+        int((Predictor(each, tree.alphabet).read(variants)[ends, 1] > 0.5).sum())
         for each in (network, rule)
     )
     return wide > _WIDER * narrow + _LEAST_ACCEPTED

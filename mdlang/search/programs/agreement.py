@@ -21,9 +21,7 @@ def agree_when_longer(first: Network, second: Network, corpus: Corpus) -> bool:
     while len(longer) * _JOINED < len(corpus.examples) and sum(map(len, longer)) < _MOST_STEPS:
         longer.append(list(islice(chain.from_iterable(islice(inputs, _JOINED)), _MOST_STEPS)))
     ours, theirs = (
-        np.floor(
-            Predictor(network, alphabet, brief=True).read(longer) * 10.0**alphabet.decimals + 0.5
-        )
+        np.floor(Predictor(network, alphabet).read(longer) * 10.0**alphabet.decimals + 0.5)
         for network in (first, second)
     )
     return bool((ours == theirs)[np.abs(ours) < _LARGEST_COMPARED].all())
