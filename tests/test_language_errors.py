@@ -71,7 +71,7 @@ MISTAKES = [
     "input z = 2*in",
     "input z = in + in",
     "unit h = x",
-    "format 3\nwhatever {comes} later",
+    "format 4\nwhatever {comes} later",
     "task addition\ntask identity",
     "task",
     "task counting pattern = 1",

@@ -8,7 +8,7 @@ from lark import Token
 
 from mdlang.errors import InputError, did_you_mean
 from mdlang.language.lines import Line
-from mdlang.language.syntax import Call, Monomial, brief, error_at, parts_of
+from mdlang.language.syntax import Call, Indexed, Monomial, brief, error_at, parts_of
 from mdlang.language.words import check_letters, check_name, unquoted, weight_of
 from mdlang.network import ACTIVATIONS, Activation, Role, Unit, Weight
 
@@ -17,12 +17,16 @@ OUTSIDE = "in"
 
 
 class Term(NamedTuple):
-    """An edge from `source`, the value from outside, or, without a source, the bias."""
+    """An edge from `source`, the value from outside, or, without a source, the bias.
+
+    Where the source is `family[words]` or a quoted symbol, `member` has it taken apart.
+    """
 
     weight: Weight
     source: str | None = None
     recurrent: bool = False
     column: int | None = None
+    member: Indexed | None = None
 
 
 class Equation(NamedTuple):
@@ -45,12 +49,17 @@ def read_equation(line: Line) -> Equation:
     unit = Unit(str(name), role, None if role == "unit" else symbol)
     terms = [Term(Weight(), OUTSIDE)] if role == "input" else []
     if expression:
-        activation, inner = _unwrapped(line, expression)
-        product, terms = _terms(line, inner)
-        bias = next((term.weight for term in terms if term.source is None), None)
-        unit = replace(unit, activation=activation, product=product, bias=bias)
-        _check_terms(line, unit, terms)
+        unit, terms = read_expression(line, unit, expression)
     return Equation(unit, terms, (comment or "").rstrip())
+
+
+def read_expression(line: Line, unit: Unit, expression: list[Monomial]) -> tuple[Unit, list[Term]]:
+    activation, inner = _unwrapped(line, expression)
+    product, terms = _terms(line, inner)
+    bias = next((term.weight for term in terms if term.source is None), None)
+    unit = replace(unit, activation=activation, product=product, bias=bias)
+    _check_terms(line, unit, terms)
+    return unit, terms
 
 
 def placed(line: Line, token: Token, read: Callable[[str], Value]) -> Value:
@@ -102,7 +111,7 @@ def _factor(line: Line, argument: list[Monomial]) -> Term:
     return term
 
 
-def _is_number(factor: Token | Call) -> bool:
+def _is_number(factor: Token | Call | Indexed) -> bool:
     return isinstance(factor, Token) and factor.type == "NUMBER"
 
 
@@ -121,18 +130,24 @@ def _term(line: Line, monomial: Monomial) -> Term | None:
     if late := next(filter(_is_number, factors), None):
         raise error_at(line, late, "a term has one weight, and it comes first", "write it as 2*x")
     first, *others = [_source(line, factor) for factor in factors]
-    term = Term(weight, *first)
+    term = first._replace(weight=weight)
     if others:
-        listed = ", ".join(map(_signed, [term, *(Term(Weight(), *other) for other in others[:5])]))
+        listed = ", ".join(map(_signed, [term, *others[:5]]))
         raise error_at(line, factors[1], "* only joins a weight to a name", f"write prod({listed})")
     return term
 
 
-def _source(line: Line, factor: Token | Call) -> tuple[str, bool, int | None]:
-    """A name, whether it is read from the step before, and its column."""
+def _source(line: Line, factor: Token | Call | Indexed) -> Term:
+    if isinstance(factor, Indexed):
+        text = f"{factor.name}[{' '.join(factor.words)}]"
+        return Term(Weight(), text, column=factor.name.column, member=factor)
     if isinstance(factor, Token):
+        if factor.type == "STRING":
+            member = Indexed(factor.update("NAME", "input"), [factor])
+            return Term(Weight(), str(factor), column=factor.column, member=member)
         placed(line, factor, check_letters)
-        return OUTSIDE if factor.lower() == OUTSIDE else str(factor), False, factor.column
+        name = OUTSIDE if factor.lower() == OUTSIDE else str(factor)
+        return Term(Weight(), name, column=factor.column)
     placed(line, factor.name, check_letters)
     function = factor.name.lower()
     if function in (*ACTIVATIONS, "prod"):
@@ -142,9 +157,9 @@ def _source(line: Line, factor: Token | Call) -> tuple[str, bool, int | None]:
         mend = did_you_mean(function, (*ACTIVATIONS, "prev", "prod"))
         raise error_at(line, factor, f"unknown activation {brief(factor.name)}", mend)
     match factor.arguments:
-        case [[Monomial(1, [Token(type="NAME") as name])]] if name.lower() != OUTSIDE:
-            placed(line, name, check_letters)
-            return str(name), True, name.column
+        case [[Monomial(1, [Token(type="NAME" | "STRING") | Indexed() as inner])]]:
+            if (term := _source(line, inner)).source != OUTSIDE:
+                return term._replace(recurrent=True)
     mend = "write 2*prev(x); to look further back, add a unit for each step"
     raise error_at(line, factor, "prev takes the name of one unit", mend)
 
@@ -169,6 +184,15 @@ def _check_terms(line: Line, unit: Unit, terms: Sequence[Term]) -> None:
         mend = "add it, as in: input x = relu(in + y)"
         message = "an input's expression needs `in`, the value from outside"
         raise InputError(message, line.place(line.text.index("=") + 1), mend)
+
+
+def in_order(unit: Unit, edges: Sequence[Term]) -> Equation:
+    """The edges and then the bias, or the bias first to spare a minus."""
+    terms = [Term(Weight(), OUTSIDE), *edges] if unit.role == "input" else list(edges)
+    if unit.bias:
+        leads = terms and not unit.product and terms[0].weight.sign < 0 < unit.bias.sign
+        terms.insert(0 if leads else len(terms), Term(unit.bias))
+    return Equation(unit, terms)
 
 
 def expression_text(equation: Equation) -> str:

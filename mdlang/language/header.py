@@ -30,7 +30,8 @@ from mdlang.network import (
 )
 
 KEYWORDS = ("format", "task", "code", "inputs", "outputs")
-FORMATS = ("1", "2")
+FORMATS = ("1", "2", "3")
+_FORMAT_OF_CODE = {"compact": 2, "parts": 3}
 
 
 class Directive(NamedTuple):
@@ -189,7 +190,8 @@ def _code(directive: Directive) -> Code:
 
 def format_of(header: Header) -> int:
     """The oldest format that can say it."""
-    return 2 if header.inputs or (header.code and header.code.name == "compact") else 1
+    for_code = _FORMAT_OF_CODE.get(header.code.name, 1) if header.code else 1
+    return max(for_code, 2 if header.inputs else 1)
 
 
 def header_lines(header: Header) -> list[str]:

@@ -18,16 +18,29 @@ class Call(NamedTuple):
     arguments: list[list["Monomial"]]
 
 
+class Indexed(NamedTuple):
+    """`name[words]`."""
+
+    name: Token
+    words: list[Token]
+
+
 class Monomial(NamedTuple):
     """Factors joined by `*`, with the signs before them multiplied out."""
 
     sign: int
-    factors: list[Token | Call]
+    factors: list[Token | Call | Indexed]
 
 
 class _Sums(Transformer[Token, Any]):
     def call(self, children: list[Any]) -> Call:
         return Call(children[0], children[1:])
+
+    def member(self, children: list[Any]) -> Indexed:
+        return Indexed(*children)
+
+    def words(self, children: list[Token]) -> list[Token]:
+        return children
 
     def term(self, children: list[Any]) -> Monomial:
         return Monomial(-1 if children[0] == "-" else 1, children[1:])
@@ -40,29 +53,48 @@ class _Sums(Transformer[Token, Any]):
         ]
 
 
+class _Lists(Transformer[Token, Any]):
+    def words(self, children: list[Any]) -> list[Any]:
+        return children
+
+    guard = actions = form = term = first_term = words
+
+
+_UNIT_RULES = ("unit_line", "family_line", "header_line")
+_MACHINE_RULES = tuple(
+    f"{kind}_line" for kind in ("words", "class", "exceptions", "test", "accept", "say", "move")
+)
+
+
 @cache
-def _parser() -> Lark:
-    grammar = (shipped("grammars") / "mdl.lark").read_text(encoding="utf-8")
-    return Lark(
-        grammar,
+def _parser(for_units: bool) -> Lark:
+    """The lexer is contextual, so `for` and `if` stay free as the names of units."""
+    return Lark.open(
+        str(shipped("grammars") / ("mdl.lark" if for_units else "machine.lark")),
         parser="lalr",
-        lexer="basic",
-        start=["unit_line", "header_line"],
-        transformer=_Sums(),
+        start=list(_UNIT_RULES if for_units else _MACHINE_RULES),
+        transformer=_Sums() if for_units else _Lists(),
     )
 
 
 def parts_of(line: Line, rule: str) -> list[Any]:
     """The children of the grammar's rule, None for each optional one that is absent."""
     try:
-        tree: Tree[Token] = _parser().parse(line.text, start=rule)
+        tree: Tree[Token] = _parser(rule in _UNIT_RULES).parse(line.text, start=rule)
     except UnexpectedInput as error:
         raise _explained(error, line, rule) from None
     return tree.children
 
 
-def error_at(line: Line, item: Token | Call, message: str, mend: str | None = None) -> InputError:
-    token = item.name if isinstance(item, Call) else item
+def tokens_of(line: Line, rule: str) -> list[Token]:
+    """Of a line that parses."""
+    return _parser(rule in _UNIT_RULES).parse_interactive(line.text, start=rule).exhaust_lexer()
+
+
+def error_at(
+    line: Line, item: Token | Call | Indexed, message: str, mend: str | None = None
+) -> InputError:
+    token = item if isinstance(item, Token) else item.name
     return InputError(message, line.place(token.column), mend)
 
 
@@ -94,6 +126,8 @@ _ANY_LINE = (
 )
 _UNIT_LINE = (
     (r"^\s*\w+\s*\n", 'name the unit with a word that starts with a letter, as in: input one "1"'),
+    (r"^[^=]*\n\+=", "write =, or add to symbols' outputs as in: output[a b] += x"),
+    (r"(?i)\nfor\b", "only a family has a loop, as in: unit seen[x] = x for x in symbols"),
     (r"\n(\^|\*\*)|\*\n\*", "there are no powers: use square(x), or prod(x, y)"),
     (r"[^0-9\s]\s*\n/", "put the weight first, as in 1/2*x"),
     (r"[0-9]\s*\n[/.]", "a weight is a whole number, a decimal, or a fraction of whole numbers"),
@@ -111,6 +145,50 @@ _HEADER_LINE = (
     (r"(?i)^\s*inputs\b", "a unit's line starts with input, not inputs"),
     (r"\n", 'settings go in brackets, as in: task counting(pattern = "a^n b^n")'),
 )
+_FAMILY_LINE = (
+    (r"(?i)\bfor\s.*\n", "end the line as in: for x in voiced, y in voiceless"),
+    (r"\[[^\]]*\n,", "put only spaces between symbols"),
+    (r"^[^=]*\n", "write it as in: output[x] += prev(x) for x in symbols"),
+)
+_LIST_LINE = (
+    (r"\n,", "put only spaces between symbols or names"),
+    (r"(?i)^\s*(machine|state)\b.*\n[:{]", "remove it: the lines below belong to this one"),
+    (r"(?i)^\s*counter\b.*\n=", "a counter always starts at 0"),
+    (r"(?i)^\s*(machine|state|counter|stack|queue)\b", "follow the keyword with a name alone"),
+    (r"(?i)^\s*class\b[^=]*\n", "write it as in: class voiced = b d g"),
+    (r"\n[^#]", 'a symbol that is a sign or a keyword goes in quotes: "("'),
+    (r"\n", "list the symbols, with spaces between them"),
+)
+_MACHINE_LINE = (
+    (r"=\n=|\n==", "write one = to compare, as in: if n = 0"),
+    (r"=\n>|\n=>|\n\u2192", "write the arrow as ->"),
+    (r"\n&", "join tests with: and"),
+    (r"(?i)\n(or\b|\|)", "there is no `or`: write a line for each case"),
+    (r"->\s*(\n|\w+\s*\n)", "a move ends with its state, as in: a if n > 0: n -= 1 -> next"),
+    (r"\w\s*\n(\+\+|--)", "count as in: n += 1"),
+    (r"(?i)\b(pop|dequeue)\s+\n\w", "pop takes no symbol: test for it, as in: b if top a: pop"),
+    (r"(?i)\bodds\s*\n", "odds are a number above 0, as in: odds 4"),
+    (r"(?i):\s*[0-9]+\s*\n", "write a chance as odds, as in: a: odds 4"),
+    (r"(?i):.*\nif\b", "the guard comes before the colon, as in: b if n > 0: n -= 1"),
+    (r":\s*\n", "put an action after the colon, or leave the colon out"),
+    (r"[0-9]\n[./]", "counters are whole numbers"),
+    (r"(?i)\b(top|front)\s*\n", 'name the entry, as in: if top "("'),
+    (r":.*\n", "commas join the actions: odds 4, n += 1, push, pop, enqueue, dequeue, say"),
+    (r"(?i)\bif\b.*\n", 'a test is as in: n > 0, top "(", empty; actions come after a colon'),
+    (r"\n,", "put only spaces between symbols"),
+    (r"(?i)^\s*test\b", "write it as in: test balanced if n = 0"),
+    (r"(?i)^\s*(accept|say)\b", "write it as in: accept if n = 0, or: say a"),
+    (r"\n[-+]?=", "put a colon before the actions, as in: a: n += 1"),
+    (r"\n", 'a move is SYMBOLS if GUARD: ACTIONS -> STATE, and a sign goes in quotes: "("'),
+)
+_SLIPS = {
+    "unit_line": _UNIT_LINE,
+    "family_line": _FAMILY_LINE + _UNIT_LINE,
+    "header_line": _HEADER_LINE,
+    "words_line": _LIST_LINE,
+    "class_line": _LIST_LINE,
+    "exceptions_line": ((r"\n", "give the rate as a number, as in: exceptions 1/64"),),
+}
 
 
 def _explained(error: UnexpectedInput, line: Line, rule: str) -> InputError:
@@ -120,7 +198,7 @@ def _explained(error: UnexpectedInput, line: Line, rule: str) -> InputError:
     offset = len(line.text.rstrip()) if is_end else error.pos_in_stream or 0
     found = "end of line" if has_ended else brief(token or line.text[offset])
     around = f"{line.text[max(0, offset - 300) : offset]}\n{line.text[offset : offset + 300]}"
-    slips = _ANY_LINE + (_UNIT_LINE if rule == "unit_line" else _HEADER_LINE)
+    slips = _ANY_LINE + _SLIPS.get(rule, _MACHINE_LINE)
     mend = next((mend for pattern, mend in slips if re.search(pattern, around)), None)
     if isinstance(error, UnexpectedToken) and (has_ended or found in (")", "]", "}")):
         for name, bracket in (("RPAR", ")"), ("RSQB", "]"), ("RBRACE", "}")):

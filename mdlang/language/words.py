@@ -1,9 +1,11 @@
 """Names, quoted text and numbers, read and written."""
 
 import json
+import operator
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
+from heapq import nlargest
 from typing import TypeVar, cast
 
 from mdlang import limits
@@ -41,6 +43,11 @@ def one_of(word: str, choices: Collection[Choice], what: str) -> Choice:
         message = f"unknown {what} {brief(word)}" if word else f"the {what} is missing"
         raise InputError(message, mend=did_you_mean(word, choices))
     return cast(Choice, word.lower())
+
+
+def alike(word: str, names: Iterable[str]) -> list[str]:
+    """A short list, since weighing every name of a large network as a mend would take long."""
+    return nlargest(200, names, key=lambda name: sum(map(operator.eq, word, name)))
 
 
 def check_text(text: str) -> None:

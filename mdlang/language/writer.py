@@ -5,11 +5,16 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
-from mdlang.language.equations import OUTSIDE, Equation, Term, expression_text
+from mdlang.language.clauses import INDENT, Clause, Row, row_of
+from mdlang.language.equations import Equation, Term, expression_text, in_order
+from mdlang.language.families import FamilyLine, family_text
 from mdlang.language.header import Directive, directive_text, format_of, header_lines
-from mdlang.language.reader import Statement, read_document
+from mdlang.language.linker import Statement
+from mdlang.language.parts_writer import statements_of
+from mdlang.language.reader import read_document
 from mdlang.language.words import quoted
-from mdlang.network import ROLES, Network, Weight
+from mdlang.network import ROLES, Network
+from mdlang.parts import Composed
 
 # One long name or equation should not push all of its neighbours out.
 _WIDEST_HEAD = 40
@@ -19,47 +24,63 @@ _WIDEST_COMMENTED = 72
 def to_text(network: Network, comments: Iterable[str] = ()) -> str:
     """The network as a .mdl file, under a comment line for each line of `comments`."""
     remarks = [f"# {line}".rstrip() for text in comments for line in text.splitlines() or [""]]
-    version = format_of(network.header)
-    top = [*remarks, *[f"format {version}"] * (version > 1), *header_lines(network.header)]
+    version = 3 if isinstance(network, Composed) else format_of(network.header)
+    top = [*remarks, *([f"format {version}"] if version > 1 else []), *header_lines(network.header)]
+    if isinstance(network, Composed):
+        return _laid_out([*top, *statements_of(network.parts, network.header)])
     return _laid_out([*top, "", *equations_of(network)])
 
 
 def formatted(text: str, file: str = "<text>") -> str:
     """A file tidied, with its comments and the order of its lines and terms kept."""
-    return _laid_out(read_document(text, file).statements)
+    statements = read_document(text, file).statements
+    return _laid_out([row_of(item) if isinstance(item, Clause) else item for item in statements])
 
 
 def equations_of(network: Network) -> list[Equation]:
-    """Edges in the order of summation, then the bias, or the bias first to spare a minus."""
+    """With edges in the order of summation."""
     equations = []
     for unit, edges in zip(network.units, network.incoming, strict=True):
-        terms = [Term(Weight(), OUTSIDE)] if unit.role == "input" else []
-        terms += [Term(e.weight, network.units[e.source].name, e.recurrent) for e in edges]
-        if unit.bias:
-            leads = terms and not unit.product and terms[0].weight.sign < 0 < unit.bias.sign
-            terms.insert(0 if leads else len(terms), Term(unit.bias))
-        equations.append(Equation(unit, terms))
+        terms = [Term(e.weight, network.units[e.source].name, e.recurrent) for e in edges]
+        equations.append(in_order(unit, terms))
     return equations
 
 
-def _laid_out(statements: Sequence[Statement]) -> str:
+def _laid_out(statements: Sequence[Statement | Row]) -> str:
     blocks = [list(block) for is_filled, block in groupby(statements, bool) if is_filled]
     return "\n".join("".join(f"{line}\n" for line in _block(block)) for block in blocks)
 
 
-def _block(statements: Sequence[Statement]) -> list[str]:
+def _block(statements: Sequence[Statement | Row]) -> list[str]:
     """Lines with no blank one between them, which are aligned with each other."""
     equations = iter(_aligned([item for item in statements if isinstance(item, Equation)]))
+    clauses = iter(_indented([item for item in statements if isinstance(item, Row)]))
     rows = []
     for item in statements:
         if isinstance(item, Equation):
             rows.append((next(equations), item.comment))
         elif isinstance(item, Directive):
             rows.append((directive_text(item.line.keyword, item.word, item.settings), item.comment))
-        else:
+        elif isinstance(item, Row):
+            rows.append((next(clauses), item.comment))
+        elif isinstance(item, FamilyLine):
+            rows.append((family_text(item), item.equation.comment))
+        elif isinstance(item, str):
             rows.append((item, ""))
     width = _width((text for text, comment in rows if comment), _WIDEST_COMMENTED)
     return [f"{_padded(text, width)}  {comment}" if comment else text for text, comment in rows]
+
+
+def _indented(rows: Sequence[Row]) -> list[str]:
+    """The lines under one state are aligned with each other."""
+    lines = []
+    for depth, group in groupby(rows, lambda row: row.depth):
+        cells = [(f"{r.head}:" if r.actions else r.head, r.actions, r.target) for r in group]
+        width = _width((head for head, *rest in cells if any(rest)), _WIDEST_HEAD)
+        for head, actions, target in cells:
+            rest = f"{actions} -> {target}".lstrip() if target else actions
+            lines.append(f"{INDENT * depth}{_padded(head, width)} {rest}".rstrip())
+    return lines
 
 
 def _aligned(equations: Sequence[Equation]) -> list[str]:

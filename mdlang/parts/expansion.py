@@ -1,6 +1,6 @@
 """From a network as it is written to its plain units, by one rule that never changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -8,6 +8,7 @@ from functools import cache
 from mdlang.circuits.circuit import ONE, Circuit, Formula, Source, Sum, added
 from mdlang.errors import InputError, PartError, did_you_mean
 from mdlang.interface.quoting import quoted
+from mdlang.machines.canonical import canonical
 from mdlang.machines.checks import check_machine
 from mdlang.machines.expansion import expand, is_bit_row
 from mdlang.machines.machine import Machine, Symbols
@@ -23,7 +24,8 @@ def compose(parts: Parts, header: Header | None = None) -> Network:
         return _plain(parts, header)
     bare = Network.build([unit for unit, _ in parts.equations], [], header)
     by_name = {equation.unit.name: equation for equation in parts.equations}
-    parts = replace(parts, equations=tuple(by_name[unit.name] for unit in bare.units))
+    equations = tuple(by_name[unit.name] for unit in bare.units)
+    parts = replace(parts, equations=equations, machines=tuple(map(canonical, parts.machines)))
     expansion = _Expansion(parts, bare)
     plain = expansion.circuit.network(header)
     return Composed(plain.units, plain.edges, header, parts=parts, named=tuple(expansion.named))
@@ -39,18 +41,9 @@ def _plain(parts: Parts, header: Header) -> Network:
     return Network.build([unit for unit, _ in parts.equations], edges, header)
 
 
-def _declared(parts: Parts) -> Iterator[str]:
-    yield from (unit.name for unit, _ in parts.equations)
-    yield from (name for name, _ in parts.classes)
-    yield from (family.name for family in parts.families if family.name != OUTPUT)
-    for machine in parts.machines:
-        yield from machine.readable if machine.has_value else [machine.name, *machine.readable]
-        yield from machine.stores.values()
-
-
 class _Expansion:
     def __init__(self, parts: Parts, bare: Network) -> None:
-        self._parts, names = parts, list(_declared(parts))
+        self._parts, names = parts, parts.declared
         if len(set(names)) < len(names):
             raise InputError("two parts of the network have the same name")
         self.circuit = circuit = Circuit(bare.units, names)

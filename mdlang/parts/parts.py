@@ -86,6 +86,16 @@ class Parts:
         read = sorted(symbol for symbol in self.inputs if symbol != BOUNDARY)
         return tuple(symbol for symbol in read if symbol in self.outputs) or tuple(read)
 
+    @cached_property
+    def declared(self) -> list[str]:
+        """The names that its parts have, which all share one scope."""
+        names = [unit.name for unit, _ in self.equations] + [name for name, _ in self.classes]
+        names += (family.name for family in self.families if family.name != OUTPUT)
+        for machine in self.machines:
+            names += machine.readable if machine.has_value else [machine.name, *machine.readable]
+            names += machine.stores.values()
+        return names
+
     @property
     def is_plain(self) -> bool:
         sums = any(isinstance(t.source, Member) for _, terms in self.equations for t in terms)
