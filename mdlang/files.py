@@ -64,6 +64,14 @@ def _escaped(value: object) -> object:
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
+def relative_to(path: str | Path, folder: Path) -> str:
+    """The path as seen from a folder; or in full, if it is on another drive of Windows."""
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:
+        return str(Path(path).absolute())
+
+
 def shipped(folder: str) -> Path:
     """`grammars` or `examples`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent

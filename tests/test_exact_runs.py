@@ -242,3 +242,8 @@ def test_a_module_raises_where_it_cannot_hold_its_values():
     for module, count in ((mdlang.to_torch(ASB), 19), (mdlang.to_torch(ASB).float(), 15)):
         with pytest.raises(mdlang.InputError, match="cannot hold this network's values"):
             accepts(module, count)
+
+
+def test_a_proof_says_where_plain_float64_would_fail():
+    verdict = mdlang.verify(ASB, prove=True)
+    assert verdict.verdict == "proved" and verdict.float64.parts_on

@@ -156,7 +156,7 @@ def test_a_pattern_is_read_off_its_strings(text, least, exponents):
 
 
 def test_a_numeric_network_is_a_program_in_whole_numbers():
-    found = explain(parse("outputs numeric\ninput x = 1/2*prev(x) + in\noutput y = 0"), seconds=5)
+    found = explain(parse("outputs numeric\ninput x = 1/2*prev(x) + in\noutput y = 0"))
     assert found.program.endswith("yield 0")
     text = "outputs numeric\ninput x\noutput y = 3*h1 - 3*prev(h1) + 3*h2\nunit h1 = 1/3*x\n"
     found = explain(parse(text + "unit h2 = 1/3*x + prev(h2)"))
@@ -193,3 +193,17 @@ def test_a_program_says_what_its_network_says(network):
 def test_no_run_contradicts_the_explanation_of_a_mutant(seed):
     network = bench_explain.bare(soundness.mutant(seed))
     assert bench_explain.contradiction(network, explain(network, seconds=1), seed) is None
+
+
+@pytest.mark.parametrize(
+    ("output", "what"), [("1/31", "nothing"), ("start", "only the empty string")]
+)
+def test_a_recogniser_of_no_symbols_is_explained(output, what):
+    found = explain(parse(f"{RECOGNISER}output accept = {output}"))
+    assert (found.answer, found.verdict) == (f"The network accepts {what}.", "proved")
+
+
+def test_a_fraction_that_squares_itself_is_not_followed_for_ever():
+    squares = "unit h = square(g - 1/10)\nunit g = square(2/3*prev(h))"
+    network = parse(f"outputs numeric\ninput x\noutput y = x + h\n{squares}")
+    assert program_of(network, resolve(None, network), Deadline.after_work(10**5)).bound == 3

@@ -1,11 +1,14 @@
+import sys
 from itertools import accumulate
 from pathlib import Path
 
 import pytest
 import soundness
+from hypothesis import settings
 from hypothesis import strategies as st
 
 from mdlang import InputError, load, parse, verify
+from mdlang.verifier.functions import search
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FIVES = soundness.right_networks()["recognise_fives"]
@@ -91,3 +94,15 @@ def test_channels_and_expressions():
 def test_slips_are_named(options, fault):
     with pytest.raises(InputError, match=fault):
         verify(FIVES, **options)
+
+
+def test_a_function_has_no_deadline_of_its_own(monkeypatch):
+    monkeypatch.setattr(search, "find", lambda *_, settings, random: sys.exit(settings.deadline))
+    settings.register_profile("hurried", deadline=1)
+    settings.load_profile("hurried")
+    try:
+        with pytest.raises(SystemExit) as ended:
+            verify(FIVES, against=lambda string: string.count("1") % 5 == 0)
+    finally:
+        settings.load_profile("seeded")
+    assert ended.value.code is None

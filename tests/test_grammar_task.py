@@ -104,6 +104,8 @@ def test_a_sample_has_the_true_chances():
         ("S -> 'a' [0.5] | 'b' [0.4]", "sum to 0.9"),
         ("S -> 'a' [1] | 'b'", "sum to 1"),
         ("S -> 'a' [0,5] | 'b'", "not a chance"),
+        ("S -> 'a' [0.0]", "sum to 0"),
+        ("".join(f"A{n} -> A{n + 1} A{n + 1}\n" for n in range(40)) + "A40 -> 'b'", "too long"),
         ("S -> the dog", "put it in quotes"),
         ("S -> 'the dog'", "has a space"),
         ("S -> 'a'\nT = 'b'", "cannot read the rule \"T = 'b'\""),
@@ -139,3 +141,7 @@ def test_a_grammar_that_is_no_machine_is_checked_or_refuted():
     drifting = problem("S -> A | B\nA -> 'a' A | 'b' A |\nB -> 'a' B [0.1] | 'b' B |")
     assert not isinstance(drifting.task, Machine)
     assert verify(parse(always), drifting, prove=True, work=100).verdict == "proved"
+
+
+def test_a_way_of_no_chance_is_never_taken():
+    assert next(grammar("S -> 'a' [1.0] | S 'b' [0.0]").follow([0])).expected == {1: 1}

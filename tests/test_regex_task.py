@@ -68,3 +68,11 @@ def test_the_symbols_are_those_spelt_out():
 def test_faults_are_named(pattern, fault):
     with pytest.raises(InputError, match=fault):
         regular(pattern, (), None)
+
+
+@pytest.mark.parametrize("pattern", [r"(?a:\w)+", r"(?a)\w+", r"(?a:(?u:\w))", r"(?i:A)|(?a:\W)"])
+def test_flags_mean_what_they_mean_to_python(pattern):
+    task = regular(pattern, "aé", None)
+    for letter, token in list(task.alphabet.token_of.items())[1:]:
+        made = task.can_produce(Example((0, token), (token, 0)))
+        assert made == bool(re.fullmatch(pattern, letter))

@@ -1,11 +1,13 @@
 """Pipes, terminals, file names, caches and clusters that are not as one would wish."""
 
 import json
+import ntpath
 import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numba
 import pytest
@@ -13,6 +15,7 @@ import pytest
 import mdlang
 from mdlang.config.reader import resolve
 from mdlang.errors import InputError
+from mdlang.files import relative_to
 from mdlang.runs import Progress
 from mdlang.runs.planning import plan_for
 from mdlang.runs.preview import Preview
@@ -115,11 +118,19 @@ def test_a_cluster_with_no_workers_and_then_one_of_another_version(monkeypatch):
         workers = ClusterWorkers(b"", cluster.scheduler_address)
         pending = workers.warm_up()
         assert workers.waiting_for == "workers"
+        with monkeypatch.context() as patch, pytest.raises(InputError, match="lost the Dask"):
+            patch.setattr(distributed.Client, "nthreads", Mock(side_effect=OSError("Timed out")))
+            str(workers.waiting_for)
         monkeypatch.setattr(versions.metadata, "version", lambda _: "0.0.1")
         cluster.scale(1)
         with pytest.raises(InputError, match=r"a worker cannot search: it has mdlang 0\.0\.1"):
             workers.wait(pending, 60)
         workers.close()
+
+
+def test_a_path_on_another_drive_stays_whole(monkeypatch, tmp_path):
+    monkeypatch.setattr(os.path, "relpath", lambda *_: ntpath.relpath("C:/a", "D:/b"))
+    assert relative_to(tmp_path, Path()) == str(tmp_path)
 
 
 def test_while_the_annealer_compiles_there_is_a_network_to_show():

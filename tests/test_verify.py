@@ -200,7 +200,7 @@ def test_extreme_numbers_do_not_stop_a_proof(units):
 
 
 def test_a_proof_covers_a_bound_of_any_size():
-    verdict = verify(load(ADDER), bound=10**20, seconds=3)
+    verdict = verify(load(ADDER), bound=10**20)
     assert (verdict.verdict, verdict.bound) == ("checked", 10**20)
 
 
@@ -227,7 +227,7 @@ def test_float64_parting_is_told_apart_from_the_verdict():
     text = "unit t = 1/10\nunit z = step(3*t - 3/10)\noutput y = x + z"
     verdict = verify(parse(ONE_BIT + text), prove=True)
     assert (verdict.verdict, verdict.float64.parts_on) == ("proved", ("0",))
-    assert "float64: parts" in str(verdict)
+    assert "in plain float64" in str(verdict)
 
 
 def test_arithmetic_is_checked_on_every_expression():

@@ -12,6 +12,7 @@ from strategies import networks
 import mdlang
 from mdlang.exact import ACTIVATE, READ, Evaluator, precision
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
+from mdlang.verifier.proof import solver as solvers
 from mdlang.verifier.proof.auxiliary import StackCode
 from mdlang.verifier.proof.curves import Curves, fresh_knots
 from mdlang.verifier.proof.outputs import exact_softmax
@@ -64,8 +65,20 @@ def test_a_solver_that_is_killed_proves_nothing():
     query = Query()
     x, y, z = (query.variable(whole=True) for _ in range(3))
     cubes = query.sum([query.product(v, query.product(v, v)) for v in (x, y, z)])
-    with pytest.raises(OutOfTimeError), running_solver(Deadline.after(0.3)) as solver:
+    with pytest.raises(OutOfTimeError), running_solver(Deadline.after_work(10**6)) as solver:
+        solver._process.kill()
         solver.find(query, query.compare(cubes, "=", fmpq(33)))
+
+
+@pytest.mark.parametrize("script", ["#!/bin/sh\necho needs GLIBC_2.34 >&2; exit 1", "no program"])
+def test_a_solver_that_cannot_start_is_an_error(script, tmp_path, monkeypatch):
+    (program := tmp_path / "z3").write_text(script)
+    program.chmod(0o755)
+    monkeypatch.setattr(solvers, "_installed", lambda: str(program))
+    monkeypatch.setattr(solvers, "_program", solvers._program.__wrapped__)
+    network = mdlang.load(Path(__file__).parents[1] / "examples/evolved/an_bn_step.mdl")
+    with pytest.raises(mdlang.InputError, match=r"z3 cannot start: (needs GLIBC|Exec format)"):
+        mdlang.verify(network, prove=True)
 
 
 @given(numbers, st.integers(-300, 300))

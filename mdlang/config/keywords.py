@@ -19,6 +19,7 @@ from mdlang.corpus.features import features_from
 from mdlang.corpus.options import FileOptions
 from mdlang.corpus.sources.records import Data
 from mdlang.errors import InputError, did_you_mean
+from mdlang.files import relative_to
 
 FILE_KEYS = ("file", "held_out", "features")
 _SECTIONS: dict[str, Any] = {
@@ -55,7 +56,7 @@ def configured(problem: Problem, keywords: Mapping[str, object]) -> Problem:
         shown = value
         if key in (*FILE_KEYS, "start") and problem.folder != Path():
             # A run is replayed from the folder of its task.
-            shown = _moved(value, partial(os.path.relpath, start=problem.folder))
+            shown = _moved(value, partial(relative_to, folder=problem.folder))
             value = _moved(value, os.path.abspath)
         flags = (*problem.flags, *_flag(keyword, shown))
         checked = read_section(_SECTIONS[section], {key: value}, f"[{section}]", lambda key: None)

@@ -11,9 +11,10 @@ from mdlang.config.reader import TaskLike, resolve
 from mdlang.config.tasks import AnyTask
 from mdlang.errors import InputError
 from mdlang.explanation import numeric, sentences
-from mdlang.explanation.behaviour import Behaviour
+from mdlang.explanation.behaviour import Behaviour, recognises
 from mdlang.explanation.guesses import usual_tolerance
 from mdlang.explanation.judging import Judge
+from mdlang.explanation.rejection import of_rejection
 from mdlang.explanation.result import Explanation
 from mdlang.explanation.simplifying import (
     GUESSING_WORK,
@@ -82,6 +83,11 @@ def explained(
     )
     if alphabet.numeric:
         return _of_numbers(base, network, problem, judge)
+    is_unguessed = judged is None and recognises(alphabet) and can_be_guessed(problem, alphabet)
+    if is_unguessed and (rejection := of_rejection(judge, alphabet)):
+        return replace(
+            _with_verdict(base, None, rejection[1]), kind="automaton", answer=rejection[0]
+        )
     if judged is None or (plain.units and judged.guess.allows_anything and judged.loosely):
         return base
     guess, automaton = judged.guess, judged.guess.automaton
@@ -123,7 +129,7 @@ def _of_numbers(base: Explanation, network: Network, problem: Problem, judge: Ju
 
 
 def _with_verdict(
-    base: Explanation, settings: AnyTask, verdict: Verdict, loosely: Verdict | None = None
+    base: Explanation, settings: AnyTask | None, verdict: Verdict, loosely: Verdict | None = None
 ) -> Explanation:
     return replace(
         base,
@@ -131,7 +137,7 @@ def _with_verdict(
         grounds=tuple(sentences.grounds(verdict, loosely)),
         bound=verdict.bound,
         counterexample=verdict.counterexample,
-        task=_keys(settings),
+        task=_keys(settings) if settings else None,
     )
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from mdlang.circuits.ranges import Range, ranges_of_inputs, spanning
 from mdlang.config import tasks
@@ -106,6 +106,11 @@ def _comparison(
     exec(text, scope)
     evaluator = Evaluator(network)
     fed = [[fmpq(number.numerator, number.denominator) for number in each] for each in vectors]
+    is_rational = not any(unit.activation in ("sigmoid", "tanh") for unit in network.units)
+
+    def is_too_long(value: Real) -> bool:
+        """A fraction that the evaluator has rounded is one that the program would keep whole."""
+        return (is_rational and isinstance(value, arb)) or not abs(ball(value)) < _HUGE
 
     def agrees(tokens: Sequence[int]) -> bool:
         state, answers = evaluator.start, scope["run"](steps[token] for token in tokens)
@@ -113,7 +118,7 @@ def _comparison(
             for token in tokens:
                 values = evaluator.step(state, fed[token])
                 state = evaluator.state(values)
-                if not all(abs(ball(value)) < _HUGE for value in values):
+                if any(map(is_too_long, values)):
                     return True
                 said = next(answers)
                 if not _same(

@@ -1,6 +1,5 @@
 """An explanation as a task file."""
 
-import os
 from pathlib import Path
 
 import tomlkit
@@ -11,6 +10,7 @@ from mdlang.config.keywords import FILE_KEYS
 from mdlang.config.problem import Problem
 from mdlang.errors import InputError, Place
 from mdlang.explanation.result import Explanation
+from mdlang.files import relative_to
 from mdlang.specs.machine import Machine
 from mdlang.specs.task import Task
 from mdlang.tables import printable
@@ -42,9 +42,7 @@ def task_text(explanation: Explanation, problem: Problem, folder: Path) -> str:
             if (value := getattr(settings, field.name)) != field.default
         }
         for key in corpus.keys() & set(FILE_KEYS):
-            corpus[key] = os.path.relpath(
-                (problem.folder / corpus[key]).resolve(), folder.resolve()
-            )
+            corpus[key] = relative_to((problem.folder / corpus[key]).resolve(), folder.resolve())
         # Unless it is told, a file is read as a stream just where its task is one.
         if _is_stream(problem.task) != _is_stream(
             read_task(explanation.task, lambda _: None).build()

@@ -5,9 +5,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Literal, Protocol
 
@@ -170,35 +170,50 @@ class ClusterWorkers:
 
     @property
     def waiting_for(self) -> Wait:
-        return _wait_of(self._cold) if self._client.nthreads() else "workers"
+        with self._connected():
+            return _wait_of(self._cold) if self._client.nthreads() else "workers"
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        """How Dask tells of a lost scheduler depends on the call, and on how long ago it was."""
+        lost = InputError(f"lost the Dask scheduler at {self._address}")
+        try:
+            yield
+        except TimeoutError:
+            raise
+        except Exception as error:
+            if isinstance(error, OSError | CancelledError) or self._client.status != "running":
+                raise lost from None
+            raise
 
     def warm_up(self) -> Pending:
         checked = self._checked(_is_cold)
-        self._cold = self._client.submit(checked, self._plan, pure=False)
+        with self._connected():
+            self._cold = self._client.submit(checked, self._plan, pure=False)
         return self.submit("warm_up")
 
     def submit(self, job: str, *arguments: object) -> Pending:
         self._submitted += 1  # outcomes are needed in order
-        pending: Pending = self._client.submit(
-            self._checked(_run),
-            job,
-            self._plan,
-            *arguments,
-            pure=False,
-            priority=-self._submitted,
-        )
+        with self._connected():
+            pending: Pending = self._client.submit(
+                self._checked(_run),
+                job,
+                self._plan,
+                *arguments,
+                pure=False,
+                priority=-self._submitted,
+            )
         return pending
 
     def wait(self, pending: Pending, seconds: float) -> Any:
         try:
-            return pending.result(seconds)
+            with self._connected():
+                return pending.result(seconds)
         except self._killed:
             raise WorkerLostError from None
         except ImportError as error:
             mend = "install the same mdlang on every worker"
             raise InputError(f"a worker cannot search: {error}", mend=mend) from None
-        except CancelledError:
-            raise InputError(f"lost the Dask scheduler at {self._address}") from None
 
     def close(self) -> None:
         self._client.close()

@@ -170,7 +170,8 @@ class _Places:
             case "BRANCH", (_, rows):
                 return set().union(*(self._row(row, before, flags, first, last) for row in rows))
             case "SUBPATTERN", (_, added, removed, row):
-                return self._row(row, before, (flags | added) & ~removed, first, last)
+                inner = _compiler._combine_flags(flags, added, removed)  # (?a:) clears (?u)
+                return self._row(row, before, inner, first, last)
             case "MAX_REPEAT" | "MIN_REPEAT", (least, most, row):
                 return self._repeat(row, before, flags, least, most)
             case "AT", at if (first and "BEGINNING" in at.name) or (last and "END" in at.name):

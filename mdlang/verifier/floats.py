@@ -1,6 +1,6 @@
-"""Whether float64 execution is right where the exact meaning is. No verdict rests on this."""
+"""Whether plain float64 is right where the exact meaning is. No verdict rests on this."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.compiler import CompiledNetwork, read_outputs
-from mdlang.specs.task import Step
+from mdlang.specs.recognition import Recogniser
+from mdlang.specs.task import Step, Task
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.long_inputs import distinct_walks
@@ -17,6 +18,15 @@ from mdlang.verifier.verdict import Float64
 
 _BATCH = 1024
 _LONGEST_WALK = 1_000_000
+
+
+def _walks(task: Task, lengths: list[int], bound: int, deadline: Deadline) -> Iterator[list[Step]]:
+    """A recogniser's own walks soon reach a dead end, so those of its language come first."""
+    if isinstance(task, Recogniser):
+        for steps in _walks(task.language, lengths, bound, deadline):
+            yield list(task.follow([step.token for step in steps]))
+    for walk in distinct_walks(task, lengths, deadline):
+        yield list(walk.steps(task, deadline, bound))
 
 
 class FloatCheck:
@@ -77,8 +87,7 @@ class FloatCheck:
 
     def _long_walks(self, bound: int, deadline: Deadline) -> Sequence[Step] | None:
         task, lengths = self._claim.task, [max(1, bound // parts) for parts in (3, 2, 4, 1)]
-        for walk in distinct_walks(task, lengths, deadline):
-            steps = list(walk.steps(task, deadline, bound))
+        for steps in _walks(task, lengths, bound, deadline):
             for done, said in enumerate(self._run(steps), 1):
                 if not self._right(said, steps[done - 1].expected):
                     return steps[:done]

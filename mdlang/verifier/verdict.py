@@ -112,21 +112,13 @@ class Verdict:
             if not self.proof:
                 yield f"in {self.states:,} states: {self.worst}"
             yield f"largest gap seen to a true chance: {self.gap:.3g}"
-        if self.float64:
-            yield self._float64(self.float64)
+        if self.float64 and self.float64.parts_on:
+            does, where = "right" if self.counterexample else "wrong", spell(self.float64.parts_on)
+            yield f"in plain float64, which mdlang does not rely on, it is {does} on {where}"
         if self.task:
             yield f"task: {textwrap.shorten(self.task, _TASK_WIDTH, placeholder=' ...')}"
         if self.advice:
             yield f"next: {self.advice}"
-
-    def _float64(self, ran: Float64) -> str:
-        if ran.parts_on:
-            does = "right" if self.counterexample else "wrong"
-            return f"float64: parts from the exact meaning, and is {does} on {spell(ran.parts_on)}"
-        if self.counterexample:
-            return "float64: wrong there too"
-        some = f", and some of up to {ran.longest:,}" if ran.longest > ran.steps else ""
-        return f"float64: right on every input of up to {ran.steps:,} steps{some}"
 
 
 def _refutation(found: Counterexample) -> Iterator[str]:

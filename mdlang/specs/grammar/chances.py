@@ -55,6 +55,11 @@ def with_chances(rules: Rules) -> Grammar:
         if np.all((sizes > 0) & (sizes < _LONGEST_MEAN)):
             start = order.index(next(iter(rules.ways)))
             return _grammar(factored(rules, chances), float(lengths[start]))
+    if abs(np.linalg.eigvals(children)).max() < 1 - 1 / _LONGEST_MEAN:
+        raise InputError(
+            "the grammar's sentences are too long: over a billion rules each, on average",
+            mend="use fewer levels of categories that each hold several",
+        )
     raise InputError(
         f"the rule {rules.written(order[_most_fertile(children)])} never ends, on average: "
         "with these chances a sentence's expected length is infinite, or over a billion words",

@@ -64,7 +64,8 @@ def read_rules(text: str) -> Rules:
         if node.data == "first":
             starts.append(str(name))
         else:
-            given.setdefault(str(name), []).extend(map(_tokens, ways))
+            possible = [way for way in map(_tokens, ways) if _chance(str(name), way) != 0]
+            given.setdefault(str(name), []).extend(possible)
     if not given:
         raise InputError("there are no rules", mend=_EXAMPLE)
     used = _reached(starts[-1] if starts else next(iter(given)), given)
@@ -87,6 +88,10 @@ def _reached(start: str, given: dict[str, list[list[Token]]]) -> list[str]:
         if name not in given:
             mend = f"give it one or, if it is a word, put it in quotes: '{name}'"
             raise InputError(f"{users[name]} has {name}, for which there is no rule", mend=mend)
+        if not given[name]:
+            raise InputError(
+                f"the chances in the rule for {name} sum to 0", mend="they must sum to 1"
+            )
         for token in (token for way in given[name] for token in way):
             if token.type == "NAME" and token not in users:
                 users[str(token)] = f"the rule for {name}"
@@ -105,19 +110,20 @@ def _word(token: Token) -> str:
 
 
 def _way(name: str, tokens: list[Token], alphabet: Alphabet) -> Way:
-    chance = _chance(name, tokens[-1]) if tokens and tokens[-1].type == "CHANCE" else None
     row = (
         str(token) if token.type == "NAME" else alphabet.token_of[_word(token)]
         for token in tokens
         if token.type == "NAME" or (token.type == "WORD" and _word(token))
     )
-    return Way(tuple(row), chance)
+    return Way(tuple(row), _chance(name, tokens))
 
 
-def _chance(name: str, token: Token) -> Fraction:
+def _chance(name: str, way: list[Token]) -> Fraction | None:
+    if not way or (token := way[-1]).type != "CHANCE":
+        return None
     text = "".join(token[1:-1].split())
     number = r"(\d{1,18}\.?\d{0,30}|\.\d{1,30})(e-\d\d?)?|\d{1,18}/[1-9]\d{0,17}"
-    if re.fullmatch(number, text, re.ASCII) and 0 < Fraction(text) <= 1:
+    if re.fullmatch(number, text, re.ASCII) and Fraction(text) <= 1:
         return Fraction(text)
-    mend = "write one above 0, up to 1: [0.25] or [1/3]"
+    mend = "write one from 0 to 1: [0.25] or [1/3]"
     raise InputError(f"{token[:40]}, in the rule for {name}, is not a chance", mend=mend)

@@ -52,7 +52,10 @@ def compare(comparison: Comparison, inputs: object, longest: int, deadline: Dead
     with precision(PRECISIONS[1]):
         if not any(map(differs, _shortest(alphabet, choices, longest))):
             options = settings(
-                max_examples=_DRAWN_INPUTS, database=None, phases=(Phase.generate, Phase.shrink)
+                max_examples=_DRAWN_INPUTS,
+                database=None,
+                deadline=None,
+                phases=(Phase.generate, Phase.shrink),
             )
             drawn = _drawn(comparison, choices, longest)
             with suppress(NoSuchExample):

@@ -46,6 +46,22 @@ class SolverError(Exception):
 
 @cache
 def _program() -> str:
+    """One that is seen to start, since a z3 that dies at once looks like one out of time."""
+    program = _installed()
+    try:
+        ran = subprocess.run(
+            [program, "-version"], capture_output=True, text=True, errors="replace"
+        )
+        if ran.returncode == 0:
+            return program
+        reason = ran.stderr.strip()[:300] or f"it ended with status {ran.returncode}"
+    except OSError as error:
+        reason = str(error.strerror)
+    mend = "pip uninstall z3-solver, and put a z3 that runs here on the PATH"
+    raise InputError(f"a proof needs z3, and {program} cannot start: {reason}", mend=mend)
+
+
+def _installed() -> str:
     """The wheel's own z3, or else that of conda or the system."""
     with suppress(metadata.PackageNotFoundError):
         for file in metadata.files("z3-solver") or ():
