@@ -19,8 +19,9 @@ ACTIVATIONS: tuple[Activation, ...] = get_args(Activation)
 Role = Literal["input", "output", "unit"]
 ROLES: tuple[Role, ...] = get_args(Role)
 Reading = Literal["normalised", "binary", "numeric", "softmax"]
-CodeName = Literal["paper", "tacl", "compact"]
+CodeName = Literal["paper", "tacl", "compact", "parts"]
 CODES: tuple[CodeName, ...] = get_args(CodeName)
+OPEN_CODES: tuple[CodeName, ...] = ("compact", "parts")  # which allow everything, and classes
 READINGS: tuple[Reading, ...] = get_args(Reading)
 STATED_READINGS = tuple(name for name in READINGS if name not in ("normalised", "binary"))
 # What a step is: see `mdlang.interface.alphabet.Feed`.
@@ -51,7 +52,7 @@ class TaskLine:
 class Code:
     """A bit code and what it can express. `costs` are extra bits for each use of an activation.
 
-    `classes` are named sets of symbols that both sides know, which only `compact` can refer to.
+    `classes` are named sets of symbols that both sides know, for the open codes to refer to.
     """
 
     name: CodeName = "paper"
@@ -63,12 +64,12 @@ class Code:
     @staticmethod
     def named(name: CodeName) -> "Code":
         """A code with no settings."""
-        return Code(name, ACTIVATIONS, products=True) if name == "compact" else Code(name)
+        return Code(name, ACTIVATIONS, products=True) if name in OPEN_CODES else Code(name)
 
     def __post_init__(self) -> None:
         limits.require_within(len(self.classes), limits.CLASSES, "classes")
-        if self.classes and self.name != "compact":
-            raise InputError(f"the {self.name} code has no classes", mend="use the compact code")
+        if self.classes and self.name not in OPEN_CODES:
+            raise InputError(f"the {self.name} code has no classes", mend="use the parts code")
         allowed = tuple(name for name in ACTIVATIONS if name in self.activations)
         extra = dict(self.costs)
         if not allowed:

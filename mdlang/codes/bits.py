@@ -58,9 +58,8 @@ def weight_field(weight: Weight, part: Part, owner: str) -> Field:
 class BitReader:
     """Reads fields in order, and refuses any that an encoder would not have written."""
 
-    def __init__(self, bits: str) -> None:
-        self._bits = bits
-        self._position = 0
+    def __init__(self, bits: str, position: int = 0) -> None:
+        self._bits, self._position = bits, position
 
     def refuse(self, fault: str) -> InputError:
         return InputError(

@@ -11,7 +11,7 @@ from itertools import product
 from mdlang import limits
 from mdlang.codes.bits import BitReader, Field, Part, combine_field, flag, index, integer
 from mdlang.codes.classes import ClassUnit, class_units
-from mdlang.network import ROLES, Activation, Code, Edge, Header, Network, Role, Unit, Weight
+from mdlang.network import ROLES, Activation, Code, Edge, Network, Role, Unit, Weight
 
 _ACTIVATIONS: dict[Activation, str] = {
     "tanh": "00",
@@ -184,7 +184,8 @@ def read(reader: BitReader, bare: list[Unit], code: Code) -> tuple[list[Unit], l
         for place in _read_places(reader, len(sources) * len(targets)):
             row, column = divmod(place, len(sources))
             edges.append(Edge(sources[column], targets[row], recurrent, _read_weight(reader)))
-    network = Network.build(units, edges, Header(code=code))
+    Network.build(units, edges)  # which refuses repeats and cycles
+    network = Network(tuple(units), tuple(sorted(edges, key=lambda edge: edge.key)))
     if "".join(field.bits for field in write(network, code)) != reader.taken:
         raise reader.refuse("a weight, a class or a linear unit is written the long way")
     return units, edges

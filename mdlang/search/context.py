@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mdlang.codes import activation_bits
 from mdlang.codes.compact import weight_word
+from mdlang.codes.parts.values import WEIGHT_SEEDS, activation_seeds
 from mdlang.compiler.blocks import Blocks
 from mdlang.compiler.general import compile_scorer
 from mdlang.compiler.program import layout
@@ -46,6 +47,10 @@ class Context:
         for parts in product(range(1, COMMON_SPAN), repeat=2):
             word = weight_word(Weight(1, *parts))
             prices["weight_bits"][parts[0] * COMMON_SPAN + parts[1]] = len(word)
+        for weight, seed in WEIGHT_SEEDS.items():
+            prices["weight_seeds"][weight.numerator * COMMON_SPAN + weight.denominator] = seed
+        for name, seed in zip(code.activations, activation_seeds(code), strict=True):
+            prices["activation_seeds"][ACTIVATIONS.index(name)] = seed
         scorer["address"] = self._scorer.address
         self.use(Blocks(alphabet, tree.parents, tree.tokens, tree.counts, plan.columns))
 

@@ -72,6 +72,7 @@ TARIFFS: dict[CodeName, Tariff] = {
     "tacl": Tariff(_tacl_wiring, _plain_weight_bits, 9, (8, 15)),
     "compact": Tariff(_compact_wiring, lambda weight: len(compact.weight_word(weight)), 7, (11, 0)),
 }
+TARIFFS["parts"] = TARIFFS["compact"]  # from whose chances it starts
 
 
 def wiring_bits(code: CodeName, model: Model, edges: Mask) -> Reals:

@@ -16,7 +16,8 @@ _SOURCES = (
     "search/native/*.py",
     *(f"search/{name}.py" for name in ("genes", "menu", "tuning")),
     *(f"search/automata/{name}.py" for name in ("merging", "registers", "tables")),
-    *("compiler/llvm.py", "compiler/program.py", "codes/compact.py", "limits.py", "network.py"),
+    *("compiler/llvm.py", "compiler/program.py", "limits.py", "network.py"),
+    *("codes/compact.py", "codes/parts/*.py"),
 )
 
 
@@ -76,5 +77,21 @@ def _bit_length(_: Any, number: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+def _float_bits(_: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(types.int64))
+
+    return types.int64(types.float64), emit
+
+
+def _bits_float(_: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(types.float64))
+
+    return types.float64(types.int64), emit
+
+
+float_bits: Callable[[float], int] = intrinsic(_float_bits)
+bits_float: Callable[[int], float] = intrinsic(_bits_float)
 call: Callable[[int, Any], None] = intrinsic(_call)
 bit_length: Callable[[int], int] = intrinsic(_bit_length)

@@ -1,18 +1,29 @@
 """A genome's model bits, counted without writing the string."""
 
+import math
+
 from mdlang.codes.compact import OTHER_WEIGHT
+from mdlang.codes.parts.layout import EXCEPTIONS, SUMS
+from mdlang.codes.parts.units import COMMON_LIST, RARE_LIST
+from mdlang.codes.parts.urns import MEMO_VALUES, NOVELTY, STEP
+from mdlang.codes.parts.values import NOVEL_WEIGHT, SUM_OR_PRODUCT, WEIGHT_SEEDS
 from mdlang.network import ACTIVATIONS, CODES
-from mdlang.search.genes import ACTIVATION_MASK, BIAS
+from mdlang.search.genes import ACTIVATION_MASK, BIAS, PRODUCT_FLAG
 from mdlang.search.native.genome import ends, parts
 from mdlang.search.native.jit import bit_length, native
+from mdlang.search.native.logarithm import log2
 from mdlang.search.native.records import COMMON_SPAN, Genome, Workspace
 
-_TACL, _COMPACT = CODES.index("tacl"), CODES.index("compact")
+_TACL, _COMPACT, _PARTS = map(CODES.index, ("tacl", "compact", "parts"))
 _LINEAR = ACTIVATIONS.index("linear")
-# The compact code's lists: for each target role, edges by source role and kind, then these two.
+# The open codes' lists: for each target role, edges by source role and kind, then these two.
 _BIASED, _NONLINEAR, _LISTS_A_ROLE = 6, 7, 8
 _LISTS = 3 * _LISTS_A_ROLE
 _OTHER_WEIGHT_BITS = len(OTHER_WEIGHT)
+_COMMON, _RARE = (weights[0] / sum(weights) for weights in (COMMON_LIST, RARE_LIST))
+_NO_SUMS, _NO_EXCEPTIONS = (weights[1] / sum(weights) for weights in (SUMS, EXCEPTIONS))
+_SEED_WEIGHT = sum(WEIGHT_SEEDS.values())
+_TINY = 2.0**-500
 
 
 @native
@@ -74,7 +85,91 @@ def _compact_bits(work: Workspace, genome: Genome) -> int:
 
 
 @native
+def _size_chance(
+    work: Workspace, edge: int, used: int, kinds: int, novel: int
+) -> tuple[float, int]:
+    """The chance of a weight's size, negated if it is spelt out, and its place among the sizes.
+
+    Before it came `used` weights of `kinds` sizes, of which `novel` were spelt out.
+    """
+    sizes, weights = work.scratch.sizes, work.scratch.size_weights
+    numerator, denominator = parts(edge)
+    size, whole = numerator << 32 | denominator, _SEED_WEIGHT + NOVEL_WEIGHT + STEP * used
+    for place in range(kinds):
+        if sizes[place] == size:
+            weights[place] += STEP
+            return (weights[place] - STEP) / whole, place
+    seed = 0
+    if max(numerator, denominator) < COMMON_SPAN:
+        seed = work.prices.weight_seeds[numerator * COMMON_SPAN + denominator]
+    place = min(kinds, MEMO_VALUES - 1)
+    sizes[place], weights[place] = size, seed + STEP if seed else STEP - NOVELTY
+    if seed:
+        return seed / whole, place
+    spelt = 2.0 ** (4 - _integer(numerator) - _integer(denominator))
+    return -spelt * (NOVEL_WEIGHT + NOVELTY * novel) / whole, place
+
+
+@native
+def _parts_bits(work: Workspace, genome: Genome) -> int:
+    """Its urns give the same chance in any order. Past 256 sizes of weight it is a close guide."""
+    counts, prices, space = work.scratch.cursor, work.prices, work.space
+    activations = work.scratch.stack
+    for number in range(_LISTS):
+        counts[number] = 0
+    seeds = 0
+    for activation in range(len(prices.activation_seeds)):
+        activations[activation] = prices.activation_seeds[activation]
+        seeds += activations[activation]
+    bits, chance, marked, products = 3.0, _NO_EXCEPTIONS, 0, 0
+    for unit in range(genome.units):
+        if genome.unit[unit] != _LINEAR:
+            activation = genome.unit[unit] & ACTIVATION_MASK
+            is_product = int(genome.unit[unit] & PRODUCT_FLAG != 0)
+            alike = products if is_product else marked - products
+            chance *= activations[activation] / (seeds + STEP * marked)
+            chance *= (SUM_OR_PRODUCT[is_product] + STEP * alike) / (
+                SUM_OR_PRODUCT[0] + SUM_OR_PRODUCT[1] + STEP * marked
+            )
+            bits += prices.activation_bits[activation]
+            activations[activation] += STEP
+            marked, products = marked + 1, products + is_product
+            counts[_role(work, genome, unit)[0] * _LISTS_A_ROLE + _NONLINEAR] += 1
+            if chance < _TINY:
+                bits, chance = bits - log2(chance), 1.0
+    kinds = novel = 0
+    for used in range(genome.edges):
+        source, target, recurrent = ends(genome.edge[used])
+        kind = _BIASED if source == BIAS else recurrent + 2 * _role(work, genome, source)[0]
+        counts[_role(work, genome, target)[0] * _LISTS_A_ROLE + kind] += 1
+        own, place = _size_chance(work, genome.edge[used], used, kinds, novel)
+        chance *= abs(own) / 2
+        kinds, novel = max(kinds, place + 1), novel + (own < 0)
+        if chance < _TINY:
+            bits, chance = bits - log2(chance), 1.0
+    hidden = genome.units - space.fixed
+    if marked + genome.edges + hidden:
+        spans = (space.inputs, space.fixed - space.inputs, hidden)
+        bits += _integer(hidden + 1) - 2
+        chance *= _NO_SUMS * (1 - _RARE if hidden else 1.0)
+        for number in range(_LISTS):
+            role, kind = divmod(number, _LISTS_A_ROLE)
+            slots, count = spans[role] * (spans[kind >> 1] if kind < _BIASED else 1), counts[number]
+            has_any = _RARE if role == 0 or kind >> 1 == 1 else _COMMON
+            if slots:
+                chance *= has_any if count else 1 - has_any
+            bits += _integer(count) - 2 if count else 0
+            for taken in range(count):
+                chance *= (taken + 1) / (slots - taken)
+                if chance < _TINY:
+                    bits, chance = bits - log2(chance), 1.0
+    return math.ceil(bits - log2(chance) - 1e-9) + 1
+
+
+@native
 def model_bits(work: Workspace, genome: Genome) -> int:
+    if work.prices.code == _PARTS:
+        return _parts_bits(work, genome)
     if work.prices.code == _COMPACT:
         return _compact_bits(work, genome)
     bits = _integer(genome.units)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
+from mdlang.codes.parts.urns import MEMO_VALUES
 from mdlang.compiler.program import Array, Program
 from mdlang.limits import SEARCH_EDGES, SEARCH_UNITS
 from mdlang.network import ACTIVATIONS
@@ -45,6 +46,9 @@ class Prices:
     code: int  # its place in CODES
     activation_bits: Annotated[Array, np.int64, len(ACTIVATIONS)]
     weight_bits: Annotated[Array, np.int64, COMMON_SPAN**2]  # by numerator and denominator
+    # The first weights of the parts code's urns.
+    activation_seeds: Annotated[Array, np.int64, len(ACTIVATIONS)]
+    weight_seeds: Annotated[Array, np.int64, COMMON_SPAN**2]
 
 
 class Scorer:
@@ -78,6 +82,8 @@ class Scratch:
     first: Annotated[Array, np.int64, SEARCH_UNITS + 1]
     cursor: Annotated[Array, np.int64, SEARCH_UNITS]
     stack: Annotated[Array, np.int64, SEARCH_UNITS]
+    sizes: Annotated[Array, np.int64, MEMO_VALUES]  # of the weights so far, and the urn's for each
+    size_weights: Annotated[Array, np.int64, MEMO_VALUES]
 
 
 class Front:

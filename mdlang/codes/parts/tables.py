@@ -1,0 +1,195 @@
+"""A machine, as a table with a row for each state and a column for each set of symbols."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+
+from mdlang import limits
+from mdlang.codes.parts.actions import OWN, Actions
+from mdlang.codes.parts.tape import Tape
+from mdlang.codes.parts.urns import Urn, one_of, padded
+from mdlang.codes.parts.values import Values, ordered
+from mdlang.machines.expansion import is_bit_row
+from mdlang.machines.machine import END, OTHER, Affine, Guard, Machine, Move, Symbols
+from mdlang.parts import Parts
+
+BLANK = Machine("", ("",), ())
+# The weights of having one more of each, and of not: memory is dear, so that a regular language
+# is shortest as a plain automaton.
+COUNTER, STACK, QUEUE, RARE = (1, 15), (1, 31), (1, 63), (1, 31)
+STAYS, NEW, AS_BEFORE, ANY = range(4)  # a move's target; as before is as last in its column
+TARGET_KINDS = (4, 4, 4, 4)
+_MOST_CHANNELS = 12
+_NO_MOVE = Move("", (), "")
+
+
+class Table:
+    """Describes one machine. `fresh` gives a name that nothing else has."""
+
+    def __init__(
+        self, tape: Tape, values: Values, bare: Parts, fresh: Callable[[str], str]
+    ) -> None:
+        self._tape, self._values, self._bare, self._fresh = tape, values, bare, fresh
+        self._states: list[str] = []  # as the bits number them: in the order of first mention
+        self._given_states: list[str] = []
+        self._numbers: dict[str, int] = {}
+        self._renamed: dict[str, str] = {}
+        self._kinds, self._last = Urn(tape, TARGET_KINDS), dict[Symbols, int]()
+
+    def describe(self, given: Machine) -> tuple[Machine, dict[str, str]]:
+        """The machine with plain names, and those by the given ones that units may read."""
+        tape, machine = self._tape, self._memory(given)
+        entries = self._entries(given) if machine.stores else []
+        actions = Actions(tape, machine, entries, ordered([*self._bare.outputs]))
+        predicts = tape.flag(given.predicts)
+        answers = tape.flag(any(m.answer is not None for m in given.moves), *self._odds(predicts))
+        says = tape.flag(given.outputs, *self._odds(predicts))
+        tape.note("counts", f"{given.name}: its counters and stores, and what it gives")
+        cells = defaultdict(list)
+        for move in given.moves:
+            move = move.on(ordered(move.symbols))
+            cells[move.source, move.symbols].append(move)
+        columns = self._columns({symbols for _, symbols in cells})
+        tape.note("wiring", f"{given.name}: the symbols that it reads")
+        has_move, has_another = Urn(tape), Urn(tape)
+        moves, outputs, row = list[Move](), [], 0
+        self._number(given.states[0])
+        while row < len(self._states) or self._has_unreached(given):
+            limits.require_within((row + 1) * len(columns), limits.MACHINE_CELLS, "table cells")
+            state, source = self._given_states[row], self._states[row]
+            for symbols in columns:
+                cell, count, urn = cells.get((state, symbols), ()), 0, has_move
+                while urn.flag(len(cell) > count):
+                    move = cell[count] if cell else _NO_MOVE
+                    move = self._move(move, row, symbols, actions, answers)
+                    if predicts:
+                        tape.note("wiring", f"{state}: a move on {' '.join(symbols) or 'other'}")
+                        odds = (cell[count].odds if cell else None) or Fraction(1)
+                        move = replace(move, odds=actions.odds(odds))
+                        tape.note("weights", f"{state}: odds {odds}")
+                    moves.append(move)
+                    limits.require_within(len(moves), limits.EDGES, "moves")
+                    count, urn = count + 1, has_another
+                    if not move.guard:
+                        break
+            if says:
+                said = tuple(each._replace(state="") for each in given.outputs_in.get(state, ()))
+                said = tuple(each._replace(guard=self._guard(each.guard)) for each in said)
+                outputs += [each._replace(state=source) for each in actions.said(said)]
+            tape.note("wiring", f"{state}: the rest of its row")
+            row += 1
+        count = tape.unary(len(given.tests), limits.UNITS, "tests", *RARE)
+        tests = tuple(
+            (self._fresh("test"), actions.guard(self._guard(guard)))
+            for _, guard in padded(given.tests, count, ("", ()))
+        )
+        tape.note("wiring", f"{given.name}: its tests")
+        machine = replace(
+            machine, states=(*self._states,), moves=(*moves,), outputs=(*outputs,), tests=tests
+        )
+        old = [given.name, *given.counters, *(name for name, _ in given.tests), *self._given_states]
+        new = [machine.name, *machine.counters, *(name for name, _ in tests), *self._states]
+        return machine, dict(zip(old, new, strict=False))
+
+    @staticmethod
+    def _odds(predicts: bool) -> tuple[int, int]:
+        return RARE if predicts else (1, 1)
+
+    def _memory(self, given: Machine) -> Machine:
+        tape, fresh = self._tape, self._fresh
+        count = tape.unary(len(given.counters), limits.COUNTERS, "counters", *COUNTER)
+        stack = fresh("stack") if tape.flag(given.stack, *STACK) else None
+        queue = fresh("queue") if tape.flag(given.queue, *QUEUE) else None
+        inputs = [*self._bare.inputs]
+        amounts = tape.unary(len(given.amounts), len(inputs), "amounts", 1, 7) if count else 0
+        read = tuple(one_of(tape, name, inputs) for name in padded(given.amounts, amounts, ""))
+        counters = tuple(fresh("count") for _ in range(count))
+        return Machine(fresh("machine"), (), (), counters, stack, queue, amounts=read)
+
+    def _entries(self, given: Machine) -> list[str]:
+        """Every symbol that is read, and then the names that only a store holds."""
+        symbols = ordered([*self._bare.inputs])
+        guards = [*(each.guard for each in given.outputs), *(guard for _, guard in given.tests)]
+        moves = [*given.moves, *(Move("", (), "", guard=guard) for guard in guards)]
+        listed = (each for move in moves for each in replace(move, answer=None).lists())
+        names = sorted({entry for each in listed for entry in each} - set(symbols))
+        count = self._tape.unary(len(names), limits.SYMBOLS, "entries of a store", 1, 3)
+        plain = [f"{'x' * (1 + max(map(len, symbols)))}{n + 1:04}" for n in range(count)]
+        self._renamed = dict(zip(names, plain, strict=False))
+        return [*symbols, *plain]
+
+    def _columns(self, given: set[Symbols]) -> list[Symbols]:
+        """Sets of several symbols, which are cheaper if they do not overlap, then single ones."""
+        tape, values, inputs = self._tape, self._values, self._bare.inputs
+        among = ordered([*inputs])
+        reads_rows = any(symbol not in inputs for symbols in given for symbol in symbols)
+        if len(inputs) <= _MOST_CHANNELS and tape.flag(reads_rows, *RARE):
+            rows = map("".join, product("01", repeat=len(inputs)))
+            among = tuple(row for row in rows if is_bit_row(row, inputs))
+        sets = sorted(symbols for symbols in given if len(symbols) > 1)
+        count = tape.count(len(sets), limits.MACHINE_CELLS, "sets of symbols")
+        columns, overlaps, used = [], Urn(tape), set[str]()
+        for symbols in padded(sets, count, ()):
+            is_apart = not (used and overlaps.flag(used.intersection(symbols)))
+            left = [symbol for symbol in among if symbol not in used] if is_apart else among
+            columns.append(values.symbols(symbols, left))
+            used.update(columns[-1])
+        alone, singles = (Urn(tape), Urn(tape)), {s[0] for s in given if len(s) == 1}
+        if not singles <= set(among):
+            raise tape.refuse("a machine reads rows of too many bits")
+        columns += [(s,) for s in among if alone[s in used].flag(s in singles)]
+        return [*columns, OTHER] if tape.flag(OTHER in given, 1, 3) else columns
+
+    def _number(self, given: str) -> int:
+        limits.require_within(len(self._states) + 1, limits.UNITS, "states")
+        self._numbers[given] = len(self._states)
+        self._given_states.append(given)
+        self._states.append(self._fresh("state"))
+        return len(self._states) - 1
+
+    def _has_unreached(self, given: Machine) -> bool:
+        left = next((state for state in given.states if state not in self._numbers), "")
+        return self._tape.flag(left, *RARE) and self._number(left) > 0
+
+    def _plain(self, entries: Symbols) -> Symbols:
+        return tuple(self._renamed.get(entry, entry) for entry in entries)
+
+    def _guard(self, guard: Guard) -> Guard:
+        return replace(_NO_MOVE, guard=guard).with_lists(self._plain).guard
+
+    def _move(self, move: Move, row: int, symbols: Symbols, actions: Actions, says: bool) -> Move:
+        def general(listed: Symbols) -> Symbols:
+            return OWN if listed and listed == symbols else self._plain(listed)
+
+        answer = move.answer
+        if answer and not isinstance(answer, Affine):
+            answer = OWN if answer == symbols else answer
+        move = (
+            move.with_lists(general) if move.guard or move.stack.push or move.queue.push else move
+        )
+        is_kept = all(form == Affine.of(n, len(form.factors)) for n, form in enumerate(move.update))
+        guard, target = actions.guard(move.guard), self._target(move.target, row, symbols)
+        update = actions.update(() if is_kept else move.update)
+        stack, queue = actions.changes((move.stack, move.queue))
+        answer = actions.answer(answer) if says else None
+        move = Move(self._states[row], symbols, target, None, guard, update, stack, queue, answer)
+        if guard or stack.push or queue.push or answer == OWN:
+            return move.with_lists(lambda listed: symbols if listed == OWN else listed)
+        return move
+
+    def _target(self, given: str, row: int, symbols: Symbols) -> str:
+        number, before = self._numbers.get(given), self._last.get(symbols, 0)
+        if symbols == END and self._tape.flag(number == 0, *RARE[::-1]):
+            return self._states[0]
+        kind = {before: AS_BEFORE, row: STAYS, None: NEW}.get(number, ANY)
+        kind = self._kinds.choose(kind)
+        if kind == NEW:
+            number = self._number(given)
+        elif kind == ANY:
+            number = self._tape.uniform(number or 0, len(self._states))
+        else:
+            number = row if kind == STAYS else before
+        self._last[symbols] = number
+        return self._states[number]
