@@ -26,7 +26,7 @@ from mdlang.codes.bits import integer
 from mdlang.errors import InputError
 from mdlang.language import from_json, load, parse, to_text
 from mdlang.language.bit_file import parse_bit_file, to_bit_file
-from mdlang.network import ACTIVATIONS, CODES, Code, Header, Weight
+from mdlang.network import ACTIVATIONS, CODES, OPEN_CODES, Code, Header, Weight
 
 ADDITION = load(Path(__file__).parents[1] / "examples" / "addition.mdl")
 PAPER, TACL = Code(), Code("tacl", ACTIVATIONS[:6])
@@ -96,7 +96,7 @@ def test_the_narrowest_code_decodes_too(network, name):
 
 @given(networks(), full_codes, st.sampled_from(ACTIVATIONS))
 def test_activation_bits_are_what_a_change_of_activation_costs(network, code, activation):
-    assume(code.name != "compact")  # which lists only the units that are not linear sums
+    assume(code.name not in OPEN_CODES)  # which list only the units that are not linear sums
     first, *others = network.units
     changed = replace(network, units=(replace(first, activation=activation), *others))
     expected = sum(activation_bits(code, unit.activation) for unit in changed.units)

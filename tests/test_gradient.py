@@ -107,7 +107,8 @@ def test_the_price_of_a_weight_is_what_its_code_charges(name):
         return model_bits(mdlang.parse(f"input x\noutput y = {weight}*x"), Code(name))
 
     prices = weight_bits(name, np.array([1, -3 / 2, 5 / 7, 40]))
-    assert [*(prices - prices[0])] == [length(w) - length(1) for w in ("1", "-3/2", "5/7", "40")]
+    charged = [length(w) - length(1) for w in ("1", "-3/2", "5/7", "40")]
+    assert [*(prices - prices[0])] == pytest.approx(charged, abs=name == "parts")  # which rounds
 
 
 def test_leaving_a_step_out_is_training_without_it():

@@ -102,7 +102,7 @@ def _describe(
             count = 1 + tape.count(len(old_sums) - 1, limits.UNITS, "sums")
         sums = [lines.sum(member) for member in padded(old_sums, count, Member(INPUT, ()))]
         tape.note("wiring", f"sums of symbols: {count}")
-        others = [*sums, *readable]
+        others: list[str | Member] = [*sums, *readable]
         equations = (*describe_units(tape, values, plain, units, others, code.classes),)
     bodies = tuple(map(lines.body, old_families, heads))
     parts = Parts(equations, (), bodies, tuple(machines), _rate(tape, given.exceptions))
