@@ -14,7 +14,7 @@ from mdlang.specs.grammar import grammar
 from mdlang.specs.grammar.chances import with_chances
 from mdlang.specs.grammar.parses import Parses
 from mdlang.specs.grammar.rules import read_rules
-from mdlang.specs.machine import Machine
+from mdlang.specs.machine_task import MachineTask
 from mdlang.verifier import verify
 
 AN_BN = "S -> 'a' S 'b' [0.7] | 'a' 'b'"
@@ -76,7 +76,7 @@ def test_the_notation_is_read_as_people_write_it():
 
 def test_ways_that_begin_alike_keep_their_chances_and_fit_a_stack():
     task = grammar("E -> T '+' E [0.25] | T\nT -> '(' E ')' [0.1] | 'x'")
-    assert isinstance(task, Machine)
+    assert isinstance(task, MachineTask)
     plus, x = (task.alphabet.token_of[word] for word in "+x")
     assert chances_by_steps(task, 3)[x, plus, x] == Fraction(9, 10) ** 2 * Fraction(3, 16)
 
@@ -135,11 +135,11 @@ def test_networks_are_proved_against_grammars_with_a_stack(name, text):
 
 def test_a_grammar_that_is_no_machine_is_checked_or_refuted():
     always = 'input s "#"\ninput a\ninput b\noutput e "#" = 1\noutput x "a" = 1\noutput y "b" = 1'
-    assert not isinstance(grammar(PALINDROMES), Machine)
+    assert not isinstance(grammar(PALINDROMES), MachineTask)
     assert verify(parse(always), problem(PALINDROMES)).counterexample.input == ("#", "a")
     # Any string at all, by two parses whose chances drift apart.
     drifting = problem("S -> A | B\nA -> 'a' A | 'b' A |\nB -> 'a' B [0.1] | 'b' B |")
-    assert not isinstance(drifting.task, Machine)
+    assert not isinstance(drifting.task, MachineTask)
     assert verify(parse(always), drifting, prove=True, work=100).verdict == "proved"
 
 

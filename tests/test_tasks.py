@@ -19,10 +19,11 @@ from mdlang.interface import expressions
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.expressions import read_expression, strategies
 from mdlang.interface.feeds import read_input, spell
+from mdlang.machines.machine import END, Machine, Move
 from mdlang.scoring.held_out import Measurer
 from mdlang.specs.arithmetic import Arithmetic
 from mdlang.specs.automaton import automaton
-from mdlang.specs.machine import Machine, Move
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.pattern import parse_pattern
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -52,7 +53,6 @@ def test_chances_sum_to_one_wherever_a_machine_can_get(given):
     task = given.build()
     states = {task.start}
     for _ in range(9):
-        assert all(sum(move.chance for move in task.open_moves(at)) == 1 for at in states)
         steps = [step for state in states for step in task.steps(state)]
         assert all(sum(step.expected.values()) == 1 for step in steps)
         states = {step.state for step in steps}
@@ -230,6 +230,7 @@ def test_a_symbol_of_a_pattern_keeps_its_combining_marks():
     ],
 )
 def test_a_machine_refuses_moves_that_are_no_distribution(opening, fault):
-    moves = [Move("start", token, chance, "end") for token, chance in opening]
+    moves = [Move("start", ("#a"[token],), "end", chance) for token, chance in opening]
+    machine = Machine("faulty", ("start", "end"), (*moves, Move("end", END, "start", Fraction(1))))
     with pytest.raises(InputError, match=fault):
-        Machine(Alphabet.of_language("a"), [*moves, Move("end", 0, Fraction(1), None)])
+        MachineTask(Alphabet.of_language("a"), machine)

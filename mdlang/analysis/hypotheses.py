@@ -16,9 +16,10 @@ from mdlang.errors import InputError, did_you_mean
 from mdlang.interface import expressions
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
+from mdlang.machines.machine import Configuration
 from mdlang.specs import arithmetic
 from mdlang.specs.finite import Addition
-from mdlang.specs.machine import Configuration, Machine
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.pattern import parse_pattern
 
 # A number is regressed on, a string or a bool is a class, and None says nothing of a step.
@@ -81,13 +82,13 @@ def built_in(problem: Problem) -> dict[str, Labeller]:
     task = problem.task
     if isinstance(task, arithmetic.Arithmetic):
         return {name: _of_strategies(read) for name, read in _STRATEGIES.items()}
-    if not isinstance(task, Machine):
+    if not isinstance(task, MachineTask):
         raise InputError("without a task there is no built-in hypothesis", mend=_OWN_FUNCTION)
     if not (readers := dict(_state_readers(task))):
         raise InputError("this task has no state to look for", mend=_OWN_FUNCTION)
     found = {name: _of_state(task, read) for name, read in readers.items()}
     if isinstance(problem.task_settings, tasks.Counting):
-        return {"counter": _still_due(task, problem.task_settings.pattern), **found}
+        return {"counter": _still_due(task, problem.task_settings), **found}
     return found
 
 
@@ -105,19 +106,19 @@ def _of_strategies(read: Callable[[expressions.Strategies], Value]) -> Labeller:
     return lambda tokens: map(read, expressions.strategies(tokens))
 
 
-def _state_readers(task: Machine) -> Iterator[tuple[str, Callable[[Configuration], Value]]]:
+def _state_readers(task: MachineTask) -> Iterator[tuple[str, Callable[[Configuration], Value]]]:
     def counter(place: int) -> Callable[[Configuration], Value]:
         return lambda at: at.counters[place]
 
-    if len({move.target for move in task.moves} - {None}) > 1:
-        yield "carry" if isinstance(task, Addition) else "phase", attrgetter("control")
-    yield from ((name, counter(place)) for place, name in enumerate(task.counters))
-    if any(move.push is not None for move in task.moves):
+    if len({way.move.target for ways in task.ways.values() for way in ways}) > 1:
+        yield "carry" if isinstance(task, Addition) else "phase", attrgetter("state")
+    yield from ((name, counter(place)) for place, name in enumerate(task.machine.counters))
+    if task.machine.stack:
         yield "depth", lambda at: len(at.stack)
-        yield "top", lambda at: task.entries[at.stack[-1]] if at.stack else "empty"
+        yield "top", lambda at: at.stack[-1] if at.stack else "empty"
 
 
-def _of_state(task: Machine, read: Callable[[Configuration], Value]) -> Labeller:
+def _of_state(task: MachineTask, read: Callable[[Configuration], Value]) -> Labeller:
     """Nothing is said from the first token on that the task could not have produced."""
 
     def labeller(tokens: Sequence[int]) -> list[Value]:
@@ -127,12 +128,16 @@ def _of_state(task: Machine, read: Callable[[Configuration], Value]) -> Labeller
     return labeller
 
 
-def _still_due(task: Machine, pattern: str) -> Labeller:
+def _still_due(task: MachineTask, settings: tasks.Counting) -> Labeller:
     """The fewest symbols that must follow: in a^n b^n, the a's so far less the b's."""
-    blocks = parse_pattern(pattern)
-    factors = [sum(block.factors.get(name, 0) for block in blocks) for name in task.counters]
+    blocks = parse_pattern(settings.pattern)
+    factors = [
+        sum(block.factors.get(name, 0) for block in blocks) for name in task.machine.counters
+    ]
     constant = sum(block.constant for block in blocks)
-    least_length = _of_state(task, lambda at: constant + int(np.dot(factors, at.counters)))
+    least_length = _of_state(
+        task, lambda at: constant + int(np.dot(factors, np.maximum(at.counters, settings.least)))
+    )
     return lambda tokens: (
         None if length is None else cast(int, length) - written
         for written, length in enumerate(least_length(tokens))

@@ -22,7 +22,7 @@ from mdlang.corpus.sources.records import Data
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Classes, TaskLine
-from mdlang.specs.machine import Machine
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.task import Task
 
 _CHECKED_STEPS = 200_000
@@ -133,7 +133,7 @@ class Problem:
         """A file that is read with these settings; it is a stream if the task is one."""
         settings = self.corpus_settings
         if settings.stream is None:
-            stream = isinstance(self.task, Machine) and self.task.stream
+            stream = isinstance(self.task, MachineTask) and self.task.stream
             settings = structs.replace(settings, stream=stream)
         if settings.lag is None and self.open_network and not self.search_settings.start:
             settings = structs.replace(settings, lag="auto")

@@ -14,8 +14,8 @@ from mdlang.exact import PRECISIONS, precision
 from mdlang.explanation.behaviour import Behaviour
 from mdlang.explanation.guesses import FEWEST_STEPS_HELD, Guess, automaton_guess, guesses
 from mdlang.explanation.learning import MOST_STATES_UNPROVED
+from mdlang.machines.machine import Configuration
 from mdlang.network import Network
-from mdlang.specs.machine import Configuration
 from mdlang.specs.task import as_written
 from mdlang.verifier import Verdict
 from mdlang.verifier.claim import Claim

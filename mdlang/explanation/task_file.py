@@ -11,7 +11,7 @@ from mdlang.config.problem import Problem
 from mdlang.errors import InputError, Place
 from mdlang.explanation.result import Explanation
 from mdlang.files import relative_to
-from mdlang.specs.machine import Machine
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.task import Task
 from mdlang.tables import printable
 
@@ -53,4 +53,4 @@ def task_text(explanation: Explanation, problem: Problem, folder: Path) -> str:
 
 
 def _is_stream(task: Task | None) -> bool:
-    return isinstance(task, Machine) and task.stream
+    return isinstance(task, MachineTask) and task.stream

@@ -2,9 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
-from fractions import Fraction
-from itertools import product
 from typing import Literal
 
 from mdlang import limits
@@ -16,26 +13,27 @@ from mdlang.interface.expressions import (
     NUMERALS,
     OPEN,
     PLUS,
+    TOKENS,
     ZERO,
     Numerals,
     alphabet_with,
 )
-from mdlang.specs.machine import EMPTY, Affine, Machine, Move
+from mdlang.machines.machine import Affine, Change, Guard, Machine, Move, Output, Peek
+from mdlang.specs.machine_task import MachineTask, states_of
 
 Branching = Literal["random", "left", "right"]
 
 
 # An open bracket's entry on the stack says which operator it has had, if any.
-_FIRST, _ADDED, _SUBTRACTED = range(3)
-_ENTRIES = ("(", "+", "-")
+_FIRST, _ADDED, _SUBTRACTED = ("(",), ("+",), ("-",)
 _TOTAL = Affine((1,))
 
 
-class Arithmetic(Machine):
+class Arithmetic(MachineTask):
     """`lengths` are the numbers of numerals in sampled expressions; any length is valid.
 
-    The counter is the sum of the numerals so far, each with the sign that it ends up with. Control
-    says what that sign now is, and whether an operand is due.
+    The counter is the sum of the numerals so far, each with the sign that it ends up with. The
+    state says what that sign now is, and whether an operand is due.
     """
 
     def __init__(
@@ -47,30 +45,34 @@ class Arithmetic(Machine):
         self.lengths = tuple(lengths)
         self.branching = branching
         self.numerals = numerals
-        self._values = {
-            _done(sign): [Move(_done(sign), 0, Fraction(1), None, top=EMPTY, value=_TOTAL)]
-            for sign in (1, -1)
+        moves = [m for sign in (1, -1) for m in (*self._operands(sign), *_after_operand(sign))]
+        machine = Machine(
+            "arithmetic",
+            states_of(_due(1), moves),
+            tuple(moves),
+            counters=("total",),
+            stack="operators",
+            outputs=tuple(Output(_done(sign), _TOTAL, (Peek(),)) for sign in (1, -1)),
+        )
+        super().__init__(alphabet_with(numerals), machine)
+
+    def _operands(self, sign: int) -> list[Move]:
+        here = _due(sign)
+        nests: dict[Branching, list[Guard]] = {
+            "random": [()],
+            "left": [(Peek(),), (Peek(_FIRST),)],
+            "right": [(Peek(_FIRST, negated=True),)],
         }
-        tops = (EMPTY, _FIRST, _ADDED, _SUBTRACTED)
-        moves = [
-            replace(move, chance=Fraction(1, len(ways)), top=top)
-            for sign, top in product((1, -1), tops)
-            for ways in (self._operands(sign, top), _after_operand(sign, top))
-            for move in ways
+        return [
+            *(
+                Move(here, ("(",), here, guard=g, stack=Change(push=_FIRST))
+                for g in nests[self.branching]
+            ),
+            *(
+                Move(here, (TOKENS[ZERO + n],), _done(sign), update=(Affine((1,), sign * n),))
+                for n in NUMERALS
+            ),
         ]
-        super().__init__(alphabet_with(numerals), moves, ("total",), entries=_ENTRIES)
-
-    def _operands(self, sign: int, top: int) -> list[Move]:
-        here, one = _due(sign), Fraction(1)
-        ways = [
-            Move(here, ZERO + n, one, _done(sign), update=(Affine((1,), sign * n),))
-            for n in NUMERALS
-        ]
-        nests = top == EMPTY or self.branching in ("random", "left" if top == _FIRST else "right")
-        return [Move(here, OPEN, one, here, push=_FIRST), *ways] if nests else ways
-
-    def due(self, control: str) -> Sequence[Move]:
-        return self._values.get(control, ())
 
     def sample(self, size: int, seed: int) -> Corpus:
         """`size` expressions of each length."""
@@ -105,13 +107,14 @@ def _done(sign: int) -> str:
     return f"after an operand {'added' if sign > 0 else 'subtracted'}"
 
 
-def _after_operand(sign: int, top: int) -> list[Move]:
-    here, one = _done(sign), Fraction(1)
-    if top == EMPTY:
-        return [Move(here, 0, one, None)]
-    if top == _FIRST:
-        return [
-            Move(here, PLUS, one, _due(sign), pop=True, push=_ADDED),
-            Move(here, MINUS, one, _due(-sign), pop=True, push=_SUBTRACTED),
-        ]
-    return [Move(here, CLOSE, one, _done(-sign if top == _SUBTRACTED else sign), pop=True)]
+def _after_operand(sign: int) -> list[Move]:
+    ways = (
+        ("+", _FIRST, _due(sign), _ADDED),
+        ("-", _FIRST, _due(-sign), _SUBTRACTED),
+        (")", _ADDED, _done(sign), ()),
+        (")", _SUBTRACTED, _done(-sign), ()),
+    )
+    return [
+        Move(_done(sign), (symbol,), target, guard=(Peek(top),), stack=Change(True, pushed))
+        for symbol, top, target, pushed in ways
+    ]

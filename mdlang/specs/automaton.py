@@ -10,8 +10,9 @@ from typing import NamedTuple
 from mdlang import limits
 from mdlang.errors import InputError, did_you_mean
 from mdlang.interface.alphabet import Alphabet
+from mdlang.machines.machine import END, Machine, Move
 from mdlang.network import BOUNDARY
-from mdlang.specs.machine import Machine, Move
+from mdlang.specs.machine_task import MachineTask, states_of
 from mdlang.specs.task import as_written
 
 Entry = str | int | float
@@ -31,7 +32,7 @@ def automaton(
     start: Entry | None,
     more_symbols: Iterable[str] = (),
     stop: Fraction | None = None,
-) -> Machine:
+) -> MachineTask:
     """What a state's chances leave is shared by its moves without one and, if it accepts, by #.
 
     With `stop`, # takes that share of it first.
@@ -51,27 +52,27 @@ def automaton(
             mend = did_you_mean(state, leaving)
             raise InputError(f"no transition names the state {state!r}", mend=mend)
     _require_live(transitions, first, accepting)
-    alphabet = Alphabet.of_language(symbols)
-    before = "start"
-    while before in leaving:
-        before += "'"
-    moves = [Move(before, 0, Fraction(1), first)]
-    for state, ways in leaving.items():
-        moves += _moves(state, ways, state in accepting, alphabet, stop)
-    return Machine(alphabet, moves, mean_steps=_mean_steps(moves))
+    moves = [
+        move
+        for state, ways in leaving.items()
+        for move in _moves(state, ways, state in accepting, first, stop)
+    ]
+    machine = Machine("automaton", states_of(first, moves), tuple(moves))
+    return MachineTask(Alphabet.of_language(symbols), machine, mean_steps=_mean_steps(machine))
 
 
-def _mean_steps(moves: Sequence[Move]) -> float:
+def _mean_steps(machine: Machine) -> float:
     """The expected steps from a state are those from each next one, plus 1, by their chances."""
     import numpy as np
 
-    place = {state: n for n, state in enumerate(dict.fromkeys(move.source for move in moves))}
+    place = {state: n for n, state in enumerate(machine.states)}
     onward = np.zeros((len(place), len(place)))
-    for move in moves:
-        if move.target is not None:
-            onward[place[move.source], place[move.target]] += float(move.chance)
+    for move in machine.moves:
+        if move.symbols != END:
+            onward[place[move.source], place[move.target]] += float(move.odds or 0)
     # The slight leak keeps the system regular where a state all but never ends.
-    return float(np.linalg.solve(np.eye(len(place)) - (1 - 1e-12) * onward, onward.sum(axis=1))[0])
+    leaky = np.eye(len(place)) - (1 - 1e-12) * onward
+    return 1 + float(np.linalg.solve(leaky, onward.sum(axis=1))[0])
 
 
 def _transition(row: Sequence[Entry]) -> _Transition:
@@ -102,7 +103,7 @@ def _moves(
     state: str,
     ways: Sequence[_Transition],
     accepts: bool,
-    alphabet: Alphabet,
+    first: str,
     stop: Fraction | None,
 ) -> Iterator[Move]:
     if len({way.symbol for way in ways}) < len(ways):
@@ -118,12 +119,12 @@ def _moves(
         )
     share = Fraction(1 - given, sharing or 1)
     if accepts and stop and sharing > 1:
-        yield Move(state, 0, stop * (1 - given), None)
+        yield Move(state, END, first, stop * (1 - given))
         share = (1 - stop) * (1 - given) / (sharing - 1)
     elif accepts:
-        yield Move(state, 0, share, None)
+        yield Move(state, END, first, share)
     for way in ways:
-        yield Move(state, alphabet.token_of[way.symbol], way.chance or share, way.target)
+        yield Move(state, (way.symbol,), way.target, way.chance or share)
 
 
 def _require_live(transitions: Sequence[_Transition], first: str, accepting: list[str]) -> None:

@@ -1,14 +1,17 @@
 """A language posed as recognition: any string may be read, and each prefix has a label."""
 
 import random
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
+from operator import attrgetter
 
 from mdlang.corpus.data import Corpus, labelled, pick
 from mdlang.interface.alphabet import Alphabet
-from mdlang.specs.machine import Affine, Machine, Move
+from mdlang.machines.guards import otherwise
+from mdlang.machines.machine import END, Affine, Move, Output
+from mdlang.specs.machine_task import CERTAIN, Due, MachineTask, Way
 from mdlang.specs.task import Step, Task
 
 REJECT, ACCEPT = 0, 1
@@ -20,52 +23,33 @@ _UNRELATED = 0.25  # the share of negatives that are random strings
 
 
 def recognition(language: Task) -> Task:
-    return Recogniser(language) if isinstance(language, Machine) else Recognition(language)
+    return Recogniser(language) if isinstance(language, MachineTask) else Recognition(language)
 
 
-class Recogniser(Machine):
-    """The language's own moves, and one to a dead end wherever it has none for a symbol.
-
-    With `inner_hash`, a # after the first is a symbol like the others, as in a labelled corpus.
-    """
+class Recogniser(MachineTask):
+    """It accepts where the language may end. Where that has no move, it comes to a dead end."""
 
     tolerance = _DECISION
 
-    def __init__(self, language: Machine, inner_hash: bool = False) -> None:
-        self._tokens = range(not inner_hash, len(language.alphabet.tokens))
-        first, *rest = language.moves
-        if language.stream:
-            rest = [replace(move, target=None) if move.token == _END else move for move in rest]
-            language = Machine(language.alphabet, [first, *rest])
-        self.language = language
-        self._labels = {_DEAD: [Move(_DEAD, REJECT, Fraction(1), None)]}
-        moves = [first]
-        for control in [*dict.fromkeys(move.source for move in rest), _DEAD]:
-            own = language.moves_from.get(control, [])
-            moves += self._total(control, own)
-            ends = tuple(move for move in own if move.target is None)
-            self._labels[control] = [
-                *(replace(end, token=ACCEPT, chance=Fraction(1)) for end in ends),
-                Move(control, REJECT, Fraction(1), None, unless=ends),
-            ]
-        alphabet = Alphabet.of_labels(language.alphabet.tokens)
-        super().__init__(alphabet, moves, language.counters, entries=language.entries)
-
-    def _total(self, control: str, own: Sequence[Move]) -> Iterator[Move]:
-        chance, width = Fraction(1, len(self._tokens)), len(self.language.counters)
-        reset = (Affine((0,) * width),) * width
-        by_token = defaultdict(list)
-        for move in own:
-            if move.target is not None:
-                by_token[move.token].append(move)
-        for token in self._tokens:
-            ways = tuple(by_token[token])
-            yield from (replace(way, chance=chance) for way in ways)
-            if all(way.guards or way.top is not None for way in ways):
-                yield Move(control, token, chance, _DEAD, update=reset, unless=ways, clear=True)
-
-    def due(self, control: str) -> Sequence[Move]:
-        return self._labels.get(control, ())
+    def __init__(self, language: MachineTask) -> None:
+        own, alphabet = language.machine, Alphabet.of_labels(language.alphabet.tokens)
+        moves = tuple(replace(move, odds=None) for move in own.moves if move.symbols != END)
+        yes = Affine((0,) * own.width, ACCEPT)
+        ends = tuple(Output(m.source, yes, m.guard) for m in own.moves if m.symbols == END)
+        super().__init__(alphabet, replace(own, moves=moves, outputs=ends))
+        self.language = MachineTask(language.alphabet, own) if language.stream else language
+        self.dead_end = dead_end = self.unused_name(_DEAD)
+        self.ways[dead_end] = []
+        for state in (*own.states, dead_end):
+            for token, symbol in islice(enumerate(alphabet.tokens), 1, None):
+                known = self.machine.table.get((state, (symbol,)), ())
+                self.ways[state] += [
+                    Way(token, Move(state, (symbol,), dead_end, guard=guard))
+                    for guard in otherwise([move.guard for move in known])
+                ]
+            self.ways[state].sort(key=attrgetter("token"))
+            rejecting = otherwise([due.guard for due in self.due[state]])
+            self.due[state] += [Due(REJECT, CERTAIN, guard) for guard in rejecting]
 
     def sample(self, size: int, seed: int) -> Corpus:
         return _sample(self, self.language, size, seed)

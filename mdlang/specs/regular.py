@@ -21,7 +21,7 @@ from mdlang.errors import InputError
 from mdlang.interface.symbols import listed
 from mdlang.network import BOUNDARY
 from mdlang.specs.automaton import Entry, automaton
-from mdlang.specs.machine import Machine
+from mdlang.specs.machine_task import MachineTask
 
 _MOST_CHARACTERS = 10_000
 _MOST_PLACES = 4_000
@@ -39,7 +39,7 @@ _NOT_REGULAR = {
 }
 
 
-def regular(pattern: str, symbols: Sequence[str], stop: Fraction | None) -> Machine:
+def regular(pattern: str, symbols: Sequence[str], stop: Fraction | None) -> MachineTask:
     """Each legal symbol is as likely as the others, and so is ending unless it has `stop`."""
     limits.require_within(len(pattern), _MOST_CHARACTERS, "characters in a pattern")
     try:

@@ -4,17 +4,17 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from mdlang import limits
 from mdlang.errors import InputError, did_you_mean
 from mdlang.interface.alphabet import Alphabet
-from mdlang.specs.machine import Machine, Move
+from mdlang.machines.machine import Affine, Machine, Move
+from mdlang.specs.machine_task import MachineTask
 
 Row = tuple[str | int, str | int, str | int, str | int]
 
 
-def transducer(rows: Sequence[Row], channels: int, outputs: Sequence[str]) -> Machine:
+def transducer(rows: Sequence[Row], channels: int, outputs: Sequence[str]) -> MachineTask:
     """Rows are (from, input, to, answer). The inputs that a state takes are equally likely."""
     table = [[unicodedata.normalize("NFC", str(cell)) for cell in row] for row in rows]
     symbols = [unicodedata.normalize("NFC", symbol) for symbol in outputs]
@@ -40,12 +40,17 @@ def transducer(rows: Sequence[Row], channels: int, outputs: Sequence[str]) -> Ma
         if len({token for token, _, _ in ways}) < len(ways):
             mend = "the transducer must be deterministic"
             raise InputError(f"the state {state!r} has two transitions on one input", mend=mend)
-    moves = [
-        Move(source, token, Fraction(1, len(ways)), target, answer=answer)
+    moves = tuple(
+        Move(
+            source,
+            (alphabet.tokens[token],),
+            target,
+            answer=(alphabet.classes[answer],) if outputs else Affine((), answer),
+        )
         for source, ways in leaving.items()
         for token, target, answer in ways
-    ]
-    return Machine(alphabet, moves, stream=True)
+    )
+    return MachineTask(alphabet, Machine("transducer", tuple(leaving), moves), stream=True)
 
 
 def _alphabet(tokens: set[str], channels: int, outputs: Sequence[str]) -> Alphabet:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from mdlang.specs.machine import Machine
+from mdlang.specs.machine_task import MachineTask
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.exploration import Exploration
@@ -148,7 +148,7 @@ class Verification:
         elif self._prove:
             failure = self._prover and self._prover.failure
             reason = failure or "neither a proof nor a counterexample was found"
-            if not isinstance(claim.task, Machine):
+            if not isinstance(claim.task, MachineTask):
                 reason = "no counterexample was found, and this task has no method of proof"
         elif covered >= self._bound if self._bound else self._did_default_work:
             word = "checked"
@@ -184,6 +184,6 @@ def _prover_for(claim: Claim, seen: Callable[[], Worst | None]) -> Prover | None
     # A softmax gives nothing the chance 0, and its bounds are logarithms of the tolerance.
     readable = claim.tolerance or claim.network.reading != "softmax"
     small = len(claim.network.remembered) <= MOST_REMEMBERED
-    if isinstance(claim.task, Machine) and readable and small:
+    if isinstance(claim.task, MachineTask) and readable and small:
         return Prover(claim, claim.task, seen)
     return None

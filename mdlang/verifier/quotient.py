@@ -11,7 +11,8 @@ from typing import cast
 
 from flint import fmpz_mat
 
-from mdlang.specs.machine import Configuration, Machine, Move
+from mdlang.machines.machine import Affine, Configuration, Move
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.task import Step, Task
 from mdlang.verifier.verdict import control_written
 
@@ -33,18 +34,20 @@ def _remembered(task: Task, state: Hashable) -> Sequence[Step]:
 class Quotient:
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._forms = _forms_read(task) if isinstance(task, Machine) and task.counters else None
+        self._forms = None
+        if isinstance(task, MachineTask) and task.machine.counters:
+            self._forms = _forms_read(task)
         self._steps: dict[Hashable, list[tuple[Hashable, Step]]] = {}
         self.start = self._key(task.start)
 
     def _key(self, state: Hashable) -> Hashable:
         if self._forms is None:
             return self._task.outline(state)
-        control, counters, stack = cast(Configuration, state)
+        control, counters, stack, _ = cast(Configuration, state)
         return control, stack, *[sum(map(mul, form, counters)) for form in self._forms[control]]
 
     def written(self, key: Hashable) -> str:
-        if not isinstance(self._task, Machine):
+        if not isinstance(self._task, MachineTask):
             return self._task.written(key)
         control, *rest = cast(tuple[str, ...], key)
         counted = (
@@ -62,27 +65,24 @@ class Quotient:
         return known
 
 
-def _forms_read(machine: Machine) -> dict[str, list[Form]]:
+def _forms_read(task: MachineTask) -> dict[str, list[Form]]:
     """For each control, a basis of the forms that its guards or any later ones depend on."""
-    forms: dict[str, list[Form]] = {
-        control: [] for move in machine.moves for control in (move.source, move.target or "")
-    }
+    forms: dict[str, list[Form]] = {control: [] for control in task.ways}
     read = {
         control: [
             form.factors
-            for form in (*machine.guards(control), *(move.value for move in machine.due(control)))
-            if form
+            for form in (*task.tested(control), *(due.target for due in task.due[control]))
+            if isinstance(form, Affine)
         ]
-        for control in machine.moves_from
+        for control in task.ways
     }
     growing = True
     while growing:
         growing = False
-        for move in machine.moves:
-            known = forms[move.source]
-            guards = read[move.source]
-            later = [_before(move, form) for form in forms[move.target]] if move.target else []
-            for form in guards + later:
+        for control, ways in task.ways.items():
+            known = forms[control]
+            later = [_before(way.move, form) for way in ways for form in forms[way.move.target]]
+            for form in dict.fromkeys(read[control] + later):
                 if fmpz_mat([list(row) for row in (*known, form)]).rank() > len(known):
                     known.append(form)
                     growing = True

@@ -10,9 +10,10 @@ from fractions import Fraction
 
 from mdlang.corpus.tree import PrefixTree
 from mdlang.interface.alphabet import Alphabet
+from mdlang.machines.machine import Machine, Move
 from mdlang.search.automata.automaton import Automaton
 from mdlang.search.automata.proposer import induced
-from mdlang.specs.machine import Machine, Move
+from mdlang.specs.machine_task import MachineTask, states_of
 from mdlang.specs.task import Task
 
 _LEAST_TIMES, _LEAST_SHARE = 12, 2 * Task.tolerance
@@ -41,14 +42,16 @@ def _is_well_seen(automaton: Automaton) -> bool:
     )
 
 
-def machine_of(automaton: Automaton, alphabet: Alphabet) -> Machine:
-    moves = []
-    for state, counts in enumerate([{0: 1}, *automaton.counts[1:]]):
+def machine_of(automaton: Automaton, alphabet: Alphabet) -> MachineTask:
+    moves, first = [], automaton.moves[0][0]
+    for state, counts in enumerate(automaton.counts[1:], 1):
         for token, times in counts.items():
             chance = Fraction(times) / Fraction(sum(counts.values()))
-            target = automaton.moves[state].get(token)
-            moves.append(Move(str(state), token, chance, None if target is None else str(target)))
-    return Machine(alphabet, moves)
+            target = automaton.moves[state].get(token, first)
+            moves.append(Move(str(state), (alphabet.tokens[token],), str(target), chance))
+    machine = Machine("attested", states_of(str(first), moves), tuple(moves))
+    stream = any(0 in onward for onward in automaton.moves[1:])
+    return MachineTask(alphabet, machine, stream)
 
 
 def unlikely_walks(automaton: Automaton) -> list[list[int]]:

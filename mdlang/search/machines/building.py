@@ -5,7 +5,6 @@ Nothing here is learned. The result is scored and judged like any other network.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -16,7 +15,7 @@ from mdlang.search.automata.levels import LEVELS
 from mdlang.search.automata.logic import Logic, State, Transition, UnwritableError
 from mdlang.search.machines.counters import Counters, Feature, Form, Tally, features
 from mdlang.search.machines.stacks import above_zero, stack_tops
-from mdlang.specs.machine import Machine, Move
+from mdlang.specs.machine_task import MachineTask, Way
 from mdlang.specs.task import Task
 
 _MOST_STATES, _MOST_TRANSITIONS = 150, 1_500
@@ -27,8 +26,8 @@ _TIMES = 500  # how often each state is supposed to occur, which sets the precis
 def built(task: Task, code: Code, reading: Reading) -> Network | None:
     """None for a task that is no machine, or is too large, or that the code cannot express."""
     with suppress(UnwritableError):
-        if isinstance(task, Machine):
-            has_memory = task.counters or any(move.push is not None for move in task.moves)
+        if isinstance(task, MachineTask):
+            has_memory = task.machine.counters or task.machine.stack
             return (_with_memory if has_memory else _finite)(task, code, reading)
     return None
 
@@ -38,7 +37,7 @@ def _counts(task: Task, expected: Mapping[int, Fraction]) -> dict[int, float]:
     return {target: _TIMES * max(float(p), 4 * task.tolerance) for target, p in expected.items()}
 
 
-def _finite(machine: Machine, code: Code, reading: Reading) -> Network | None:
+def _finite(machine: MachineTask, code: Code, reading: Reading) -> Network | None:
     """A state is the machine's, with what is due on entering it."""
     states: list[tuple[object, Mapping[int, Fraction]]] = [(machine.start, {})]
     moves = []
@@ -53,20 +52,21 @@ def _finite(machine: Machine, code: Code, reading: Reading) -> Network | None:
     return to_network(automaton, machine.alphabet, code, reading)
 
 
-def _with_memory(machine: Machine, code: Code, reading: Reading) -> Network:
+def _with_memory(machine: MachineTask, code: Code, reading: Reading) -> Network:
     """A state's factors are the control, the top of the stack, and each test of a counter."""
     counters, circuit = Counters(machine), Circuit(machine.alphabet)
     tests = counters.tests()
     moves, due = _explored(machine, tests)
     logic = Logic(circuit, list(moves), code)
     logic.define(0)
-    if entries := sorted({move.push for move in moves.values() if move.push is not None}):
+    changes = {step: way.move.stack for step, way in moves.items()}
+    if entries := machine.machine.entries("stack"):
         pushes = {
-            entry: logic.signal([step for step, move in moves.items() if move.push == entry])
+            entry: logic.signal([step for step, (_, push) in changes.items() if push == (entry,)])
             for entry in entries
         }
-        pop = logic.signal([step for step, move in moves.items() if move.pop])
-        replaces = any(move.pop and move.push is not None for move in moves.values())
+        pop = logic.signal([step for step, change in changes.items() if change.pop])
+        replaces = any(map(all, changes.values()))
         for entry, terms in stack_tops(circuit, code, pushes, pop, replaces).items():
             circuit.nodes[logic.units[1][entry].unit].terms = terms
     for test, units in zip(tests, logic.units[2:], strict=True):
@@ -84,20 +84,20 @@ def _with_memory(machine: Machine, code: Code, reading: Reading) -> Network:
 
 
 def _explored(
-    machine: Machine, tests: list[Form]
-) -> tuple[dict[Transition, Move], dict[State, Mapping[int, Fraction]]]:
+    machine: MachineTask, tests: list[Form]
+) -> tuple[dict[Transition, Way], dict[State, Mapping[int, Fraction]]]:
     """The steps that occur near the start, and what is due in each state."""
-    moves: dict[Transition, Move] = {}
+    moves: dict[Transition, Way] = {}
     due: dict[State, Mapping[int, Fraction]] = {}
     start: State = (None,) * (2 + len(tests))
     waiting, seen = [(machine.start, start, [test.constant for test in tests])], set()
     for at, state, values in islice(waiting, _VISITS):
         steps = {step.token: step for step in machine.steps(at)}
-        for move in (move for move in machine.open_moves(at) if move.target is not None):
-            after = replace(move, clear=False).after(at)  # only a dead end clears the stack
+        for move in machine.open_ways(at):
+            after = move.move.after(at)
             read = features(machine, move)
             sums = [v + _gain(test.tally, read) for v, test in zip(values, tests, strict=True)]
-            control = None if after.control == machine.start.control else after.control
+            control = None if after.state == machine.start.state else after.state
             top = after.stack[-1] if after.stack else None
             target = (control, top, *(value > 0 or None for value in sums))
             moves[Transition(state, move.token, target)] = move
@@ -115,13 +115,13 @@ def _gain(tally: Tally, read: Mapping[Feature, int]) -> int:
     return sum(weight * read.get(feature, 0) for feature, weight in tally)
 
 
-def _sum(form: Form, logic: Logic, moves: Mapping[Transition, Move], code: Code) -> Sum:
+def _sum(form: Form, logic: Logic, moves: Mapping[Transition, Way], code: Code) -> Sum:
     circuit, vectors = logic.circuit, logic.circuit.alphabet.vectors
 
     def gain(control: str, channel: int) -> Sum | Term:
         if not control:
             return Term(channel)
-        steps = [step for step, move in moves.items() if move.source == control]
+        steps = [step for step, move in moves.items() if move.move.source == control]
         if all(vector[channel] in (0, 1) for vector in vectors):
             return logic.signal([step for step in steps if vectors[step.token][channel]])
         if not code.products:

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from flint import fmpq_mat
 
+from mdlang.machines.machine import Affine, Configuration
 from mdlang.search.automata.logic import UnwritableError
-from mdlang.specs.machine import Affine, Configuration, Machine, Move
+from mdlang.specs.machine_task import MachineTask, Way
 
 _CONFIGURATIONS, _EQUATIONS = 1_500, 1_000
 
@@ -36,34 +37,35 @@ class Form(NamedTuple):
     constant: int
 
 
-def features(machine: Machine, move: Move) -> dict[Feature, int]:
+def features(machine: MachineTask, way: Way) -> dict[Feature, int]:
     return {
         Feature(control, channel): int(value)
-        for channel, value in enumerate(machine.alphabet.vectors[move.token])
-        for control in ("", move.source)
+        for channel, value in enumerate(machine.alphabet.vectors[way.token])
+        for control in ("", way.move.source)
         if value
     }
 
 
 class Counters:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: MachineTask) -> None:
         self._machine = machine
         self._arrivals: dict[str, list[_Arrival]] = defaultdict(list)
         sums: dict[Configuration, Counter[Feature]] = {machine.start: Counter()}
-        for at in islice(waiting := [machine.start], _CONFIGURATIONS if machine.counters else 0):
-            for move in machine.open_moves(at):
-                if move.target is not None:
-                    after, total = move.after(at), sums[at].copy()
-                    total.update(features(machine, move))
-                    self._arrivals[after.control].append((after.counters, total))
-                    if sums.setdefault(after, total) is total:
-                        waiting.append(after)
+        for at in islice(
+            waiting := [machine.start], _CONFIGURATIONS if machine.start.counters else 0
+        ):
+            for way in machine.open_ways(at):
+                after, total = machine.after(way.move, at), sums[at].copy()
+                total.update(features(machine, way))
+                self._arrivals[after.state].append((after.counters, total))
+                if sums.setdefault(after, total) is total:
+                    waiting.append(after)
 
     def tests(self) -> list[Form]:
         """Those forms of which it is enough to know whether they are above 0."""
         tests = []
         for control, arrivals in self._arrivals.items():
-            for guard in self._machine.guards(control):
+            for guard in self._machine.tested(control):
                 signs = {max(-1, min(guard.at(counters), 1)) for counters, _ in arrivals}
                 if len(signs) > 1:
                     form = _solved(guard, arrivals[:_EQUATIONS])
@@ -73,7 +75,8 @@ class Counters:
 
     def value(self) -> Form:
         """The number that is due, wherever one is."""
-        due = {c: move.value for c in self._arrivals for move in self._machine.due(c) if move.value}
+        targets = ((c, each.target) for c in self._arrivals for each in self._machine.due[c])
+        due = {c: target for c, target in targets if isinstance(target, Affine)}
         if len(set(due.values())) != 1:
             raise UnwritableError
         arrivals = (each for control in due for each in self._arrivals[control][:_EQUATIONS])

@@ -7,6 +7,7 @@ string ends on an empty stack, so those parts are solved for. Nothing here bears
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, islice, product
 from typing import cast
@@ -14,23 +15,25 @@ from typing import cast
 from flint import fmpq_mat
 
 from mdlang.interface.alphabet import Alphabet
+from mdlang.machines.machine import END, Change, Configuration, Machine, Move, Peek
 from mdlang.network import Network
 from mdlang.search.automata.automaton import Automaton, minimal
 from mdlang.search.automata.trees import path, shallow
 from mdlang.search.machines.building import built
 from mdlang.search.plan import Plan, Prior
-from mdlang.specs.machine import EMPTY, Configuration, Machine, Move
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.recognition import ACCEPT, Recogniser
 
 Read = tuple[bool, int]  # whether the marker came before it, and a token
 Heights = Mapping[Read, int]  # what each does to the height of the stack
 _END, _MARKED = 0, -1
+_INNER_HASH = chr(0x10FFFF)  # which sorts last
 _MOST_NODES, _MOST_TOKENS, _MOST_EQUATIONS = 30_000, 16, 400
 _LEAST_ACCEPTED, _MOST_FREE, _MOST_SOLUTIONS = 20, 7, 12
 _MEMORIES = (0, 1, 2)  # the steps that the control may remember
 
 
-class _Language(Machine):
+class _Language(MachineTask):
     def validate(self, at: Configuration) -> None:
         """It is only recognised, never sampled, so its moves need be no distribution."""
 
@@ -40,18 +43,26 @@ def propose(plan: Plan, prior: Prior) -> Iterator[Network | None]:
     if not alphabet.labelled or alphabet.targets != "bit" or len(alphabet.tokens) > _MOST_TOKENS:
         return
     tree = shallow(plan.tree, _MOST_NODES)
-    strings = [(path(tree, n)[1:], labels) for n, labels in enumerate(tree.counts) if labels]
+    paths = [(path(tree, n)[1:], labels) for n, labels in enumerate(tree.counts) if labels]
+    strings = [([t or len(alphabet.tokens) for t in string], labels) for string, labels in paths]
+    if any(_END in string for string, _ in paths):
+        # A # inside a string does not end it, so it is a token of its own with the same input.
+        tokens, vectors = (*alphabet.tokens, _INNER_HASH), (*alphabet.vectors, alphabet.vectors[0])
+        alphabet = replace(alphabet, tokens=tokens, vectors=vectors)
     accepted = [string for string, labels in strings if ACCEPT in labels]
     rejected = [string for string, labels in strings if set(labels) != {ACCEPT}]
     for language in _languages(accepted, alphabet) if len(accepted) >= _LEAST_ACCEPTED else ():
         if language and not any(_accepts(language, string) for string in rejected):
-            inner_hash = any(_END in string for string, _ in strings)
-            yield built(Recogniser(language, inner_hash), prior.code, prior.reading)
+            recogniser = Recogniser(language)
+            recogniser.alphabet = alphabet
+            yield built(recogniser, prior.code, prior.reading)
             return
         yield None
 
 
-def _languages(accepted: Sequence[Sequence[int]], alphabet: Alphabet) -> Iterator[Machine | None]:
+def _languages(
+    accepted: Sequence[Sequence[int]], alphabet: Alphabet
+) -> Iterator[MachineTask | None]:
     """Each holds every accepted string. None now and then, while it works."""
     for marker in (None, *range(len(alphabet.tokens))):
         readings = [_readings(string, marker) for string in accepted]
@@ -92,7 +103,7 @@ def _machine(
     memory: int,
     marker: int | None,
     alphabet: Alphabet,
-) -> Machine:
+) -> MachineTask:
     """It allows the moves that were seen, and lets a pop take only what it was seen to take."""
     numbers: dict[Hashable, int] = {None: 0, (False, ()): 1}
     table: dict[int, dict[int, int]] = defaultdict(dict, {0: {_END: 1}})
@@ -114,25 +125,29 @@ def _machine(
         marks[state][_END] = 1
     states = range(len(numbers))
     control = minimal(Automaton([table[n] for n in states], [marks[n] for n in states]))
-    return _Language(alphabet, _moves(control, heights, popped))
+    return _Language(alphabet, _written(control, heights, popped, alphabet.tokens))
 
 
-def _moves(control: Automaton, heights: Heights, popped: Mapping[Read, set[int]]) -> list[Move]:
-    sure = Fraction(1)
-    moves = [Move("0", _END, sure, str(control.moves[0][_END]))]
+def _written(
+    control: Automaton, heights: Heights, popped: Mapping[Read, set[int]], tokens: Sequence[str]
+) -> Machine:
+    sure, moves = Fraction(1), []
+    states = tuple(map(str, dict.fromkeys([control.moves[0][_END], *range(1, len(control))])))
     for state in range(1, len(control)):
         marks = control.counts[state]
-        moves += [Move(str(state), _END, sure, None, top=EMPTY)] * (_END in marks)
+        if _END in marks:
+            moves.append(Move(str(state), END, states[0], sure, (Peek(),)))
         for token, target in control.moves[state].items():
-            way, reading = (str(state), token, sure, str(target)), (_MARKED in marks, token)
-            if heights[reading] < 0:
-                moves += [Move(*way, top=top, pop=True) for top in sorted(popped[reading])]
+            way = str(state), (tokens[token],), str(target), sure
+            if heights[reading := (_MARKED in marks, token)] < 0:
+                tops = (Peek((tokens[top],)) for top in sorted(popped[reading]))
+                moves += [Move(*way, (top,), stack=Change(pop=True)) for top in tops]
             else:
-                moves.append(Move(*way, push=token if heights[reading] else None))
-    return moves
+                moves.append(Move(*way, stack=Change(push=way[1] if heights[reading] else ())))
+    return Machine("induced", states, tuple(moves), stack="pending")
 
 
-def _accepts(language: Machine, string: Sequence[int]) -> bool:
+def _accepts(language: MachineTask, string: Sequence[int]) -> bool:
     steps = list(language.follow([_END, *string]))
-    onward = language.open_moves(cast(Configuration, steps[-1].state))
-    return len(steps) > len(string) and any(move.target is None for move in onward)
+    at = cast(Configuration, steps[-1].state)
+    return len(steps) > len(string) and bool(language.machine.odds(at, END))

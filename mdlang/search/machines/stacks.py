@@ -16,8 +16,8 @@ def above_zero(circuit: Circuit, code: Code, terms: Sum) -> Sum:
 
 
 def stack_tops(
-    circuit: Circuit, code: Code, pushes: Mapping[int, Sum], pop: Sum, replaces: bool
-) -> dict[int, Sum]:
+    circuit: Circuit, code: Code, pushes: Mapping[str, Sum], pop: Sum, replaces: bool
+) -> dict[str, Sum]:
     """For each entry, 1 while it is on top. `replaces` says that a step may both pop and push."""
     is_whole = code.products and "floor" in code.activations
     build = _whole if is_whole else _fractional

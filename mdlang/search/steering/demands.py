@@ -8,7 +8,7 @@ from itertools import takewhile
 from mdlang.compiler.llvm import LANES
 from mdlang.search.demands import DEEPEST_STACK, LONGEST_INPUT, JudgedContext
 from mdlang.search.plan import Plan
-from mdlang.specs.machine import Machine
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.task import Task
 from mdlang.verifier.deadline import WORK_A_SECOND, Deadline, OutOfTimeError
 from mdlang.verifier.long_inputs import distinct_walks
@@ -46,6 +46,8 @@ class SteeredContext(JudgedContext):
         if counterexamples == self._held:
             return
         task, self._held = self.referee.task, counterexamples
-        can_leak = isinstance(task, Machine) and task.counters and not task.alphabet.numeric
+        can_leak = (
+            isinstance(task, MachineTask) and task.machine.counters and not task.alphabet.numeric
+        )
         has_leaked = any(len(tokens) > _SHORT_INPUT for tokens in counterexamples)
         self.hold([*counterexamples, *(self._long if can_leak or has_leaked else ())])

@@ -11,10 +11,11 @@ from fractions import Fraction
 from functools import cache
 
 from mdlang import limits
+from mdlang.machines.machine import Change, Machine, Move, Symbols
 from mdlang.specs.grammar.parses import END, Due, Parses, normalised, total
 from mdlang.specs.grammar.rules import Row
-from mdlang.specs.machine import Machine, Move
-from mdlang.specs.stacks import reach
+from mdlang.specs.machine_task import MachineTask
+from mdlang.specs.stacks import on_top, reach
 from mdlang.specs.task import StateTooLargeError
 
 _MOST_WORK = 20_000
@@ -23,11 +24,11 @@ _LONGEST_ROW = 40
 _LONGEST_CHANCE_BITS = 128
 
 
-def machine_of(parses: Parses) -> Machine | None:
+def machine_of(parses: Parses) -> MachineTask | None:
     """With no stack if that will do."""
     for stacked in (False, True):
         with suppress(StateTooLargeError):
-            return _Builder(parses, stacked).machine()
+            return _Builder(parses, stacked).task()
     return None
 
 
@@ -40,26 +41,25 @@ class _Builder:
         self._visits = 0
         self._names: dict[Due, str] = {}
         self._controls: dict[str, Due] = {}
-        self._entries: list[Row] = []
+        self._entries: dict[str, Row] = {}
         self._moves: list[Move] = []
         self._most_work = parses.work + _MOST_WORK
+        self._first = self._name(frozenset([((parses.grammar.start, END), Fraction(1))]))
 
-    def machine(self) -> Machine:
-        first = frozenset([((self._parses.grammar.start, END), Fraction(1))])
-        self._moves.append(Move("start", END, Fraction(1), self._name(first)))
-        reach(self._name(first), self._moves_at)
-        return Machine(
-            self._parses.alphabet,
-            self._moves,
-            mean_steps=1 + self._parses.grammar.mean_words,
-            entries=[self._spelt(row) for row in self._entries],
-        )
+    def task(self) -> MachineTask:
+        reach(self._first, self._moves_at)
+        stack = "due" if self._entries else None
+        machine = Machine("grammar", tuple(self._controls), tuple(self._moves), stack=stack)
+        mean_steps = 1 + self._parses.grammar.mean_words
+        return MachineTask(self._parses.alphabet, machine, mean_steps=mean_steps)
 
-    def _moves_at(self, control: str, top: int) -> Iterator[Move]:
+    def _moves_at(self, control: str, top: str) -> Iterator[Move]:
         for token, (_, pops) in self._onward(control).items():
             self._visits += 1
             self._require(self._visits <= _MOST_VISITS)
-            yield self._move(control, token, top if pops else None)
+            move = self._move(control, token, top if pops else None)
+            if token != END:
+                yield move
 
     def _find_onward(self, control: str) -> dict[int, tuple[dict[Row, Fraction], bool]]:
         """What is due after each token, and whether some of that can be empty."""
@@ -68,19 +68,20 @@ class _Builder:
             for token, rests in self._parses.onward(self._controls[control]).items()
         }
 
-    def _make_move(self, control: str, token: int, top: int | None) -> Move:
+    def _make_move(self, control: str, token: int, top: str | None) -> Move:
         rests, pop = self._onward(control)[token]
         self._parses.work += 2 * len(rests)
         self._require(self._parses.work <= self._most_work)
-        move = Move(control, token, total(rests), None)
+        move = Move(control, (self._parses.alphabet.tokens[token],), self._first, total(rests))
         if token != END:
             under = () if top is None else self._entries[top]
             after, push = self._split({row + under: chance for row, chance in rests.items()})
-            move = replace(move, target=self._name(after), top=top, push=push, pop=pop)
+            guard = () if top is None else (on_top(top),)
+            move = replace(move, target=self._name(after), guard=guard, stack=Change(pop, push))
         self._moves.append(move)
         return move
 
-    def _split(self, rows: dict[Row, Fraction]) -> tuple[Due, int | None]:
+    def _split(self, rows: dict[Row, Fraction]) -> tuple[Due, Symbols]:
         """Control, and the longest shared ending that it can do without, as a stack entry."""
         self._require(max(map(len, rows)) <= _LONGEST_ROW)
         some = next(iter(rows))
@@ -91,11 +92,11 @@ class _Builder:
         for length in range(spare if self._stacked else 0, 0, -1):
             ending = some[-length:]
             if all(r[-length:] == ending for r in rows) and not self._nullable.issuperset(ending):
-                if ending not in self._entries:
-                    self._entries.append(ending)
+                entry = self._spelt(ending)
+                self._require(self._entries.setdefault(entry, ending) == ending)
                 kept = {row[:-length]: chance for row, chance in rows.items()}
-                return normalised(kept), self._entries.index(ending)
-        return normalised(rows), None
+                return normalised(kept), (entry,)
+        return normalised(rows), ()
 
     def _name(self, due: Due) -> str:
         if due not in self._names:

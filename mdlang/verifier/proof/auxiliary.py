@@ -8,12 +8,13 @@ from math import gcd, lcm
 from flint import fmpq
 
 from mdlang.exact import ONE, ZERO, Real
-from mdlang.specs.machine import EMPTY, Configuration, Machine
-from mdlang.specs.stacks import Under, beneath, stacking
+from mdlang.machines.machine import Configuration
+from mdlang.specs.machine_task import MachineTask
+from mdlang.specs.stacks import EMPTY, Under, beneath, stacking
 from mdlang.verifier.proof.query import Query, Term
 from mdlang.verifier.verdict import one_word
 
-Stack = tuple[int, ...]
+Stack = tuple[str, ...]
 _MOST_COUNTED = 6
 _BORNE_OUT = 4  # pushes of each entry that a code must fit
 
@@ -30,10 +31,10 @@ class Tally:
         return ZERO if token == self.reset else query.sum([value, fmpq(token == self.token)])
 
 
-def tallies(machine: Machine) -> list[Tally]:
-    names = list(enumerate(map(one_word, machine.alphabet.tokens)))
+def tallies(task: MachineTask) -> list[Tally]:
+    names = list(enumerate(map(one_word, task.alphabet.tokens)))
     found = [Tally(f"count({name})", token) for token, name in names]
-    if machine.stream and machine.alphabet.predicts:
+    if task.stream and task.alphabet.predicts:
         found += [Tally(f"count({name} since #)", token, reset=0) for token, name in names[1:]]
     return found
 
@@ -44,22 +45,22 @@ class StackCode:
 
     name: str
     base: fmpq
-    digits: Mapping[int, fmpq]
+    digits: Mapping[str, fmpq]
 
     @property
     def whole(self) -> bool:
         return self.base.q == 1
 
-    def of(self, stack: Iterable[int]) -> fmpq:
+    def of(self, stack: Iterable[str]) -> fmpq:
         value = ZERO
         for entry in stack:
             value = self.base * value + self.digits[entry]
         return value
 
-    def pushed(self, query: Query, value: Term, entry: int) -> Term:
+    def pushed(self, query: Query, value: Term, entry: str) -> Term:
         return query.sum([query.product(self.base, value), self.digits[entry]])
 
-    def uncover(self, query: Query, value: Term, top: int, order: Under) -> Term:
+    def uncover(self, query: Query, value: Term, top: str, order: Under) -> Term:
         """Assume that a value codes a stack with this top, and give the code of what is under."""
         if top == EMPTY:
             query.assume(query.compare(value, "=", ZERO))
@@ -87,26 +88,26 @@ class StackCode:
             return None, None
         return ZERO if low == 0 else None, ZERO if high == 0 else None
 
-    def explained(self, entries: Sequence[str]) -> str:
-        digits = ", ".join(f"{d} for {entries[x]}" for x, d in self.digits.items())
+    def explained(self) -> str:
+        digits = ", ".join(f"{d} for {x}" for x, d in self.digits.items())
         return f"{self.name} is 0 when empty; a push multiplies it by {self.base} and adds {digits}"
 
 
-def stack_codes(machine: Machine, seen: Mapping[Configuration, Sequence[Real]]) -> list[StackCode]:
+def stack_codes(task: MachineTask, seen: Mapping[Configuration, Sequence[Real]]) -> list[StackCode]:
     """The depth, and each code that some unit seems to keep, given some states of the network."""
-    entries = sorted({move.push for move in machine.moves if move.push is not None})
+    entries = task.machine.entries("stack")
     if not entries:
         return []
     codes = [StackCode("depth", ONE, dict.fromkeys(entries, ONE))]
-    under = stacking(machine)
+    under = stacking(task)
     if len(entries) <= _MOST_COUNTED and any(len(under[x]) <= len(entries) for x in entries):
         # Where entries cannot lie in just any order, a network may count each kind apart.
         for counted in entries[1:]:
             digits = {x: fmpq(x == counted) for x in entries}
-            codes.append(StackCode(f"held({machine.entries[counted]})", ONE, digits))
+            codes.append(StackCode(f"held({counted})", ONE, digits))
     by_control: dict[str, dict[Stack, Sequence[Real]]] = defaultdict(dict)
     for at, state in seen.items():
-        by_control[at.control][at.stack] = state
+        by_control[at.state][at.stack] = state
     # A unit may hold the code shifted by control, or some entries may be pushed across controls.
     everywhere = {at.stack: state for at, state in seen.items()}
     found = 0
@@ -120,9 +121,9 @@ def stack_codes(machine: Machine, seen: Mapping[Configuration, Sequence[Real]]) 
     return codes
 
 
-def _fitted(name: str, values: Mapping[Stack, fmpq], entries: Sequence[int]) -> StackCode | None:
+def _fitted(name: str, values: Mapping[Stack, fmpq], entries: Sequence[str]) -> StackCode | None:
     """The code that these values are, but for a scale and a shift, judging by the least stacks."""
-    pushes: dict[int, list[tuple[fmpq, fmpq]]] = defaultdict(list)
+    pushes: dict[str, list[tuple[fmpq, fmpq]]] = defaultdict(list)
     for stack in sorted(values, key=lambda stack: (len(stack), stack)):
         if stack and stack[:-1] in values:
             pushes[stack[-1]].append((values[stack[:-1]], values[stack]))

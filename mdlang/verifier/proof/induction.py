@@ -12,7 +12,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from mdlang.exact import ONE, ZERO, Real
-from mdlang.specs.machine import EMPTY, Affine, Move
+from mdlang.machines.machine import Affine, Compare, Guard
+from mdlang.specs.machine_task import Due, Way
+from mdlang.specs.stacks import EMPTY, allows
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import OutOfTimeError
 from mdlang.verifier.proof.curves import Curves, Knots, fresh_knots
@@ -36,8 +38,8 @@ class _Passage(NamedTuple):
     """A move out of a location (None is the start), and the top of the stack after its pop."""
 
     location: Location | None
-    move: Move
-    uncovered: int
+    way: Way
+    uncovered: str
 
 
 class _Goal(NamedTuple):
@@ -56,7 +58,7 @@ class Induction:
         samples: Mapping[Location, Sequence[Point[Real]]],
     ) -> None:
         self._claim, self._space, self._solver = claim, space, solver
-        self._machine = space.machine
+        self._task = space.task
         self.strays: list[Sequence[fmpq]] = []  # the counters of each state that broke a guess
         self.regions: dict[Location, Region] = {}
         for location, points in samples.items():
@@ -95,17 +97,13 @@ class Induction:
 
     def _passages(self) -> Iterator[_Passage]:
         for location in [None, *self.regions]:
-            control, top, _ = (
-                location.mode if location else (self._machine.start.control, EMPTY, ())
-            )
+            control, top, _ = location.mode if location else (self._task.start.state, EMPTY, ())
             # Loops come first, so that a region has settled before it is carried on.
-            for move in sorted(
-                self._machine.moves_from[control], key=lambda m: m.target != control
-            ):
-                if move.target is not None and move.top in (None, top):
-                    popped = move.pop and top != EMPTY
+            for way in sorted(self._task.ways[control], key=lambda way: way.move.target != control):
+                if allows(way.move.guard, top):
+                    popped = way.move.stack.pop and top != EMPTY
                     for uncovered in sorted(self._space.under[top]) if popped else [top]:
-                        yield _Passage(location, move, uncovered)
+                        yield _Passage(location, way, uncovered)
 
     def _admit(self, point: Point[fmpq]) -> None:
         location = self._space.location(point)
@@ -123,8 +121,8 @@ class Induction:
         while True:
             query = Query()
             before = self._source(query, passage.location)
-            query.assume(self._is_open(query, passage.move, before))
-            inputs = self._claim.vectors[passage.move.token]
+            query.assume(self._holds(query, passage.way.move.guard, before))
+            inputs = self._claim.vectors[passage.way.token]
             step = SymbolicStep(query, network, before.units, inputs, knots, wanted)
             units = [step.values[unit] for unit in network.remembered]
             after = self._after(query, passage, before, units)
@@ -133,7 +131,7 @@ class Induction:
                 formula = self._escapes(query, Point(after.mode, counters, state))
             else:
                 formula = self._is_wrong(
-                    query, goal, passage.move, after, step.values, step.curves if closely else None
+                    query, goal, passage.way, after, step.values, step.curves if closely else None
                 )
             model = self._solver.find(query, formula)
             if model is None:
@@ -148,37 +146,41 @@ class Induction:
     def _source(self, query: Query, location: Location | None) -> Point[Term]:
         if location is not None:
             return self.regions[location].any_point(query)
-        mode = Mode(self._machine.start.control, EMPTY, ())
+        mode = Mode(self._task.start.state, EMPTY, ())
         return Point(mode, [ZERO] * len(self._space.counters), self._claim.evaluator.start)
 
     def _affine(self, query: Query, affine: Affine, at: Point[Term]) -> Term:
         return self._space.term(query, affine_form(affine), at.counters, ())
 
-    def _is_open(self, query: Query, move: Move, at: Point[Term]) -> str:
-        if move.top not in (None, at.mode.top):
+    def _holds(self, query: Query, guard: Guard, at: Point[Term]) -> str:
+        if not allows(guard, at.mode.top):
             return "false"
-        guards = [*((form, "=") for form in move.zero), *((form, ">") for form in move.positive)]
-        own = [query.compare(self._affine(query, f, at), how, ZERO) for f, how in guards]
-        return every([*own, *(negated(self._is_open(query, m, at)) for m in move.unless)])
+        return every(self._passes(query, test, at) for test in guard if isinstance(test, Compare))
+
+    def _passes(self, query: Query, test: Compare, at: Point[Term]) -> str:
+        value = self._affine(query, test.form, at)
+        if test.relation == "!=":
+            return negated(query.compare(value, "="))
+        return query.compare(value, test.relation)
 
     def _after(
         self, query: Query, passage: _Passage, before: Point[Term], units: Sequence[Term]
     ) -> Point[Term]:
-        space, move = self._space, passage.move
-        assert move.target is not None
-        own = len(self._machine.counters)
-        counters = [self._affine(query, form, before) for form in move.update or ()]
-        counters = counters or list(before.counters[:own])
+        space, (token, move, _) = self._space, passage.way
+        own, (pop, push) = len(self._task.machine.counters), move.stack
+        forgets = move.target == self._task.dead_end
+        counters = [self._affine(query, form, before) for form in move.update]
+        counters = [ZERO] * own if forgets else counters or list(before.counters[:own])
         for tally, value in zip(space.tallies, before.counters[own:], strict=False):
-            counters.append(tally.after(query, value, move.token))
+            counters.append(tally.after(query, value, token))
         for code, value in zip(space.codes, before.counters[len(counters) :], strict=True):
             under = code.uncover(query, value, before.mode.top, space.under)
-            if move.pop:
+            if pop:
                 code.uncover(query, under, passage.uncovered, space.under)
-            kept = ZERO if move.clear else under if move.pop else value
-            counters.append(kept if move.push is None else code.pushed(query, kept, move.push))
-        history = (*before.mode.history, move.token)[-space.abstraction.history :]
-        top = move.push if move.push is not None else EMPTY if move.clear else passage.uncovered
+            kept = ZERO if forgets else under if pop else value
+            counters.append(code.pushed(query, kept, push[0]) if push else kept)
+        history = (*before.mode.history, token)[-space.abstraction.history :]
+        top = push[0] if push else EMPTY if forgets else passage.uncovered
         return Point(
             Mode(move.target, top, history if space.abstraction.history else ()), counters, units
         )
@@ -195,21 +197,20 @@ class Induction:
         self,
         query: Query,
         goal: _Goal,
-        move: Move,
+        way: Way,
         after: Point[Term],
         values: Sequence[Term],
         curves: Curves | None,
     ) -> str:
         network = self._claim.network
         said = [values[unit] for unit in network.output_units]
+        targets = self._task.due[after.mode.control]
         if self._claim.numeric:
-            return some(
-                self._is_off(query, way, after, said[0])
-                for way in self._machine.due(after.mode.control)
-            )
-        legal = defaultdict(lambda: "false", {} if move.answer is None else {move.answer: "true"})
-        for way in self._machine.due(after.mode.control) if move.answer is None else ():
-            legal[way.token] = some([legal[way.token], self._is_open(query, way, after)])
+            return some(self._is_off(query, due, after, said[0]) for due in targets)
+        legal = defaultdict(lambda: "false", {} if way.answer is None else {way.answer: "true"})
+        for target, _, guard in targets:
+            assert isinstance(target, int)
+            legal[target] = some([legal[target], self._holds(query, guard, after)])
         outputs = (
             exact_softmax(query, said, legal, curves)
             if curves
@@ -220,8 +221,8 @@ class Induction:
             faults.append(outputs.legal_under(least, least == self._claim.tolerance))
         return some(faults)
 
-    def _is_off(self, query: Query, way: Move, after: Point[Term], said: Term) -> str:
-        assert way.value
-        error = query.linear([(ONE, said), (-ONE, self._affine(query, way.value, after))])
+    def _is_off(self, query: Query, due: Due, after: Point[Term], said: Term) -> str:
+        assert isinstance(due.target, Affine)
+        error = query.linear([(ONE, said), (-ONE, self._affine(query, due.target, after))])
         faults = FAULTS["numeric"](query, [error], {0: "true"})
-        return every([self._is_open(query, way, after), faults.illegal_over(ZERO)])
+        return every([self._holds(query, due.guard, after), faults.illegal_over(ZERO)])

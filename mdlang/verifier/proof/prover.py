@@ -9,7 +9,9 @@ from typing import NamedTuple, cast
 from flint import fmpq
 
 from mdlang.exact import PRECISIONS, ZERO, Real, precision
-from mdlang.specs.machine import EMPTY, Configuration, Machine
+from mdlang.machines.machine import Configuration
+from mdlang.specs.machine_task import MachineTask
+from mdlang.specs.stacks import top_of
 from mdlang.specs.task import Step
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
@@ -59,8 +61,8 @@ class _Sample(NamedTuple):
 class Prover:
     """`suspects` gathers the values of counters at which the solver saw a guess fail."""
 
-    def __init__(self, claim: Claim, machine: Machine, seen: Callable[[], Worst | None]) -> None:
-        self._claim, self._machine, self._seen = claim, machine, seen
+    def __init__(self, claim: Claim, task: MachineTask, seen: Callable[[], Worst | None]) -> None:
+        self._claim, self._task, self._seen = claim, task, seen
         self._samples: list[_Sample] = []
         self.suspects: set[int] = set()
         self.failure: str | None = None  # what z3 said, if it failed
@@ -86,8 +88,8 @@ class Prover:
             for sample in reversed(self._samples)
             for step, state in zip(sample.steps[::-1], sample.states[::-1], strict=True)
         }
-        codes = stack_codes(self._machine, seen)
-        space = Space(self._claim.network, self._machine, codes, abstraction)
+        codes = stack_codes(self._task, seen)
+        space = Space(self._claim.network, self._task, codes, abstraction)
         induction = Induction(self._claim, space, solver, self._filed(space, deadline))
         try:
             induction.prove()
@@ -96,19 +98,17 @@ class Prover:
             self.suspects |= {int(n.floor()) for at in induction.strays for n in at[:counts]}
         worst = None if self._claim.numeric else self._certify(induction)
         facts = [region.written() for region in induction.regions.values()]
-        return Proof(
-            (*(code.explained(self._machine.entries) for code in codes[1:]), *facts), worst
-        )
+        return Proof((*(code.explained() for code in codes[1:]), *facts), worst)
 
     def _sample(self, deadline: Deadline) -> Iterator[_Sample]:
         """The shortest inputs, and walks with runs of many lengths."""
-        machine, sizes = self._machine, len(_RUN_LENGTHS)
-        inputs = [[step] for step in steps_from(machine, machine.start)]
+        task, sizes = self._task, len(_RUN_LENGTHS)
+        inputs = [[step] for step in steps_from(task, task.start)]
         for steps in inputs:
-            if len(inputs) > _SHORT_INPUTS + len(machine.alphabet.tokens) ** 2:
+            if len(inputs) > _SHORT_INPUTS + len(task.alphabet.tokens) ** 2:
                 break
             deadline.check()
-            inputs += [[*steps, step] for step in steps_from(machine, steps[-1].state)]
+            inputs += [[*steps, step] for step in steps_from(task, steps[-1].state)]
             if len(steps) > 14:
                 break
         for seed in range(_WALKS):
@@ -116,11 +116,11 @@ class Prover:
                 _RUN_LENGTHS[(seed // 4 + run * (1 + seed)) % sizes] for run in range(4)
             )
             walk = RunPlan(seed, lengths, mixes=2 if seed % 7 > 4 else 1)
-            inputs.append(list(walk.steps(machine, deadline, _LONGEST_SAMPLE)))
-        if any(move.push is not None for move in machine.moves):
-            tangled = sampled_inputs(machine)
+            inputs.append(list(walk.steps(task, deadline, _LONGEST_SAMPLE)))
+        if task.machine.stack:
+            tangled = sampled_inputs(task)
             inputs += [
-                list(machine.follow(t[:_LONGEST_SAMPLE]))
+                list(task.follow(t[:_LONGEST_SAMPLE]))
                 for t in tangled[:: -len(tangled) // _WALKS or -1]
             ]
         prefixes = {tuple(step.token for step in steps[:-1]) for steps in inputs}
@@ -142,14 +142,14 @@ class Prover:
                 pairs = zip(space.tallies, counts, strict=True)
                 counts = [tally.after(folding, count, step.token) for tally, count in pairs]
                 if tokens not in points:
-                    control, own, stack = cast(Configuration, step.state)
+                    at = cast(Configuration, step.state)
                     history = tokens[max(0, len(tokens) - space.abstraction.history) :]
                     auxiliary = [
                         *cast(list[fmpq], counts),
-                        *(code.of(stack) for code in space.codes),
+                        *(code.of(at.stack) for code in space.codes),
                     ]
-                    mode = Mode(control, stack[-1] if stack else EMPTY, history)
-                    points[tokens] = Point(mode, [*map(fmpq, own), *auxiliary], state)
+                    mode = Mode(at.state, top_of(at), history)
+                    points[tokens] = Point(mode, [*map(fmpq, at.counters), *auxiliary], state)
         filed = defaultdict(list)
         for tokens in sorted(points, key=len):
             deadline.check()

@@ -8,8 +8,9 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 from flint import fmpq
 
 from mdlang.exact import ONE, Real, rational
+from mdlang.machines.machine import Affine
 from mdlang.network import Network
-from mdlang.specs.machine import Affine, Machine
+from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.stacks import stacking
 from mdlang.verifier.proof.auxiliary import StackCode, tallies
 from mdlang.verifier.proof.query import Query, Term
@@ -40,7 +41,7 @@ class Mode(NamedTuple):
     """The part of a state that is known without a solver."""
 
     control: str
-    top: int
+    top: str
     history: tuple[int, ...]
 
 
@@ -71,19 +72,15 @@ class Space:
     def __init__(
         self,
         network: Network,
-        machine: Machine,
+        task: MachineTask,
         codes: Sequence[StackCode],
         abstraction: Abstraction,
     ) -> None:
-        self.network, self.machine, self.codes, self.abstraction = (
-            network,
-            machine,
-            codes,
-            abstraction,
-        )
-        self.under = stacking(machine)
-        self.tallies = tallies(machine) if abstraction.tallies else []
-        counters = [*machine.counters, *(tally.name for tally in self.tallies)]
+        self.network, self.task, self.machine = network, task, task.machine
+        self.codes, self.abstraction = codes, abstraction
+        self.under = stacking(task)
+        self.tallies = tallies(task) if abstraction.tallies else []
+        counters = [*task.machine.counters, *(tally.name for tally in self.tallies)]
         self.whole = [True] * len(counters) + [code.whole for code in codes]
         counters += [code.name for code in codes]
         self.counters = range(1, 1 + len(counters))
@@ -95,8 +92,8 @@ class Space:
         names = [network.units[unit].name for unit in network.remembered]
         self.names += [f"unit {name}" if name in counters else name for name in names]
         self._guards = {
-            control: sorted(guard for guard in machine.guards(control) if any(guard.factors))
-            for control in machine.moves_from
+            control: sorted(guard for guard in task.tested(control) if any(guard.factors))
+            for control in task.ways
         }
         self._column = dict(zip(network.remembered, self.units, strict=True))
 
@@ -178,12 +175,10 @@ class Space:
         return text or "0"
 
     def mode_written(self, mode: Mode) -> str:
-        tokens = [one_word(token) for token in self.machine.alphabet.tokens]
+        tokens = [one_word(token) for token in self.task.alphabet.tokens]
         parts = [control_written(mode.control)]
         if self.codes:
-            parts.append(
-                f"{self.machine.entries[mode.top]} on top" if mode.top >= 0 else "none open"
-            )
+            parts.append(f"{mode.top} on top" if mode.top else "none open")
         if mode.history:
             parts.append("just read " + " ".join(tokens[token] for token in mode.history))
         return ", ".join(parts)

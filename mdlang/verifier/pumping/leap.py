@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from flint import arb, fmpq, fmpq_poly
 
 from mdlang.exact import Real, ball, hull
-from mdlang.specs.machine import Configuration, Machine
+from mdlang.machines.machine import Configuration
+from mdlang.specs.machine_task import MachineTask
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.pumping.course import Course, Value, fitted
@@ -34,8 +35,8 @@ class Leap(NamedTuple):
 
 
 class Leaper:
-    def __init__(self, claim: Claim, machine: Machine, deadline: Deadline) -> None:
-        self._claim, self._machine, self._deadline = claim, machine, deadline
+    def __init__(self, claim: Claim, task: MachineTask, deadline: Deadline) -> None:
+        self._claim, self._task, self._deadline = claim, task, deadline
 
     def leap(
         self,
@@ -76,7 +77,7 @@ class Leaper:
             return None
         counted = tuple(int(counter(passes)) for counter in counters)
         landed = tuple(value if isinstance(value, arb) else value(fmpq(passes)) for value in state)
-        there = Configuration(at.control, counted, _grown(at.stack, growth * passes))
+        there = Configuration(at.state, counted, _grown(at.stack, growth * passes))
         return Leap(there, landed, passes, course.horizon)
 
     def _follow(
@@ -91,15 +92,17 @@ class Leaper:
         begun, now = at, counters
         for token in word:
             self._deadline.check(_WORK_OF_A_COURSE * self._claim.work_a_step)
-            for guard in self._machine.guards(at.control):
+            for guard in self._task.tested(at.state):
                 course.sign(_affine(guard.factors, guard.constant, now))
-            ways = (m for m in self._machine.open_moves(at) if m.token == token and m.target)
-            if (move := next(ways, None)) is None or (move.clear and at.stack):
+            moves = (way.move for way in self._task.open_ways(at) if way.token == token)
+            if (
+                move := next(moves, None)
+            ) is None or move.target == self._task.dead_end != at.state:
                 return None
             now = [_affine(*form, now) for form in move.update] if move.update else now
             at, state = move.after(at), course.step(state, self._claim.vectors[token])
         growth = len(at.stack) - len(begun.stack)
-        if (at.control, at.stack) != (begun.control, _grown(begun.stack, growth)):
+        if (at.state, at.stack) != (begun.state, _grown(begun.stack, growth)):
             return None
         if growth:
             # A pass sees no deeper than its length, so it goes alike while those entries are alike.
@@ -112,7 +115,7 @@ class Leaper:
         return (state, growth) if now == [*map(_next, counters)] else None
 
 
-def _grown(stack: tuple[int, ...], growth: int) -> tuple[int, ...]:
+def _grown(stack: tuple[str, ...], growth: int) -> tuple[str, ...]:
     """With more of its top entry, or fewer entries."""
     return stack + stack[-1:] * growth if growth >= 0 else stack[:growth]
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple, cast
 
-from mdlang.specs.machine import Configuration, Machine
+from mdlang.machines.machine import Configuration
+from mdlang.specs.machine_task import MachineTask
 from mdlang.verifier.claim import Claim, Mistake, Run
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.pumping.leap import FITTED_PASSES, Leaper, Looseness, State
@@ -40,16 +41,16 @@ class WrongError(Exception):
 class Runner:
     """Raises WrongError at a step that is certainly wrong. Those leapt over are not judged."""
 
-    def __init__(self, claim: Claim, machine: Machine, deadline: Deadline) -> None:
-        self._claim, self._machine, self._deadline = claim, machine, deadline
-        self._guards = {control: machine.guards(control) for control in list(machine.moves_from)}
-        self._leaper = Leaper(claim, machine, deadline)
-        self.start = Joint(machine.start, claim.evaluator.start)
+    def __init__(self, claim: Claim, task: MachineTask, deadline: Deadline) -> None:
+        self._claim, self._task, self._deadline = claim, task, deadline
+        self._guards = {state: task.tested(state) for state in task.ways}
+        self._leaper = Leaper(claim, task, deadline)
+        self.start = Joint(task.start, claim.evaluator.start)
 
     def situation(self, at: Configuration) -> tuple[object, ...]:
         """All that decides which moves are open."""
-        values = [guard.at(at.counters) for guard in self._guards[at.control]]
-        return at.control, at.stack[-1:], *[(value > 0) - (value < 0) for value in values]
+        values = [guard.at(at.counters) for guard in self._guards[at.state]]
+        return at.state, at.stack[-1:], *[(value > 0) - (value < 0) for value in values]
 
     def repeat(self, joint: Joint, word: tuple[int, ...], most: int) -> list[Turn]:
         """Read a word up to `most` times, until the situation changes. The last turn is the end."""
@@ -88,7 +89,7 @@ class Runner:
         claim, (at, state, _) = self._claim, joint
         for read, token in enumerate(word, 1):
             self._deadline.check(claim.work_a_step + len(at.stack) // _COPIED_FOR_A_UNIT_OF_WORK)
-            step = next((s for s in steps_from(self._machine, at) if s.token == token), None)
+            step = next((s for s in steps_from(self._task, at) if s.token == token), None)
             if step is None:
                 return None
             values = claim.evaluator.step(state, claim.vectors[token])

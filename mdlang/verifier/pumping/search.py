@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from mdlang.exact import PRECISIONS, precision
-from mdlang.specs.machine import Configuration, Machine
+from mdlang.machines.machine import Configuration
+from mdlang.specs.machine_task import MachineTask
 from mdlang.verifier.claim import Claim, Mistake, Run
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.pumping.runner import Joint, Runner, WrongError
@@ -30,7 +31,7 @@ class _Start(NamedTuple):
 
 def pump(claim: Claim, counts: Sequence[int], deadline: Deadline) -> Mistake | None:
     """A mistake after some loops. They are left where their course changes, and at these counts."""
-    if not isinstance(claim.task, Machine):
+    if not isinstance(claim.task, MachineTask):
         return None
     search = _Search(claim, claim.task, counts, deadline)
     with precision(PRECISIONS[0]), suppress(OutOfTimeError):
@@ -43,9 +44,9 @@ def pump(claim: Claim, counts: Sequence[int], deadline: Deadline) -> Mistake | N
 
 class _Search:
     def __init__(
-        self, claim: Claim, machine: Machine, counts: Sequence[int], deadline: Deadline
+        self, claim: Claim, task: MachineTask, counts: Sequence[int], deadline: Deadline
     ) -> None:
-        self._machine, self._runner = machine, Runner(claim, machine, deadline)
+        self._task, self._runner = task, Runner(claim, task, deadline)
         # A count is the task's, which may be a step or two ahead of the passes.
         self._lengths = sorted({count + off for count in counts for off in (-2, -1, 0, 1)})
         self._known: dict[object, list[tuple[int, ...]]] = {}
@@ -66,7 +67,7 @@ class _Search:
         """Each situation that single steps lead to, by the shortest way."""
         found, seen = [(start.joint, start.plan)], {self._runner.situation(start.joint.at)}
         for joint, plan in found:
-            for step in steps_from(self._machine, joint.at):
+            for step in steps_from(self._task, joint.at):
                 self._plan = [*plan, Run((step.token,), 1)]
                 after = self._runner.repeat(joint, (step.token,), 1)[-1].joint
                 if (situation := self._runner.situation(after.at)) not in seen:
@@ -75,7 +76,7 @@ class _Search:
         return found
 
     def _turns(self, start: _Start, word: tuple[int, ...]) -> Iterator[_Start]:
-        forced = len(steps_from(self._machine, start.joint.at)) == 1 and len(word) == 1
+        forced = len(steps_from(self._task, start.joint.at)) == 1 and len(word) == 1
         longest = (
             _ENDLESS if forced else max([_FAR, *(4 * count for count in start.joint.at.counters)])
         )
@@ -94,11 +95,12 @@ class _Search:
         """A shortest way back for each first token, and the tokens that only push or pop."""
         if (situation := self._runner.situation(at)) not in self._known:
             at = at._replace(stack=at.stack[-_DEEPEST_SEEN:])
-            words = (self._way_back(at, step.token) for step in steps_from(self._machine, at))
+            words = (self._way_back(at, step.token) for step in steps_from(self._task, at))
             piling = [
-                (move.token,)
-                for move in self._machine.open_moves(at)
-                if move.target == at.control and (move.pop or (move.push,) == at.stack[-1:])
+                (token,)
+                for token, move, _ in self._task.open_ways(at)
+                if move.target == at.state
+                and (move.stack.pop or (at.stack and move.stack.push == at.stack[-1:]))
             ]
             self._known[situation] = sorted(dict.fromkeys([*piling, *filter(None, words)]), key=len)
         return self._known[situation]
@@ -107,11 +109,11 @@ class _Search:
         waiting: list[tuple[Configuration, tuple[int, ...]]] = [(home, ())]
         seen: set[object] = set()
         for at, word in waiting:
-            for step in steps_from(self._machine, at):
+            for step in steps_from(self._task, at):
                 after = cast(Configuration, step.state)
                 if not word and step.token != first:
                     continue
-                if (place := (after.control, after.stack)) == (home.control, home.stack):
+                if (place := (after.state, after.stack)) == (home.state, home.stack):
                     return (*word, step.token)
                 if place not in seen and len(seen) < _LOOP_SEARCH:
                     seen.add(place)
