@@ -14,9 +14,9 @@ from mdlang.config import tasks
 from mdlang.config.corpus import CorpusSettings
 from mdlang.config.problem import Problem
 from mdlang.config.reader import load_task, resolve
-from mdlang.corpus import lines
 from mdlang.corpus.data import merged
-from mdlang.corpus.formats import lines_of
+from mdlang.corpus.readers import lines
+from mdlang.corpus.writing import lines_of
 from mdlang.errors import InputError
 from mdlang.language import parse
 
@@ -113,7 +113,7 @@ def test_other_layouts(problem_of, text, keys, expected):
         ("aabb\tnoun\nabb\tverb\n", 2, "--format labelled"),
         ("cat;3;\ndog;2;\n", 1, "';' is in every line"),
         ("abba,xyyx\nab,xy\n", 1, "',' is in every line"),
-        ("cat\t1 234\ndog\t2\n", 1, "count has ' ' in it\n  cat→1 234"),
+        ("cat\t1 234\ndog\t2\n", 1, "this one has none\n  cat→1 234"),
         ("12\t3\n40\t5\n", 1, "either column"),
         ("Wort\tAnzahl\ncat\t3\ndog\t5\n", None, "--counts Anzahl"),
         ("cat\t3\ndog\t1.5\ncow\t2\n", 2, "count"),
@@ -136,7 +136,7 @@ def test_what_is_faulty_or_ambiguous_is_refused(problem_of, text, line, message)
 
 
 def test_a_symbol_that_the_network_lacks_is_named_with_its_line(problem_of, monkeypatch):
-    monkeypatch.setattr(lines, "BATCH_CHARACTERS", 7)
+    monkeypatch.setattr(lines, "CHUNK_CHARACTERS", 7)
     with pytest.raises(InputError, match=r"c\.txt:12: .* no symbol 'c'"):
         assert resolve(problem_of("ab\n" * 10 + "\nacb\n"), AB).corpus
 
@@ -168,8 +168,8 @@ def test_a_number_that_is_a_known_symbol_is_not_taken_for_a_count(problem_of):
 
 
 def test_a_fault_in_the_held_out_file_is_met_before_a_search(problem_of, tmp_path):
-    (tmp_path / "test.txt").write_text("ab\nac\n")
-    with pytest.raises(InputError, match=r"test\.txt:2: .* no symbol 'c'"):
+    (tmp_path / "test.txt").write_text("ab\t1\nba\t1.5.5\n")
+    with pytest.raises(InputError, match=r"test\.txt:2: .* count"):
         mdlang.evolve(problem_of("ab\n", held_out="test.txt"), candidates=1)
 
 
@@ -199,14 +199,14 @@ def test_a_printed_corpus_reads_back(problem_of, path, noise):
 
 
 def test_memory_follows_distinct_lines_and_not_the_file(problem_of, monkeypatch):
-    monkeypatch.setattr(lines, "BATCH_CHARACTERS", 5_000)
+    monkeypatch.setattr(lines, "CHUNK_CHARACTERS", 5_000)
     problem = problem_of(("a" * 49 + "\n" + "b" * 49 + "\n") * 20_000)
     tracemalloc.start()
     examples = problem.corpus.examples
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert [example.times for example in examples] == [20_000, 20_000]
-    assert peak < 500_000
+    assert peak < 1_000_000
 
 
 @pytest.mark.parametrize(

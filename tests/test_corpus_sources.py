@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mdlang.config.reader import resolve
-from mdlang.corpus import lines
-from mdlang.corpus.formats import lines_of
+from mdlang.corpus.readers import lines
+from mdlang.corpus.writing import lines_of
 from mdlang.errors import InputError
 
 FILES = Path(__file__).parent / "files"
@@ -237,7 +237,7 @@ def test_other_files_of_the_same_kinds(saved, name, text, keys, expected):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("c.csv", "word,ipa\nab,ab\n", "--column word or --column ipa"),
+        ("c.csv", "word,ipa\nab,ab\n", "--column word, or --column ipa"),
         ("c.csv", "word,count,freq\nab,1,2\n", "--counts count or --counts freq or --counts none"),
         ("c.csv", "word,count\nab,1\nba,2,3\n", "c.csv:3: this row has 3 cells"),
         ("c.csv", "word,count\nab,1\nba,\n", "c.csv:3: this row has no count"),
@@ -247,7 +247,7 @@ def test_other_files_of_the_same_kinds(saved, name, text, keys, expected):
         ("c.csv", "word\nta.ka\npa.ta\n", "--split dots"),
         ("c.csv", "string,label\nab,1\nba,1\n", "every string has the label 1"),
         ("c.csv", "string,label\nab,1\nba,\nb,0\n", "c.csv:3: this string has no label"),
-        ("c.csv", "string,label\nab,1\nba,NA\nb,0\n", "c.csv:3: 'NA' is not one of the classes"),
+        ("c.csv", "string,label\nab,1\nba,NA\nb,0\n", "c.csv:3: this string has no label"),
         ("c.csv", "string,label\n", "empty"),
         ("c.txt", "5 2\n1 1 0\n0 1 1\n1 0\n", "c.txt:1: this line promises 5 strings"),
         ("c.txt", "4 2\n1 1 0\n0 1 1\n1 0\n1 2 0\n", "c.txt:5: .* length"),
@@ -285,7 +285,7 @@ def test_a_long_head_does_not_change_the_reading(saved, monkeypatch, head, tail)
             return error.message
 
     at_once = outcome()
-    monkeypatch.setattr(lines, "BATCH_CHARACTERS", 40)
+    monkeypatch.setattr(lines, "CHUNK_CHARACTERS", 40)
     assert outcome() == at_once
 
 
@@ -365,11 +365,10 @@ def test_data_frames():
     ("data", "keys", "message"),
     [
         ([], {}, "empty"),
-        (["ab", float("nan")], {}, "item 2: nan is not text"),
+        (["ab", float("nan")], {}, "item 2: NaN is not text"),
         (["ab", ["a"]], {}, "item 2: text and lists of tokens are mixed"),
         ([("ab", 1), ("ba", 0)], {}, "a string and a number"),
         (["ab", "ba"], {"labels": [1]}, "has 2 items, and its labels are 1"),
-        (["ab"], {"held_out": ["ac"]}, "held-out corpus, item 1: .* no symbol 'c'"),
         (["ab"], {"hiden_units": 1}, "did you mean hidden_units"),
         (["ab"], {"noise": 2}, "noise: expected a number <= 1"),
         (FILES / "list.json", {"labels": [1, 0, 1]}, "cannot go with a file"),

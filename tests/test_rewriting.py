@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mdlang
 from mdlang.config.reader import resolve
-from mdlang.corpus.formats import lines_of
+from mdlang.corpus.writing import lines_of
 from mdlang.errors import InputError
 from mdlang.exports.python import to_python
 from mdlang.interface.words import pieces, symbols_of

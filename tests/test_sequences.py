@@ -12,10 +12,9 @@ from strategies import networks
 
 import mdlang
 from mdlang.config.reader import resolve
-from mdlang.corpus.formats.sequences import line_of, sequences_of
-from mdlang.corpus.formats.steps import decoded
 from mdlang.corpus.tree import prefix_tree
-from mdlang.errors import InputError, Place
+from mdlang.corpus.writing import line_of
+from mdlang.errors import InputError
 from mdlang.exports.python import to_python
 from mdlang.interface.numbers import read_steps
 from mdlang.language.bit_file import parse_bit_file, to_bit_file
@@ -40,15 +39,7 @@ def written(tmp_path, *lines, name="data.jsonl"):
 
 
 def read(path):
-    def rows():
-        for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
-            try:
-                if line:
-                    yield Place(str(path), number), *decoded(line)
-            except InputError as error:
-                raise error.at(Place(str(path), number)) from None
-
-    return sequences_of(rows(), None).corpus
+    return resolve(path).corpus
 
 
 @pytest.mark.parametrize(
@@ -57,7 +48,7 @@ def read(path):
         ('{"input": [[1, 2]], "target": [1]}', "one input here is 2 numbers"),
         ('{"input": [1], "target": [[1, 2]]}', "one target here is 2 numbers"),
         ('{"input": ["1"], "target": [1]}', "one input here is a symbol"),
-        ('{"input": [1], "target": [NaN]}', "NaN is not a number"),
+        ('{"input": [1], "target": [NaN]}', "NaN is not text or a number"),
         ('{"input": [1], "target": [1e999999999999999999999]}', "too many digits"),
         ('{"input": [1, 2], "target": [1]}', "the input has 2 steps, and the target 1"),
         ('{"input": [null], "target": [1]}', "cannot be null"),
@@ -76,7 +67,7 @@ def test_a_bad_line_is_named(tmp_path, line, complaint):
 
 
 def test_one_class_alone_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"jsonl:1: there is nothing to predict"):
+    with pytest.raises(InputError, match=r"jsonl: there is nothing to predict"):
         read(written(tmp_path, ([1, 2], ["a", "a"])))
 
 

@@ -25,7 +25,7 @@ from mdlang.codes import decode, encode, widened
 from mdlang.config import tasks
 from mdlang.config.reader import parse_task, resolve
 from mdlang.corpus.features import read_features
-from mdlang.corpus.formats import lines_of
+from mdlang.corpus.writing import lines_of
 from mdlang.errors import InputError
 from mdlang.exports import export
 from mdlang.files import shipped

@@ -28,11 +28,17 @@ Keys: TypeAlias = dict[str, Any]
 
 _CORPUS_FLAGS = {
     "column": ("NAME", "The column of strings, by name or number."),
-    "split": ("HOW", "Cut strings into characters, tokens, ipa sounds, or at dots."),
+    "split": ("HOW", "Cut strings into characters, tokens, ipa sounds, jamo, or at dots."),
+    "stress": ("HOW", "keep or drop the marks of stress under --split ipa."),
     "counts": ("WHERE", "none, first, last, or a column's name."),
-    "format": ("NAME", "strings, labelled, pairs, dictionary and others."),
+    "format": ("NAME", "strings, labelled, pairs, inflections and others."),
     "labels": ("NAME", "The column of labels, or none."),
     "targets": ("NAME", "The column of targets, or none."),
+    "group": ("NAME", "A sequence for each value of this column, as in an event log."),
+    "order": ("NAME", "The column that orders a group's events, or none."),
+    "heading": ("LINE", "The line that names the columns, or none."),
+    "missing_count": ("COUNT", "What a row counts for if its count is missing."),
+    "encoding": ("NAME", "The encoding of a file that is not UTF-8."),
     "sheet": ("NAME", "The sheet of a workbook."),
     "hash": ("AS", "# in a string is a boundary, or a symbol."),
     "blank_lines": ("AS", "skip, or empty for the empty string."),
@@ -59,8 +65,8 @@ def corpus_flags(command: Callable[..., None]) -> Callable[..., None]:
     def with_flags(assignments: list[str] | None, **given: Any) -> None:
         names = (*_CORPUS_FLAGS, "stream", "resize")
         keys = {name: value for name in names if (value := given.pop(name)) is not None}
-        if "lag" in keys:
-            keys.update([_assignment(f"lag={keys['lag']}")])
+        numbers = keys.keys() & {"lag", "heading", "missing_count"}
+        keys.update([_assignment(f"{name}={keys[name]}") for name in numbers])
         command(**given, keys=dict(map(_assignment, assignments or ())) | keys)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "keys"]

@@ -1,5 +1,6 @@
 """`mdlang evolve`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -92,7 +93,8 @@ def evolve(
             _print(interruption.result, as_json)
         console(stderr=True).print(f"Saved. Go on with: --out {folder} --resume", soft_wrap=True)
         raise typer.Exit(_INTERRUPTED) from None
-    _print(result, as_json)
+    # How the corpus was read has been told already.
+    _print(replace(result, notes=result.notes[len(problem.notes) :]), as_json)
     if result.steered and not (result.verdict and result.verdict.verdict == "proved"):
         raise typer.Exit(_NOT_PROVED)
 

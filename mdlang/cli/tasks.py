@@ -83,7 +83,7 @@ def sample(
 ) -> None:
     """Print a task's training corpus, as a corpus file."""
     from mdlang.config.reader import resolve
-    from mdlang.corpus.formats import lines_of
+    from mdlang.corpus.writing import lines_of
 
     sized = "held_out_size" if held_out else "size"
     problem = resolve(task, **keys).with_corpus(**{sized: size, "seed": seed})
@@ -161,7 +161,7 @@ def run(
         from mdlang.scoring.surprisals import Surprisals
 
         lines = Surprisals(runner, surprisal)
-        tell("note", lines.file.describe())
+        tell("note", lines.file.notes())
         rows = _surprisal_rows(lines, per)
         if as_json:
             heading = next(rows)

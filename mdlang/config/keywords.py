@@ -17,7 +17,7 @@ from mdlang.config.problem import Problem
 from mdlang.config.search import SearchSettings
 from mdlang.corpus.features import features_from
 from mdlang.corpus.options import FileOptions
-from mdlang.corpus.sources.records import Data
+from mdlang.corpus.readers.objects import Data
 from mdlang.errors import InputError, did_you_mean
 from mdlang.files import relative_to
 
@@ -34,7 +34,7 @@ _HOMES = {
     for key in kind.__struct_fields__
 }
 _OWN_FLAGS = (*FileOptions.__struct_fields__, *FILE_KEYS[1:])
-_COLUMNS = {"labels": "label", "targets": "target", "counts": "count"}
+_BESIDE = ("labels", "targets", "counts")
 
 
 def configured(problem: Problem, keywords: Mapping[str, object]) -> Problem:
@@ -70,15 +70,15 @@ def configured(problem: Problem, keywords: Mapping[str, object]) -> Problem:
 def take_data(given: dict[str, object], key: str, name: str, prefix: str = "") -> Data | None:
     """Remove from `given` a corpus that is not a path, with the lists that go beside it."""
     lists = {
-        column: given.pop(prefix + keyword)
-        for keyword, column in _COLUMNS.items()
+        keyword: given.pop(prefix + keyword)
+        for keyword in _BESIDE
         if not isinstance(given.get(prefix + keyword), str | int | None)
     }
     if not isinstance(given.get(key, ""), str | os.PathLike):
         return Data.of(name, given.pop(key), **lists)
     if lists:
         mend = "give the strings as a list too, or the name of a column of the file"
-        raise InputError(f"a list of {next(iter(lists))}s cannot go with a file", mend=mend)
+        raise InputError(f"a list of {next(iter(lists))} cannot go with a file", mend=mend)
     return None
 
 

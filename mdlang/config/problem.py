@@ -11,14 +11,14 @@ from mdlang.config.corpus import CorpusSettings
 from mdlang.config.network import NetworkSettings
 from mdlang.config.search import SearchSettings
 from mdlang.config.tasks import AnyTask
+from mdlang.corpus.alignment import Pair
 from mdlang.corpus.data import Corpus, Example, merged
 from mdlang.corpus.features import FeatureTable, read_features
 from mdlang.corpus.file import CorpusFile
-from mdlang.corpus.lines import STANDARD_INPUT
 from mdlang.corpus.noise import corrupted
-from mdlang.corpus.opening import open_corpus
-from mdlang.corpus.sources.published import flare_test
-from mdlang.corpus.sources.records import Data
+from mdlang.corpus.readers.lines import STANDARD_INPUT
+from mdlang.corpus.readers.objects import Data
+from mdlang.corpus.readers.published import flare_test
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Classes, TaskLine
@@ -28,7 +28,6 @@ from mdlang.specs.task import Task
 _CHECKED_STEPS = 200_000
 # A machine's stack is copied at each step, so following a deep line takes quadratic time.
 _CHECKED_OF_A_LINE = 2_000
-_COLUMN_KEYS = ("column", "counts", "labels", "targets")
 
 
 @dataclass(frozen=True)
@@ -84,11 +83,15 @@ class Problem:
 
     @cached_property
     def held_out(self) -> Corpus | None:
-        """The held-out file, or else a fresh sample of the task. It never has noise."""
+        """The held-out file, or else a fresh sample of the task. It never has noise.
+
+        Rows that the training alphabet has no place for are left out: see `held_out_unscorable`.
+        """
         settings = self.corpus_settings
         if self._held_out_file:
             self._held_out_file.require_holdable()
-            return merged(self._held_out_file.batches())
+            parts = list(self._held_out_file.batches())
+            return merged(parts) if parts else None
         if self.task is None or not settings.held_out_size:
             return None
         try:
@@ -96,12 +99,28 @@ class Problem:
         except InputError as error:
             raise InputError(error.message, mend="lower [corpus] held_out_size") from None
 
+    @property
+    def held_out_unscorable(self) -> float:
+        """How many held-out sequences were left out. An accuracy counts them as wrong."""
+        file = self._held_out_file
+        return sum(times for _, _, times in file.left_out) if file else 0
+
+    @cached_property
+    def pairs(self) -> list[tuple[Pair, float]]:
+        """A rewriting's training rows before they are aligned, and how often each occurs."""
+        return self._training_file.pairs() if self._training_file else []
+
+    @cached_property
+    def held_out_pairs(self) -> list[tuple[Pair, float]]:
+        """All of them, whatever their symbols."""
+        return self._held_out_file.pairs() if self._held_out_file else []
+
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """How the corpus files were read."""
         notes: list[str] = []
         for file in filter(None, (self._training_file, self._held_out_file)):
-            notes += file.describe()
+            notes += file.notes()
             if self.task:
                 notes += _strangers(file, self.task)
         if self._training_file and self.corpus_settings.size != CorpusSettings().size:
@@ -111,7 +130,9 @@ class Problem:
     @cached_property
     def features(self) -> FeatureTable | None:
         path = self._path(self.corpus_settings.features)
-        return self.feature_data or (read_features(path) if path else None)
+        return self.feature_data or (
+            read_features(path, self.corpus_settings.encoding) if path else None
+        )
 
     @cached_property
     def classes(self) -> Classes:
@@ -129,7 +150,7 @@ class Problem:
         given = {key: value for key, value in keys.items() if value is not None}
         return replace(self, corpus_settings=structs.replace(self.corpus_settings, **given))
 
-    def open(self, given: Path | Data, alphabet: Alphabet | None) -> CorpusFile:
+    def open(self, given: Path | Data, alphabet: Alphabet | None, **ways: bool) -> CorpusFile:
         """A file that is read with these settings; it is a stream if the task is one."""
         settings = self.corpus_settings
         if settings.stream is None:
@@ -137,16 +158,19 @@ class Problem:
             settings = structs.replace(settings, stream=stream)
         if settings.lag is None and self.open_network and not self.search_settings.start:
             settings = structs.replace(settings, lag="auto")
-        return open_corpus(given, settings, alphabet)
+        return CorpusFile(given, settings, alphabet, **ways)
 
     def open_rows(self, given: Path | Data, alphabet: Alphabet) -> CorpusFile:
         """For scoring each row alone, so a table's counts, and labels of no use, are let be."""
-        settings = self.corpus_settings
-        keys = {"counts": None if settings.counts else "none"}
-        if alphabet.predicts:
-            keys |= {"labels": "none", "targets": "none"}
-        lenient = self.with_corpus(**keys).open(given, alphabet)
-        return lenient if lenient.source.parted else self.open(given, alphabet)
+        file = self.open(given, alphabet, is_lenient=True)
+        file.ignore("counts", *(("labels", "targets") if alphabet.predicts else ()))
+        return file
+
+    def open_words(self, given: Path | Data, alphabet: Alphabet) -> CorpusFile:
+        """For `CorpusFile.words`: inputs to answer, which need no labels or targets."""
+        file = self.open(given, alphabet, is_bare=True)
+        file.ignore("counts", "labels", "targets")
+        return file
 
     @property
     def known_alphabet(self) -> Alphabet | None:
@@ -168,36 +192,24 @@ class Problem:
             given = flare_test(self.folder / self.corpus_settings.file)
         if not given:
             return None
-        training, problem = self._training_file, self
-        if isinstance(given, Data):  # it has only the columns that it was given
-            own = {key for item in given.items[:1] if isinstance(item, dict) for key in item}
-            named = {key: getattr(self.corpus_settings, key) for key in _COLUMN_KEYS}
-            if own <= {"string", "input", "label", "target", "count"}:
-                kept = {
-                    key: name if name in (*own, "none") else None for key, name in named.items()
-                }
-                problem = replace(
-                    self, corpus_settings=structs.replace(self.corpus_settings, **kept)
-                )
-        return problem.open(given, training.alphabet if training else self.known_alphabet)
+        training = self._training_file
+        alphabet = training.alphabet if training else self.known_alphabet
+        return self.open(given, alphabet, is_lenient=True)
 
 
 def _strangers(file: CorpusFile, task: Task) -> Iterator[str]:
     """Tell of lines that the task cannot produce, among as many as can be checked quickly."""
     steps, strange, first, among = 0, 0, None, ""
-    cut = _CHECKED_STEPS if file.settings.stream else _CHECKED_OF_A_LINE
-    for batch, examples in file.parsed():
-        if steps > _CHECKED_STEPS and batch.lines:
-            among = f" among the first {batch.numbers[0] - 1:,}"
+    cut = _CHECKED_STEPS if file.options.stream else _CHECKED_OF_A_LINE
+    for line, cells, repeats, example in file.rows():
+        if steps > _CHECKED_STEPS:
+            among = f" among the first {line - 1:,}"
             break
-        steps += len(batch.lines) + sum(len(example.tokens) for example in examples.values())
-        lines = [
-            line
-            for line, (tokens, targets, _) in examples.items()
-            if not task.can_produce(Example(tokens[:cut], targets[:cut]))
-        ]
-        strange += sum(map(batch.distinct().__getitem__, lines))
-        first = first or (batch.place(lines[0]) if lines else None)
+        if isinstance(example, Example):
+            steps += 1 + len(example.tokens)
+            if not task.can_produce(Example(example.tokens[:cut], example.targets[:cut])):
+                strange += repeats
+                first = first or file.table.origin.place(line, cells)
     if first:
         yield (
             f"{first}: the task cannot produce this line; "

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from mdlang import limits
-from mdlang.corpus.lines import Origin, composed, name_of
-from mdlang.corpus.sources.records import plain
-from mdlang.corpus.sources.sheets import cells_of
-from mdlang.corpus.sources.table import shown
+from mdlang.corpus.cells import composed, shown
+from mdlang.corpus.readers.delimited import cells_of
+from mdlang.corpus.readers.lines import Text
+from mdlang.corpus.readers.objects import plain, rows_of
+from mdlang.corpus.readers.workbook import WORKBOOKS, sheets_of
+from mdlang.corpus.table import Origin
 from mdlang.errors import InputError, Place
 from mdlang.interface.symbols import listed
 from mdlang.network import BOUNDARY, Classes, symbol_order
@@ -24,8 +26,7 @@ _SIGNS = {
     **dict.fromkeys(
         ("-", "-1", "false", "no", "\N{MINUS SIGN}", "\N{EN DASH}", "\N{EM DASH}"), "-"
     ),
-    # A sound that has both values in turn, as a diphthong may, is in neither class.
-    **dict.fromkeys(("0", "", "nan", "na", "±", "+/-", "-/+", "+,-", "-,+"), ""),
+    **dict.fromkeys(("0", "", "nan", "na", "±", "+/-", "-/+"), ""),
 }
 
 
@@ -66,24 +67,27 @@ class FeatureTable:
         return tuple((name, tuple(sorted(s, key=symbol_order))) for s, name in named.items())
 
 
-def read_features(path: Path) -> FeatureTable:
-    return _table(Origin(name_of(path)), cells_of(path))
+def read_features(path: Path, encoding: str | None = None) -> FeatureTable:
+    if path.suffix.lower() in WORKBOOKS:
+        table = max(sheets_of(path).values(), key=lambda each: each.count(any) * len(each.columns))
+    else:
+        table = cells_of(Text(path, encoding), otherwise=" ")
+    return _table(table.origin, ((line, list(map(shown, row))) for line, row, _ in table.read()))
 
 
 def features_from(value: Any) -> FeatureTable:
     """A data frame with the symbols as its index or first column, or a dict of their features."""
-    if hasattr(value, "reset_index") and all(isinstance(name, str) for name in value.index):
-        value = value.reset_index()
-    is_frame, table = hasattr(value, "columns"), plain(value)
-    if is_frame:
-        rows = [list(table), *zip(*table.values(), strict=True)]
-    elif isinstance(table, dict) and all(isinstance(row, dict) for row in table.values()):
+    rows: list[Sequence[Any]]
+    if hasattr(value, "columns"):
+        heading, body = rows_of(value, "the features")
+        rows = [heading, *body]
+    elif isinstance(table := plain(value), dict) and all(type(r) is dict for r in table.values()):
         names = list(dict.fromkeys(name for row in table.values() for name in row))
         rows = [["", *names], *([key, *map(row.get, names)] for key, row in table.items())]
     else:
         mend = 'give a path, a data frame, or a dict such as {"a": {"back": "+"}}'
         raise InputError("the features are not a table", mend=mend)
-    cells = ([composed(shown(cell)).strip() for cell in row] for row in rows)
+    cells = ([shown(cell).strip() for cell in row] for row in rows)
     return _table(Origin("the features", itemised=True), enumerate(cells))
 
 
@@ -143,7 +147,12 @@ def _columns(rows: Sequence[Sequence[str]], heading: Sequence[str]) -> tuple[int
 
 
 def _value(cell: str) -> str:
-    """A spreadsheet may write 1 as 1.0, and put an apostrophe before a sign."""
+    """A spreadsheet may write 1 as 1.0, and put an apostrophe before a sign.
+
+    A sound that has several values in turn, as a diphthong may, is in neither class.
+    """
+    if re.fullmatch(r"[-+0](, ?[-+0])+", cell):
+        return cell[0] if len(set(cell) - set(", ")) == 1 else "±"
     return re.sub(r"(?<=\d)\.0$|^'", "", cell.lower())
 
 

@@ -1,168 +1,248 @@
-"""Reading a corpus in bounded memory."""
+"""A corpus file, or a Python caller's data, as examples. It is read in bounded memory."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from itertools import compress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec import structs
 
 from mdlang import limits
-from mdlang.corpus.counts import uncounted
+from mdlang.corpus.alignment import Pair
+from mdlang.corpus.cells import Cells, count_of, shown
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.formats import FORMATS
-from mdlang.corpus.formats.base import LineFormat
-from mdlang.corpus.layout import Layout, is_comment, work_out
-from mdlang.corpus.lines import Batch
-from mdlang.corpus.notes import Reading, notes_on
+from mdlang.corpus.kinds import KINDS, Kind, Numbers, Rewriting
+from mdlang.corpus.layout import Layout, layout_of
 from mdlang.corpus.options import FileOptions
-from mdlang.corpus.sources.base import Source
-from mdlang.corpus.survey import survey
+from mdlang.corpus.readers import WORKBOOKS, read_table
+from mdlang.corpus.readers.objects import Data
+from mdlang.corpus.table import Record, Table
 from mdlang.errors import InputError, Place
-from mdlang.interface.alphabet import Alphabet, require_visible
-from mdlang.interface.symbols import UnknownSymbol
-from mdlang.network import BOUNDARY
+from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.symbols import Unscorable
 
+BATCH_STEPS = 250_000
+_TOTAL = re.compile(r"(?i).*total.*|sum")
 _MISFITS = {
     "labelled": "give --labels none to leave the labels out",
     "pairs": "give --format strings to leave the targets out",
 }
+T = TypeVar("T")
+
+
+class Row(NamedTuple):
+    """`example` occurs once, or is the reason why the alphabet has no place for this row."""
+
+    line: int
+    cells: Cells
+    repeats: int
+    example: Example | Unscorable
+
+
+class Word(NamedTuple):
+    """A row's input: as it is written, and as symbols, which may be new to the network."""
+
+    line: int
+    cells: Cells
+    text: str
+    symbols: Sequence[str]
+    tags: tuple[str, ...]
 
 
 class CorpusFile:
-    """`known` is the alphabet of the task or network, if any; without one, the file gives it."""
+    """`known` is the alphabet of the task or network, if any; without one, the file gives it.
 
-    def __init__(self, source: Source, settings: FileOptions, known: Alphabet | None) -> None:
-        self.source = source
-        self.settings = settings
-        self.known = known
-        self.place = Place(source.origin.name)
+    If `is_lenient`, a row that has no place in that alphabet is left out, and counted.
+    If `is_bare`, only `words` are wanted, and the file needs no labels or targets.
+    """
+
+    def __init__(
+        self,
+        given: Path | Data,
+        options: FileOptions,
+        known: Alphabet | None,
+        is_lenient: bool = False,
+        is_bare: bool = False,
+    ) -> None:
+        self.options, self.known = options, known
+        self._is_lenient, self._is_bare = is_lenient, is_bare
+        self._table = given.table() if isinstance(given, Data) else read_table(given, options)
+        self.place = self._table.place
+        has_sheets = isinstance(given, Path) and given.suffix.lower() in WORKBOOKS
+        if options.sheet is not None and not has_sheets and not known:
+            message = "this is not a workbook, so it has no sheets"
+            raise InputError(message, self.place, "leave out --sheet")
+
+    def ignore(self, *keys: str) -> None:
+        """Leave these roles to no column of a table that has a heading, unless a flag gives one."""
+        if self._table.heading:
+            unsaid = {key: "none" for key in keys if self.options.said(key) is None}
+            self.options = structs.replace(self.options, **unsaid)
+
+    @contextmanager
+    def _placed(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise error.at(self.place) from None
 
     @cached_property
     def layout(self) -> Layout:
-        lines = survey(self.source.batches())
-        if not lines and not self.source.parted:
-            raise InputError("the corpus is empty", self.place)
-        layout = work_out(lines, self.source, self.settings, self.known)
-        if layout.format not in FORMATS:
-            raise InputError("this is not JSON Lines of inputs and targets", self.place)
-        if self.known and not FORMATS[layout.format].fits(self.known):
-            message = f"the network or task does not read {FORMATS[layout.format].title}"
-            mend = _MISFITS.get(layout.format) if self.known.predicts else None
-            raise InputError(message, self.place, mend or "give another --format")
-        return layout
-
-    @cached_property
-    def _format(self) -> LineFormat:
-        form, split, _, plain_hash, _ = self.layout
-        return FORMATS[form](self.settings, split, self.known, plain_hash)
+        with self._placed():
+            return layout_of(self._table, self.options, self.known, self._is_bare)
 
     @property
-    def _keeps_blanks(self) -> bool:
-        wanted = self.source.parted or self.settings.blank_lines == "empty"
-        return wanted and (self.source.parted or self.layout.format == "strings")
+    def table(self) -> Table:
+        return self.layout.table
 
-    def _batches(self) -> Iterator[Batch]:
-        for batch in self.source.batches():
-            if self.layout.comments:
-                kept = [not is_comment(line) for line in batch.lines]
-                numbers, lines = (list(compress(x, kept)) for x in (batch.numbers, batch.lines))
-                batch = replace(batch, numbers=numbers, lines=lines)  # type: ignore[arg-type]
-            yield batch
+    @cached_property
+    def kind(self) -> Kind[Any]:
+        known, options, form = self.known, self.options, self.layout.format
+        kind = KINDS[form](self.layout, options, known)
+        if known and not kind.fits(known):
+            mend = _MISFITS.get(form) if known.predicts else None
+            message = f"the network or task does not read {kind.title}"
+            raise InputError(message, self.place, mend or "give another --format")
+        is_rewritten = options.resize or options.lag not in (None, 0, "auto")
+        if is_rewritten and not known and not isinstance(kind, Rewriting):
+            message = f"this is read as {kind.title}, and only pairs of words can lag or resize"
+            raise InputError(message, self.place, "leave out the flag, or give --format pairs")
+        return kind
+
+    def _each(
+        self, records: Iterable[Record], read: Callable[[Cells], T]
+    ) -> Iterator[tuple[Record, T]]:
+        for record in records:
+            try:
+                value = read(record[1])
+            except InputError as error:
+                raise error.at(self.table.origin.place(*record[:2])) from None
+            yield record, value
 
     @cached_property
     def alphabet(self) -> Alphabet:
-        if self.known:
+        kind = self.kind
+        if self.known and not isinstance(kind, Numbers):
             return self.known
-        form, first = self._format, ""
-        read: set[str] = set()
-        predicted: set[str] = set()
-        is_plain = self.layout.format == "strings" and not self.layout.plain_hash
-        for batch in self._batches():
-            if is_plain and self.layout.split in ("tokens", "characters"):
-                spaced = self.layout.split == "tokens"
-                pieces = " ".join(batch.lines).split() if spaced else "".join(batch.lines)
-                if (read | {BOUNDARY}).issuperset(pieces):
-                    continue
-            for line in filter(None, batch.distinct()):
-                try:
-                    body = self.uncounted(line)[0]
-                    first = first or body
-                    for seen, symbols in zip((read, predicted), form.sides(body), strict=True):
-                        if not seen.issuperset(symbols):
-                            require_visible(symbols)
-                            seen.update(symbols)
-                            limits.require_within(len(seen), limits.SYMBOLS, "symbols")
-                except InputError as error:
-                    raise error.at(batch.place(line)) from None
-        try:
-            alphabet = form.alphabet(first, read, predicted)
+        for _ in self._each(self.table.distinct(), lambda cells: kind.meet(kind.item(cells))):
+            pass
+        with self._placed():
+            alphabet = kind.alphabet()
             if len(alphabet.classes) < 2 and not alphabet.numeric:
                 raise InputError("there is nothing to predict: every target is the same symbol")
-        except InputError as error:
-            raise error.at(self.place) from None
         return alphabet
 
-    def parsed(
-        self, unknown: dict[str, str] | None = None
-    ) -> Iterator[tuple[Batch, dict[str, Example]]]:
-        """Each batch of lines, and the example that each distinct line of it stands for.
+    def rows(self, in_order: bool = False) -> Iterator[Row]:
+        """The example of each row. Equal rows are merged, unless they are wanted `in_order`."""
+        kind, alphabet = self.kind, self.alphabet
 
-        With `unknown`, a line that has a symbol outside the alphabet is put there, with that
-        symbol, and is no error.
-        """
-        alphabet, keeps_blanks = self.alphabet, self._keeps_blanks
-        for batch in self._batches():
-            examples = {}
-            for line in batch.distinct():
-                try:
-                    if line or keeps_blanks:
-                        body, times = self.uncounted(line)
-                        tokens, targets, _ = self._format.example(body, alphabet)
-                        examples[line] = Example(tokens, targets, times)
-                except InputError as error:
-                    if unknown is None or not isinstance(error, UnknownSymbol):
-                        raise error.at(batch.place(line)) from None
-                    unknown[line] = error.symbol
-            yield batch, examples
+        def example(cells: Cells) -> Example | Unscorable:
+            try:
+                return kind.example(kind.item(cells), alphabet)
+            except Unscorable as error:
+                if not self._is_lenient:
+                    raise
+                return error
+
+        records = self.table.read() if in_order else self.table.distinct()
+        return (Row(*record, found) for record, found in self._each(records, example))
+
+    def words(self) -> Iterator[Word]:
+        """The input of each row, in order. The cells are under `table.heading`, if there is one."""
+        kind = self.kind
+
+        def parts(cells: Cells) -> tuple[str, Sequence[str], tuple[str, ...]]:
+            tags = kind.tags(cells) if isinstance(kind, Rewriting) else ()
+            return shown(kind.strings.of(cells)), kind.source(cells), tags
+
+        return (
+            Word(n, cells, *rest) for (n, cells, _), rest in self._each(self.table.read(), parts)
+        )
+
+    def pairs(self) -> list[tuple[Pair, float]]:
+        """Each distinct row of a rewriting as it is written, and how often it occurs."""
+        if not isinstance(kind := self.kind, Rewriting):
+            return []
+        found = self._each(self.table.distinct(), kind.item)
+        return [(pair, self._times(*record)) for record, pair in found]
+
+    def _times(self, line: int, cells: Cells, repeats: int) -> float:
+        table, counts = self.table, self.layout.columns.counts
+        if counts is None or not (table.heading or counts.of(cells)):
+            return repeats
+        try:
+            return repeats * count_of(
+                counts.of(cells), self.options.missing_count, table.decimal_commas
+            )
+        except InputError as error:
+            raise error.at(table.origin.place(line, cells)) from None
 
     def batches(self) -> Iterator[Corpus]:
-        """The corpus in parts, with equal lines merged inside each."""
-        strings, last = 0.0, None
-        for batch, examples in self.parsed():
-            repeats = batch.distinct()
-            if filled := next(filter(None, reversed(batch.lines)), None):
-                last = batch.place(filled)
-            kept = tuple(
-                Example(tokens, targets, times * repeats[line])
-                for line, (tokens, targets, times) in examples.items()
-                if tokens and times
-            )
-            if kept:
-                strings += sum(example.times for example in kept)
-                yield Corpus(self.alphabet, kept)
-        if not strings:
+        """The corpus in parts. A lenient file may have none."""
+        self._require_no_total()
+        examples: list[Example] = []
+        steps, is_empty = 0, True
+        for line, cells, repeats, example in self.rows():
+            times = self._times(line, cells, repeats)
+            if isinstance(example, Unscorable):
+                is_empty = False
+            elif example.tokens and times:
+                examples.append(Example(example.tokens, example.targets, times))
+                steps, is_empty = steps + len(example.tokens), False
+            if steps >= BATCH_STEPS:
+                yield Corpus(self.alphabet, tuple(examples))
+                examples, steps = [], 0
+        if examples:
+            yield Corpus(self.alphabet, tuple(examples))
+        if is_empty:
             raise InputError("the corpus has no step to score", self.place)
-        if last and re.search("total|sum", last.text.lower()):
-            body, times = self.uncounted(last.text)
-            is_total = "total" in body.lower() or body.lower() == "sum"
-            if is_total and body != last.text and abs(2 * times - strings) < 1e-6:
-                raise InputError("this line is the total of the others", last, "remove it")
+
+    def _require_no_total(self) -> None:
+        strings, table = self.layout.columns.strings, self.table
+        if self.layout.columns.counts and strings.find(_TOTAL.fullmatch):
+            whole = sum(self._times(*record) for record in table.distinct())
+            for line, cells, _ in table.distinct():
+                is_named = _TOTAL.fullmatch(shown(strings.of(cells)))
+                if is_named and abs(2 * self._times(line, cells, 1) - whole) < 1e-6:
+                    place = table.origin.place(line, cells)
+                    raise InputError("this line is the total of the others", place, "remove it")
 
     def require_holdable(self) -> None:
-        """Refuse a file that is too large for memory, far sooner than parsing it would."""
-        seen: set[str] = set()
-        size = 0
-        for batch in self.source.batches():
-            fresh = set(batch.lines) - seen
-            seen |= fresh
-            size += sum(map(len, fresh))
-            what = "characters in distinct lines to hold in memory"
-            limits.require_within(size, limits.HELD_CHARACTERS, what, self.place)
+        """Refuse a file that is too large for memory, far sooner than making examples would."""
+        seen: set[int] = set()
+        size, what = 0, "characters in distinct lines to hold in memory"
+        columns = self.layout.columns[:3] if len(self._table.columns) > 1 else self._table.columns
+        for _, cells, _ in (self.table if len(columns) > 1 else self._table).distinct():
+            texts = tuple(cell for c in columns if c and isinstance(cell := c.of(cells), str))
+            if (key := hash(texts)) not in seen:
+                seen.add(key)
+                size += sum(map(len, texts))
+                limits.require_within(size, limits.HELD_CHARACTERS, what, self.place)
 
-    def describe(self) -> Iterator[str]:
+    @cached_property
+    def left_out(self) -> list[tuple[Place, str, float]]:
+        """Each row of a lenient file that has no example: where, why, and how often it occurs."""
+        return [
+            (self.table.origin.place(line), example.message, self._times(line, cells, repeats))
+            for line, cells, repeats, example in (self.rows() if self._is_lenient else ())
+            if isinstance(example, Unscorable)
+        ]
+
+    def notes(self) -> Iterator[str]:
         """How the file was read."""
-        reading = Reading(self.layout, self.settings, self._keeps_blanks, self.alphabet)
-        return notes_on(self.source, reading, self._format, self.uncounted)
-
-    def uncounted(self, line: str) -> tuple[str, float]:
-        return uncounted(line, self.layout.counts, self.settings.counts is not None)
+        table, columns, alphabet = self.table, self.layout.columns, self.alphabet
+        rows, unit = table.count(bool), "items" if table.origin.itemised else "lines"
+        counted = ", with counts," if columns.counts else ""
+        with self._placed():
+            notes = [f"read {rows:,} {unit}{counted} as {self.kind.summary(alphabet)}"]
+            notes += [*table.notes, *columns.notes(), *self.kind.notes(alphabet)]
+        if columns.counts and (zeros := sum(r[2] for r in table.distinct() if not self._times(*r))):
+            notes.append(f"strings left out, since their count is 0: {zeros:,}")
+        if (table.is_typed or len(table.columns) > 1) and (empty := rows - columns.strings.count()):
+            notes.append(f"empty strings: {empty:,}")
+        yield from (f"{self.place}: {note}" for note in notes)
+        if self.left_out:
+            (place, reason, _), total = self.left_out[0], sum(row[2] for row in self.left_out)
+            yield f"{place}: {reason}; such rows ({total:,.10g}) are left out of the held-out bits"

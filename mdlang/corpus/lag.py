@@ -28,14 +28,14 @@ _Nearby = list[str | bool]
 _BEHIND = 5
 
 
-class Rewriting(NamedTuple):
+class Aligned(NamedTuple):
     """A target for each symbol of a word."""
 
     word: Sequence[str]
     targets: Sequence[str]
 
 
-def choose_lag(rewritings: Sequence[Rewriting]) -> int:
+def choose_lag(rewritings: Sequence[Aligned]) -> int:
     if all(tuple(word[1:]) == tuple(targets[:-1]) for word, targets in rewritings):
         return 0  # the task is to predict the next symbol, which a lag would give away
     rng = random.Random(0)  # a list in alphabetical order would be learnt letter by letter
@@ -55,7 +55,7 @@ def choose_lag(rewritings: Sequence[Rewriting]) -> int:
     return best
 
 
-def _steps(rewriting: Rewriting) -> list[tuple[_Nearby, str]]:
+def _steps(rewriting: Aligned) -> list[tuple[_Nearby, str]]:
     """A target that copies its symbol is the empty text, so that copying is learnt once."""
     word, targets = rewriting
     padded, steps = [BOUNDARY, BOUNDARY, *word, *[BOUNDARY] * MOST_CHOSEN_LAG], []
@@ -97,7 +97,7 @@ def _bits(chances: list[float]) -> float:
     return -sum(map(math.log2, chances))
 
 
-def _conflicts(rewritings: Sequence[Rewriting], lag: int) -> bool:
+def _conflicts(rewritings: Sequence[Aligned], lag: int) -> bool:
     """Whether two words that look alike, with this lag, are answered differently."""
     nodes: dict[tuple[int, str], int] = {}
     answers: dict[int, str] = {}

@@ -1,221 +1,284 @@
-"""Working out how a corpus's lines are laid out. Where two readings fit, a setting must choose."""
+"""What a table holds, decided once from all of its rows. Where two readings fit, it stops."""
 
 import re
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, cast, get_args
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from typing import NamedTuple, TypeGuard, cast, get_args
 
-from mdlang.corpus.counts import Counts, counted
-from mdlang.corpus.find_counts import Lines, find_counts
-from mdlang.corpus.formats.bits import bit_rows
-from mdlang.corpus.formats.labelled import are_truths
-from mdlang.corpus.formats.pairs import UNSCORED
-from mdlang.corpus.options import FileOptions, Format, Split
-from mdlang.corpus.sources.base import Source
-from mdlang.errors import InputError, Place
+from mdlang.corpus import names, plain
+from mdlang.corpus.cells import NUMERAL, Cell, Cells, shown
+from mdlang.corpus.columns import Chooser, Columns, choose
+from mdlang.corpus.events import grouped
+from mdlang.corpus.options import FileOptions, Format, ambiguous
+from mdlang.corpus.readers.records import cell_of, decoded
+from mdlang.corpus.table import Column, Table
+from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
-from mdlang.interface.feeds import MOST_CHANNELS
-from mdlang.interface.symbols import HASH, all_characters, characters, strip_boundaries
+from mdlang.interface.symbols import all_characters, characters, tag_of
 from mdlang.network import BOUNDARY
 
-_VALUED = re.compile(r"[^=]*=\s*-?[0-9]+")
+_LIST = re.compile(r"""\[[\[\s]*+(-?\.?\d|["']|null|None)[^=]*\]|\[\]""")
+_PRONUNCIATIONS = re.compile(r"/[^/]++/(\s*+[,;~]\s*+/[^/]++/)++")
+_BITS = re.compile(r"[01_\s,;]+")
+_FEW_LABELS = 20
 
 
 class Layout(NamedTuple):
-    """`split` is `known` where the symbols of a network or task settle it."""
-
     format: Format
-    split: Split | Literal["known"]
-    counts: Counts
-    plain_hash: bool = False
-    comments: bool = False
+    columns: Columns
+
+    @property
+    def table(self) -> Table:
+        return self.columns.strings.table
+
+    @property
+    def answers(self) -> Column | None:
+        return self.columns.labels or self.columns.targets
 
 
-def is_comment(line: str) -> bool:
-    """In a file that has comments: any line with a # before it and a space in it."""
-    return line[:1] == BOUNDARY and " " in line
+def layout_of(table: Table, options: FileOptions, known: Alphabet | None, is_bare: bool) -> Layout:
+    """If `is_bare`, only the strings are wanted, and there may be no labels or targets."""
+    table, flags = _tidied(table, options, known), options
+    if not table.columns or not table.find(bool):
+        raise InputError("the corpus is empty")
+    if table.is_typed and len(table.columns) == 1:
+        table = _unpacked(table, _stated(options, table, known), is_bare)
+    if not table.heading and (not table.is_typed or len(table.columns) > 1):
+        form = _stated(options, table, known)
+        table, flags = plain.with_flags(table, options, known, form, is_bare)
+    table, flags = grouped(table, flags, known)
+    form = _stated(flags, table, known)
+    columns = choose(Chooser(table, flags, known), form, needs_answers=not is_bare)
+    columns = _with_pronunciations(_with_lists(columns, form, options))
+    return Layout(_format(columns, form, options), columns)
 
 
-def work_out(lines: Lines, source: Source, options: FileOptions, known: Alphabet | None) -> Layout:
-    """The layout that these lines of a source show, as far as the settings leave it open."""
-    form = cast(Format, options.format) if options.format in get_args(Format) else None
-    comments = False
-    if source.parted:
-        form = source.format or form or _evident_format(lines, known)
-        counts: Counts = "cell" if source.counted else "none"
-    else:
-        _refuse_other_files(lines, options)
-        if comments := _has_comments(lines, options, known):
-            lines = {line: place for line, place in lines.items() if not is_comment(line)}
-        form = form or _evident_format(lines, known)
-        counts = _counts(lines, form, options, known)
-    decimals = options.counts is not None
-    bodies = {
-        found.body if (found := counted(line, counts, decimals)) else line: place
-        for line, place in lines.items()
-    }
-    form = form or _tabbed_format(bodies)
-    plain_hash = form == "strings" and _is_hash_plain(bodies, options, known)
-    split = source.split or options.split
-    if split or known or form not in ("strings", "labelled", "pairs"):
-        return Layout(form, split or "known", counts, plain_hash, comments)
-    inputs = {body.split("\t")[0].strip(): place for body, place in bodies.items()}
-    if form != "labelled" and not plain_hash:
-        inputs = {strip_boundaries(text): place for text, place in inputs.items()}
-    split = _split(inputs)
-    if split == "characters" and source.parted and _are_dotted(inputs):
-        split = "dots"
-    elif form == "strings" and not source.parted:
-        _refuse_hidden_columns(bodies)
-    elif form == "pairs" and split == "characters" and not (options.format or source.parted):
-        _refuse_other_columns(bodies, bool(options.resize))
-    return Layout(form, split, counts, plain_hash, comments)
-
-
-def _refuse_other_files(lines: Lines, options: FileOptions) -> None:
-    for line, place in lines.items():
-        if line.lower() in ("[task]", "[corpus]"):
-            mend = "give it as the task, with a name that ends in .toml"
-            raise InputError("this looks like a task file, and not a corpus", place, mend)
-        if line.startswith("```") and not options.split:
-            mend = "remove it, or give --split characters"
-            raise InputError("this looks like a Markdown fence", place, mend)
-
-
-def _has_comments(lines: Lines, options: FileOptions, known: Alphabet | None) -> bool:
-    """Whether the lines that begin with # hold words that are no symbols of the others."""
-    marked = [line for line in lines if line[0] == BOUNDARY]
-    others = [line for line in lines if line[0] != BOUNDARY]
-    remarks = [line for line in marked if is_comment(line) and line[-1] != BOUNDARY]
-    if options.hash == "symbol" or not others or not remarks or not all(map(is_comment, marked)):
-        return False
-    symbols = {word for line in others for word in line.split()} | set(
-        known.tokens if known else ()
-    )
-    words = [word for line in remarks for word in line.lstrip(BOUNDARY).split()]
-    foreign = [word for word in words if word not in symbols and len(characters(word)) > 1]
-    return not any("\t" in line for line in remarks) and 2 * len(foreign) >= len(words)
-
-
-def _counts(
-    lines: Lines, form: Format | None, options: FileOptions, known: Alphabet | None
-) -> Counts:
-    stated = str(options.counts).lower()
-    if options.counts is not None and stated in ("none", "first", "last"):
-        return cast(Counts, stated)
-    if options.counts is not None and known is None:  # a plain list may be held out beside a table
-        place = Place(next(iter(lines.values())).file)
-        mend = "give --counts first, --counts last or --counts none"
-        raise InputError(f"there is no column {options.counts!r}", place, mend)
-    return find_counts(lines, known) if form in (None, "strings") else "none"
-
-
-def _evident_format(lines: Lines, known: Alphabet | None) -> Format | None:
+def _stated(options: FileOptions, table: Table, known: Alphabet | None) -> Format | None:
+    """The format that a flag, the task or the network calls for."""
+    if options.format in get_args(Format):
+        return cast(Format, options.format)
     if known is None:
-        if all(map(_VALUED.fullmatch, lines)) and any("(" in line for line in lines):
-            return "arithmetic"
-        return "bits" if _are_bits(lines) else None
-    if known.feed == "expression":
-        return "arithmetic"
-    if known.feed == "bits" and any(re.fullmatch(r"[01_\s,;]+", line) for line in lines):
+        return None
+    if known.feed in ("expression", "numbers"):
+        return "arithmetic" if known.feed == "expression" else "sequences"
+    first = table.columns[0]
+    if known.feed == "bits" and not first.has_lists and first.find(_BITS.fullmatch):
         return "bits"
+    if known.feed == "words" and any(map(tag_of, known.tokens)):
+        return "inflections"
     return "labelled" if known.labelled else "strings" if known.predicts else "pairs"
 
 
-def _tabbed_format(lines: Lines) -> Format:
-    """Labels such as yes and no, or one on the empty string, cannot be a target for each step."""
-    if not any("\t" in line for line in lines):
-        return "strings"
-    inputs, _, targets = zip(*(line.partition("\t") for line in lines), strict=True)
-    are_words = not all_characters(targets) and not any(" " in text.strip() for text in inputs)
-    is_labelled = "" in inputs or (are_words and are_truths(map(str.strip, targets)))
-    return "labelled" if is_labelled else "pairs"
+def _format(columns: Columns, stated: Format | None, options: FileOptions) -> Format:
+    strings, targets = columns.strings, columns.targets
+    if stated in ("bits", "arithmetic", "inflections", "sequences"):
+        return stated
+    if columns.labels:
+        return "pairs" if stated == "pairs" else "labelled"
+    if not targets:
+        return stated or "strings"
+    if options.format != "labelled" and _are_sequences(columns, targets, options):
+        return "sequences"
+    if stated in ("labelled", "pairs"):
+        return stated
+    is_headed = bool(strings.table.heading)
+    # In plain text, among spaced symbols or as one letter, yes and no are the last step's target.
+    is_last_step = not is_headed and (all_characters(targets.values) or " " in strings.letters)
+    if names.are_truths(targets.values) and options.targets is None and not is_last_step:
+        return "labelled"
+    if not is_headed and strings.count() < targets.count():
+        return "labelled"  # the empty string has no step to have a target
+    if not stated and options.targets is None:
+        _require_only_pairs(strings, targets, options)
+    return "pairs"
 
 
-def _are_bits(lines: Lines) -> bool:
-    """Mostly rows of bits of one length, so that a stray line is reported and not made a token."""
-    widths = [
-        len(rows[0])
-        for rows in map(bit_rows, lines)
-        if 2 <= len(rows) <= MOST_CHANNELS + 1
-        and len(set(map(len, rows))) == 1
-        and not "".join(rows).strip("01")
-    ]
-    return 2 * len(widths) >= len(lines) and max(widths, default=0) > 1
+def _are_sequences(columns: Columns, targets: Column, options: FileOptions) -> bool:
+    """Lists of symbols with counts, a lag or changes of length are pairs of words instead."""
+    strings = columns.strings
+    has_numbers = any(type(cell) in (int, Decimal) for cell in targets.cells())
+    if not strings.has_lists or not (targets.has_lists or has_numbers):
+        return False
 
+    def is_resized(cells: Cells) -> bool:
+        word, result = strings.of(cells), targets.of(cells)
+        return _are_symbols(word) and _are_symbols(result) and len(word) != len(result)
 
-def _is_hash_plain(lines: Lines, options: FileOptions, known: Alphabet | None) -> bool:
-    if options.hash:
-        return options.hash == "symbol"
-    if known:
-        are_bounded = all(len(line) > 1 and line[0] == line[-1] == BOUNDARY for line in lines)
-        return HASH in known.token_of and not are_bounded
-    inside = any(BOUNDARY in line.split()[1:-1] or _is_inside(line) for line in lines)
-    at_one_end = [place for line, place in lines.items() if _is_at_one_end(line)]
-    if inside and at_one_end and not options.stream and any(s[:1] != BOUNDARY for s in lines):
-        mend = "give --hash symbol, or --hash boundary"
-        raise InputError("# could be an ordinary symbol, or a string's end", at_one_end[0], mend)
+    is_rewritten = options.resize or options.lag not in (None, 0, "auto")
+    if not (columns.counts or is_rewritten or options.format == "pairs"):
+        return not (all(map(_are_symbols, targets.cells())) and strings.table.find(is_resized))
+    if not all(map(_are_symbols, strings.cells())):
+        mend = "repeat a sequence for its count, and put null for a target that is to come later"
+        raise InputError("sequences of numbers take no counts, lag or resizing", mend=mend)
     return False
 
 
-def _is_inside(line: str) -> bool:
-    return " " not in line and BOUNDARY in line[1:-1]
+def _are_symbols(cell: Cell) -> TypeGuard[Cells]:
+    return isinstance(cell, tuple) and all(isinstance(step, str) for step in cell)
 
 
-def _is_at_one_end(line: str) -> bool:
-    symbols: Sequence[str] = line.split() if " " in line else line
-    return line == BOUNDARY or (
-        bool(line) and (symbols[0] == BOUNDARY) != (symbols[-1] == BOUNDARY)
+def _require_only_pairs(strings: Column, targets: Column, options: FileOptions) -> None:
+    table, is_spaced = strings.table, " " in strings.letters or strings.has_lists
+    as_pairs = {"--format pairs": "inputs and targets"}
+
+    def lengths(cells: Cells) -> tuple[int, ...]:
+        texts = (shown(column.of(cells)) for column in (strings, targets))
+        return tuple(len(text.split() if " " in text else characters(text)) for text in texts)
+
+    if targets.is_numeric and targets.letters & set(".,-") and not strings.is_numeric:
+        readings = {"--targets none": "the strings alone", "--format labelled": "labels"}
+        message = "a string cannot have a figure as its target"
+        raise ambiguous(message, table.find(bool), readings)
+    if is_spaced:
+        words = {word for column in (strings, targets) for word in _words(column)}
+        if all(map(NUMERAL.fullmatch, words)) and max(map(len, words), default=0) > 1:
+            readings = {"--format sequences": "numbers", "--format pairs": "symbols"}
+            raise ambiguous("these could be numbers, or symbols", table.find(bool), readings)
+        return
+    if not (table.heading or options.split) and " " in targets.letters and not targets.recurs():
+        readings = {"--column 2": "the sounds", "--column 1": "the spellings"} | as_pairs
+        place = targets.find(lambda text: " " in text)
+        raise ambiguous("these could be spellings and their sounds", place, readings)
+    long = targets.find(lambda text: len(characters(text)) > 1 and "_" not in text)
+    if not long or options.resize or options.lag not in (None, "auto"):
+        return
+    # Beside `cat N`, the target of `big ADJ` is hardly one for each letter.
+    shapes = {lengths(cells) for _, cells, _ in table.distinct()}
+    is_mixed = any(given > wanted == 1 for given, wanted in shapes)
+    are_few = targets.recurs() or (is_mixed and 0 < len(targets.values) <= _FEW_LABELS)
+    if are_few and any(given != wanted for given, wanted in shapes):
+        readings = {"--format labelled": "labels"} | as_pairs
+        raise ambiguous("this could be one label, or a target for each step", long, readings)
+
+
+def _words(column: Column) -> Iterator[str]:
+    return (word for text in column.texts() for word in text.split())
+
+
+def _tidied(table: Table, options: FileOptions, known: Alphabet | None) -> Table:
+    """Without blank rows and comments, and with no heading without an empty margin."""
+    if table.is_typed:
+        return table
+    is_list = not table.find(lambda cells: len(cells) > 1 and sum(map(bool, cells)) > 1)
+    is_list = len(table.heading) == 1 or (is_list and not table.heading)
+    keeps_blanks = (
+        is_list and options.blank_lines == "empty" and options.format in (None, "strings")
+    )
+    has_comments = options.hash != "symbol" and _has_comments(table, known)
+    margin = 0 if table.heading else next((c.at for c in table.columns if c.is_filled), 0)
+
+    def tidy(cells: Cells) -> list[Cells]:
+        if not any(cells):
+            return [("",)] if keeps_blanks else []
+        if has_comments and _is_comment(cells):
+            return []
+        if table.heading:
+            return [cells]
+        end = max(at for at, cell in enumerate(cells) if cell) + 1
+        return [cells[end - 1 if is_list else margin : end]]
+
+    notes = []
+    if has_comments:
+        notes.append(f"comments skipped: {table.count(_is_comment):,} (--hash symbol reads them)")
+    if (is_list or not table.heading) and (blanks := table.count(lambda cells: not any(cells))):
+        done, setting = (
+            ("read as the empty string", "empty") if keeps_blanks else ("skipped", "skip")
+        )
+        notes.append(f"blank lines {done}: {blanks:,} (--blank-lines {setting})")
+    if notes or len(table.columns) > 1:
+        return table.each(tidy, *notes)
+    return table
+
+
+def _is_comment(cells: Cells) -> bool:
+    """In a file that has comments."""
+    first = cells[0] if cells else None
+    return isinstance(first, str) and first[:1] == BOUNDARY and " " in first and not any(cells[1:])
+
+
+def _has_comments(table: Table, known: Alphabet | None) -> bool:
+    """Whether lines such as `# second survey` hold words that are no symbols of the others."""
+    if not table.columns or BOUNDARY not in (first := table.columns[0]).letters:
+        return False
+    remarks = (shown(cells[0]) for _, cells, _ in table.distinct() if _is_comment(cells))
+    words = [word for text in remarks if text[-1] != BOUNDARY for word in text.lstrip("#").split()]
+    if not words or len(table.heading) > 1:
+        return bool(words)
+    if first.find(lambda text: text[0] == BOUNDARY and " " not in text):
+        return False
+    foreign = {word for word in words if len(characters(word)) > 1}
+    foreign.difference_update(known.tokens if known else ())
+    foreign.difference_update(w for text in first.texts() if text[0] != "#" for w in text.split())
+    has_others = not first.all(lambda text: text[0] == BOUNDARY)
+    return has_others and 2 * sum(word in foreign for word in words) >= len(words)
+
+
+def _unpacked(table: Table, stated: Format | None, is_bare: bool) -> Table:
+    """Lists of two or three may be rows, as `("bad", "bat")` is, and not lists of tokens."""
+    items = table.columns[0]
+    widths = {len(cell) if isinstance(cell, tuple) else 0 for cell in items.cells()}
+    if widths not in ({2}, {3}) or stated == "strings" or is_bare:
+        return table
+    rows = replace(table.each(lambda cells: [cast(Cells, cells[0])]), heading=())
+    first, second, *third = rows.columns
+    if stated:
+        return rows
+    are_numbered = not third and all(isinstance(cell, int | Decimal) for cell in second.cells())
+    if are_numbered and all(isinstance(cell, str) for cell in first.cells()):
+        mend = "give the strings, and apart from them their labels or counts"
+        raise InputError("this is a string and a number", rows.find(bool), mend)
+    are_akin = rows.count(lambda cells: names.are_akin(shown(cells[0]), shown(cells[1])))
+    are_words = first.mostly(lambda text: len(characters(text)) > 1) and not first.is_numeric
+    if are_words and (not third or 2 * are_akin > rows.count(bool)):
+        readings = {"--format inflections": "lemmas, forms and tags"}
+        if not third:
+            readings = {"--format pairs": "words and results", "--format labelled": "labels"}
+        readings["--format strings"] = "lists of tokens"
+        raise ambiguous("these could be rows, or lists of tokens", rows.find(bool), readings)
+    return table
+
+
+def _with_lists(columns: Columns, stated: Format | None, options: FileOptions) -> Columns:
+    """A table of text holds a list as JSON or Python writes it, or as numbers between spaces."""
+    strings, targets = columns.strings, columns.targets
+    if strings.has_lists or options.split or not strings.is_filled:
+        return columns
+    if stated != "sequences" and not (
+        {"[", ","} <= strings.letters and strings.all(_LIST.fullmatch)
+    ):
+        return columns
+    places = {strings.at}
+    if targets and (stated == "sequences" or targets.is_numeric or targets.all(_LIST.fullmatch)):
+        places.add(targets.at)
+
+    def listed(cell: Cell, at: int) -> Cell:
+        if at not in places or not isinstance(cell, str) or not cell:
+            return cell
+        if cell[0] != "[" and (at == strings.at or " " in cell):
+            cell = "[" + ",".join(f"[{s}]" if "," in s else s for s in cell.split()) + "]"
+        text = cell if '"' in cell else re.sub(r"(?<![\w'])None\b", "null", cell).replace("'", '"')
+        return cell_of(decoded(text, None))
+
+    return _moved(
+        columns, strings.table.each(lambda row: [tuple(map(listed, row, range(len(row))))])
     )
 
 
-def _split(texts: Lines) -> Split:
-    spaced = [text for text in texts if len(text.split()) > 1]
-    if not spaced:
-        return "characters"
-    words = {word for text in spaced for word in text.split()}
-    solid = [t for t in texts if t not in words and len(t.split()) == 1 and len(characters(t)) > 1]
-    if solid and (all_characters(words) or 4 * len(solid) > len(spaced)):
-        rare = min(solid, spaced, key=len)[0]
-        message = "some lines have spaces between symbols, and some do not"
-        raise InputError(
-            message, texts[rare], "mend it, or give --split tokens or --split characters"
-        )
-    return "tokens"
+def _with_pronunciations(columns: Columns) -> Columns:
+    """A cell such as `/tə/, /tu/` gives a row for each."""
+    column = columns.targets or columns.strings
+    if "/" not in column.letters or not column.find(_PRONUNCIATIONS.fullmatch):
+        return columns
+
+    def rows(cells: Cells) -> list[Cells]:
+        if not _PRONUNCIATIONS.fullmatch(text := shown(column.of(cells))):
+            return [cells]
+        before, after = cells[: column.at], cells[column.at + 1 :]
+        return [(*before, each, *after) for each in re.findall("/[^/]+/", text)]
+
+    return _moved(columns, column.table.each(rows, "each pronunciation in a cell is a row"))
 
 
-def _are_dotted(texts: Lines) -> bool:
-    """Whether dots part the sounds. Between longer pieces they may mark syllables."""
-    dotted = [text for text in texts if "." in text.strip(".")]
-    if 2 * len(dotted) <= len(texts):
-        return False
-    pieces = [piece for text in texts for piece in text.split(".")]
-    if 2 * sum(len(characters(piece)) == 1 for piece in pieces) <= len(pieces):
-        mend = "give --split dots, --split characters, or --split ipa to drop them"
-        raise InputError("the dots could part the symbols, or be symbols", texts[dotted[0]], mend)
-    return True
-
-
-def _refuse_hidden_columns(lines: Lines) -> None:
-    for mark in ",;":
-        amounts = {line.replace(f" {mark} ", " ").count(mark) for line in lines}
-        if len(lines) > 1 and len(amounts) == 1 and amounts != {0}:
-            mend = "give --format csv for columns, or else --split characters or --split tokens"
-            message = f"{mark!r} is in every line, and could be a symbol or part columns"
-            raise InputError(message, next(iter(lines.values())), mend)
-
-
-def _refuse_other_columns(lines: Lines, resizes: bool) -> None:
-    """Beside `cat N`, the target of `big ADJ` is hardly one for each letter."""
-    columns = ((line.partition("\t"), place) for line, place in lines.items())
-    pairs = [(given.strip(), wanted.strip(), place) for (given, _, wanted), place in columns]
-    labelled = any(len(characters(a)) > 1 == len(characters(b)) for a, b, _ in pairs)
-    are_words = resizes or 2 * len({wanted for _, wanted, _ in pairs}) > max(len(pairs), 20)
-    for _, wanted, place in pairs:
-        if "\t" in wanted:
-            raise InputError("there are several columns", place, "give --column and its number")
-        if " " in wanted:
-            mend = "give --column 2 for the sounds, or --column 1 for the spellings"
-            raise InputError("these could be spellings and their sounds", place, mend)
-        if labelled and not are_words and len(characters(wanted)) > 1 and UNSCORED not in wanted:
-            mend = "give --format labelled for labels, or --format pairs"
-            raise InputError("this could be one label, or a target for each step", place, mend)
+def _moved(columns: Columns, table: Table) -> Columns:
+    return Columns._make(column and table.columns[column.at] for column in columns)

@@ -1,22 +1,24 @@
-"""The settings that say how a corpus is read."""
+"""The settings that say how a corpus is read, and the error that asks for one."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from mdlang.errors import InputError, Place
 from mdlang.network import MOST_LAG
 
-Format = Literal["strings", "labelled", "pairs", "bits", "arithmetic", "sequences"]
+Format = Literal["strings", "labelled", "pairs", "inflections", "bits", "arithmetic", "sequences"]
 FileKind = Literal["csv", "json", "dictionary", "abbadingo", "pautomac"]
-Split = Literal["characters", "tokens", "ipa", "dots"]
-Side = Literal["first", "last"]
+Split = Literal["characters", "tokens", "ipa", "dots", "jamo"]
+COLUMN_KEYS = ("column", "counts", "labels", "targets", "group", "order")
 
 
 class FileOptions(Struct, frozen=True):
     """What is None is worked out from the task, or from the file.
 
-    `column`, `counts`, `labels` and `targets` are columns, by name or by number from 1. The last
-    three may be "none", and `counts` may be a `Side` of the line.
+    Each of `COLUMN_KEYS` is a column, by name or by number from 1, or "first", "last" or "none".
+    `heading` is the number of a line, or "none".
     """
 
     stream: bool | None = None
@@ -31,3 +33,20 @@ class FileOptions(Struct, frozen=True):
     hash: Literal["boundary", "symbol"] | None = None
     lag: Annotated[int, Meta(ge=0, le=MOST_LAG)] | Literal["auto"] | None = None
     resize: bool | None = None
+    group: str | int | None = None
+    order: str | int | None = None
+    heading: Annotated[int, Meta(ge=1)] | Literal["none"] | None = None
+    encoding: str | None = None
+    stress: Literal["keep", "drop"] | None = None
+    missing_count: Annotated[float, Meta(ge=0, lt=1e12)] | None = None
+
+    def said(self, key: str) -> str | None:
+        """One of `COLUMN_KEYS`, in lower case."""
+        return None if (value := getattr(self, key)) is None else str(value).lower()
+
+
+def ambiguous(message: str, place: Place | None, readings: Mapping[str, str]) -> InputError:
+    """A refusal to choose. `readings` has the flags for each one, and what they take it for."""
+    ways = [f"{flags} for {meaning}" if meaning else flags for flags, meaning in readings.items()]
+    gap = ", or " if any(readings.values()) else " or "
+    return InputError(message, place, "give " + gap.join(ways))

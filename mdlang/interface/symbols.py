@@ -9,12 +9,22 @@ from mdlang.network import BOUNDARY
 
 # A # that is an ordinary symbol of a string has this name, to keep it from the boundary.
 HASH = "\N{FULLWIDTH NUMBER SIGN}"
-# Tie bars, length marks and raised letters: what makes one sound of several characters.
-IPA_MARKS = "[\u035c\u0361\u02d0\u02d1\u02b0-\u02b8\u02bc\u02e0\u02e4]"
+# Tie bars, length marks, raised letters and tones: what makes one sound of several characters.
+IPA_MARKS = "[\u035c\u0361\u02d0\u02d1\u02b0-\u02b8\u02bc\u02e0\u02e4-\u02e9ᵐⁿᵑ]"
+STRESS = "\u02c8\u02cc"
+JAMO = "[\u1100-\u11ff]"
+_HANGUL = re.compile("[\uac00-\ud7a3]+")
+_TONES = "\u02e5-\u02e9\ua712-\ua716⁰¹²³⁴⁵⁶⁷⁸⁹"
+_NASALS = "ᵐᶬⁿᶯᶮᵑᶰ"
+# What ipatok would cut wrongly: a contour, with any glottal mark in it; a mark of stress; and a
+# raised nasal before an obstruent, to which it belongs.
+_APART = re.compile(
+    f"([{_TONES}][{_TONES}ˀ⁻]*|[{STRESS}]|[{_NASALS}](?=[pbtdʈɖcɟkgɡqɢfvθðszʃʒʂʐɕʑxɣβɸɓɗʄɠʣʤʦʧrʙ]))"  # noqa: RUF001
+)
 
 
-class UnknownSymbol(InputError):
-    symbol = ""
+class Unscorable(InputError):
+    """An alphabet has no place for a row, as when one of its symbols is new."""
 
 
 def strip_boundaries(text: str, stream: bool = False) -> str:
@@ -41,17 +51,39 @@ def characters(text: str) -> Sequence[str]:
     return found
 
 
-def sounds(text: str) -> list[str]:
-    """IPA as whole sounds, without marks of stress and syllables or the brackets around it."""
+def sounds(text: str, keeps_stress: bool = False) -> list[str]:
+    """IPA as whole sounds and tones, without marks of syllables or the brackets around it."""
     from ipatok import tokenise
 
     if text[:1] + text[-1:] in ("//", "[]"):
         text = text[1:-1]
-    try:
-        found = tokenise(text, tones=True, unknown=True, merge=lambda _, mark: mark == ":")
-    except ValueError:
-        raise InputError("this is not IPA: a word begins with a tie bar or an accent") from None
+    found: list[str] = []
+    parts = ["", *_APART.split(text)]
+    for mark, part in zip(parts[::2], parts[1::2], strict=True):
+        try:
+            cut = tokenise(part, tones=True, unknown=True, merge=lambda _, after: after == ":")
+        except ValueError:
+            raise InputError("this is not IPA: a tie bar or an accent follows no sound") from None
+        if mark and mark in _NASALS:
+            cut[0] = mark + cut[0]
+        elif mark and (keeps_stress or mark not in STRESS):
+            found.append(mark)
+        found += cut
     return [unicodedata.normalize("NFC", sound) for sound in found]
+
+
+def jamo(text: str) -> Sequence[str]:
+    """Characters, with each Korean syllable as its letters."""
+    return characters(_HANGUL.sub(lambda found: unicodedata.normalize("NFD", found[0]), text))
+
+
+def tag_symbol(tag: str) -> str:
+    """A grammatical tag as a symbol, which no letter can be taken for."""
+    return f"⟨{tag}⟩"
+
+
+def tag_of(symbol: str) -> str | None:
+    return symbol[1:-1] if symbol[:1] + symbol[-1:] == "⟨⟩" else None
 
 
 def between_dots(text: str) -> list[str]:
@@ -68,11 +100,15 @@ def split_known(text: str, known: Mapping[str, int]) -> Sequence[str]:
     if not all(map(known.__contains__, symbols)):
         if "." in text and "." not in known and not all_characters(known):
             symbols = between_dots(text)
-        elif (
-            " " not in text and re.search(IPA_MARKS, text) and re.search(IPA_MARKS, "".join(known))
-        ):
-            symbols = sounds(text)
+        elif _HANGUL.search(text) and re.search(JAMO, "".join(known)):
+            symbols = jamo(text)
+        elif " " not in text and _has_sounds(text) and _has_sounds("".join(known)):
+            symbols = sounds(text, keeps_stress=any(mark in known for mark in STRESS))
     return with_plain_hash(symbols) if HASH in known else symbols
+
+
+def _has_sounds(text: str) -> bool:
+    return bool(re.search(IPA_MARKS, text) or _APART.search(text))
 
 
 def _words_or_letters(text: str, known: Mapping[str, int]) -> Sequence[str]:
@@ -93,9 +129,7 @@ def look_up(symbols: Iterable[str], known: Mapping[str, int]) -> tuple[int, ...]
         return tuple(map(known.__getitem__, symbols))
     except KeyError as error:
         message = f"the network or task has no symbol {error.args[0][:40]!r}"
-        unknown = UnknownSymbol(message, mend=f"its symbols are {listed(known)}")
-        unknown.symbol = error.args[0]
-        raise unknown from None
+        raise Unscorable(message, mend=f"its symbols are {listed(known)}") from None
 
 
 def listed(symbols: Iterable[str], most: int = 40) -> str:

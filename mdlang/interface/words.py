@@ -1,5 +1,6 @@
 """Words that are rewritten: each symbol is answered by a piece of the result, some steps later."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from mdlang import limits
@@ -7,6 +8,7 @@ from mdlang.interface.alphabet import NOTHING, Alphabet
 from mdlang.interface.symbols import joined
 
 _MOST_CELLS = 1_000_000
+_SYMBOL = re.compile(r"(?:^| )( |[^ ]+)")  # of a piece, in which a space may be one too
 
 
 def pieces(word: Sequence[str], result: Sequence[str]) -> list[str]:
@@ -36,7 +38,7 @@ def pieces(word: Sequence[str], result: Sequence[str]) -> list[str]:
 
 
 def symbols_of(said: Iterable[str]) -> list[str]:
-    parts = (piece.split() or [piece] for piece in said if piece != NOTHING)
+    parts = (_SYMBOL.findall(piece) for piece in said if piece != NOTHING)
     return [symbol for part in parts for symbol in part]
 
 

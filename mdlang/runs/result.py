@@ -45,7 +45,7 @@ class Result(Scored):
 
     `steered` says that the specification steered the search, and `built` that the network descends
     from one built from it. Where the network was not chosen by total bits alone, `unconstrained`
-    is the one that was, and `notes` say why.
+    is the one that was, and `notes` say why. They begin with how the corpus was read.
     """
 
     seed: int

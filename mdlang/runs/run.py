@@ -173,7 +173,7 @@ def _conclude(
     if folder:
         page = _report(problem, result, search.state.latest, recorder.replay(result.candidates))
         folder.write("report.html", page)
-    return result
+    return replace(result, notes=(*problem.notes, *result.notes))
 
 
 def _held_out(problem: Problem) -> Corpus | None:

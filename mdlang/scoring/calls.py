@@ -12,7 +12,7 @@ from mdlang.arguments import whole
 from mdlang.compiler.readings import Floats
 from mdlang.config.keywords import take_data
 from mdlang.config.reader import TaskLike, resolve
-from mdlang.corpus.sources.records import Data, plain
+from mdlang.corpus.readers.objects import Data, plain
 from mdlang.errors import InputError
 from mdlang.interface.symbols import HASH, strip_boundaries
 from mdlang.network import BOUNDARY, Network
@@ -32,7 +32,7 @@ def surprisal(
         raise InputError(f"there is no file {strings[:100]!r}", mend=mend)
     keys = settings | {"file": strings}
     given = take_data(keys, "file", "the strings") or Path(str(keys.pop("file")))
-    if isinstance(given, Data) and not given.items:
+    if isinstance(given, Data) and not given.rows:
         return np.zeros(0)
     lines = Surprisals(Runner(network, resolve(task, **keys)), given)
     bits = [math.nan if row.steps is None else sum(b for _, _, b in row.steps) for row in lines]

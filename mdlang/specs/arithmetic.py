@@ -6,7 +6,7 @@ from typing import Literal
 
 from mdlang import limits
 from mdlang.corpus.data import Corpus, pick
-from mdlang.corpus.formats.arithmetic import example_of
+from mdlang.corpus.kinds.arithmetic import example_of
 from mdlang.interface.expressions import (
     CLOSE,
     MINUS,

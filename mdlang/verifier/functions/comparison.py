@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from mdlang.corpus.sources.records import plain
+from mdlang.corpus.readers.objects import plain
 from mdlang.errors import InputError
 from mdlang.exact import ACTIVATE, HALF, Evaluator, Real, ball
 from mdlang.interface.alphabet import Alphabet

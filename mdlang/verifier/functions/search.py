@@ -10,7 +10,7 @@ from hypothesis import Phase, find, settings
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
-from mdlang.corpus.sources.records import plain
+from mdlang.corpus.readers.objects import plain
 from mdlang.errors import InputError
 from mdlang.exact import PRECISIONS, precision
 from mdlang.interface.alphabet import Alphabet

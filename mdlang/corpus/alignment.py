@@ -1,0 +1,81 @@
+"""Pairs of words as they were written, and the step at which each part of a result is due."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mdlang.corpus.data import Example
+from mdlang.corpus.lag import Aligned, choose_lag
+from mdlang.errors import InputError
+from mdlang.interface.alphabet import NOTHING, Alphabet
+from mdlang.interface.symbols import Unscorable, look_up, tag_symbol
+from mdlang.interface.words import pieces
+from mdlang.network import BOUNDARY
+
+UNSCORED = "_"
+_ONE_LABEL = "for a label of several letters, give --format labelled"
+_RESIZED_SHARE = 0.05  # fewer pairs of another length are taken for slips
+_PAIRS_WEIGHED, _SYMBOLS_WEIGHED, _OF_A_WORD = 20_000, 10_000, 100  # in choosing the lag
+
+
+class Pair(NamedTuple):
+    source: tuple[str, ...]
+    result: tuple[str, ...]
+    tags: tuple[str, ...] = ()
+
+    @property
+    def fed(self) -> tuple[str, ...]:
+        """A network reads the tags, and then the word."""
+        return (*map(tag_symbol, self.tags), *self.source)
+
+
+class Alignment(NamedTuple):
+    """Where words change their length, # is a last step, for what is added at the end."""
+
+    lag: int
+    resizes: bool
+
+    @staticmethod
+    def chosen(pairs: Sequence[Pair], lag: int | str | None, resizes: bool | None) -> "Alignment":
+        if resizes is None:
+            odd = sum(len(pair.result) not in (1, len(pair.source)) for pair in pairs)
+            resizes = odd >= max(2, _RESIZED_SHARE * len(pairs)) or any(p.tags for p in pairs)
+        if not isinstance(lag, int):
+            are_whole = all(len(s) == len(r) and UNSCORED not in r for s, r, _ in pairs)
+            some = [Pair(s[:_OF_A_WORD], r[:_OF_A_WORD]) for s, r, _ in pairs[:_PAIRS_WEIGHED]]
+            some = some[:: 1 + sum(len(pair.source) for pair in some) // _SYMBOLS_WEIGHED]
+            prompt, end = Alignment(0, resizes), [BOUNDARY] if resizes else []
+            if resizes or (lag == "auto" and are_whole):
+                lag = choose_lag([Aligned([*p.source, *end], prompt.targets(p)) for p in some])
+            else:
+                lag = 0
+        # Among a network's outputs, that symbol says that words change their length.
+        return Alignment(lag, resizes or (lag > 0 and any(NOTHING in p.result for p in pairs)))
+
+    def targets(self, pair: Pair) -> Sequence[str]:
+        """One for each symbol that is fed, before any lag."""
+        if self.resizes:
+            return [*[NOTHING] * len(pair.tags), *pieces(pair.source, pair.result)]
+        if len(pair.source) != len(pair.result):
+            raise Unscorable(
+                f"the input has {len(pair.source)} symbols, and the target {len(pair.result)}",
+                mend="words keep their length here; if not all do, evolve a network with --resize",
+            )
+        return [*[UNSCORED] * len(pair.tags), *pair.result]
+
+
+def with_targets(tokens: tuple[int, ...], wanted: Sequence[str], alphabet: Alphabet) -> Example:
+    """`wanted` has a symbol for each step, or for the last alone."""
+    if not tokens:
+        raise InputError("the input is empty, so no step can have this target", mend=_ONE_LABEL)
+    if len(wanted) not in (1, len(tokens)):
+        mend = (
+            f"give one target for the last step, or one for each ({UNSCORED} for none); "
+            f"for words that change their length, give --resize; {_ONE_LABEL}"
+        )
+        message = f"the input has {len(tokens)} symbols, and the target {len(wanted)}"
+        raise Unscorable(message, mend=mend)
+    if set(wanted) == {UNSCORED}:
+        raise InputError("this line has no target to score")
+    scored = iter(look_up((s for s in wanted if s != UNSCORED), alphabet.class_of))
+    padded = [UNSCORED] * (len(tokens) - len(wanted)) + list(wanted)
+    return Example(tokens, tuple(None if s == UNSCORED else next(scored) for s in padded))

@@ -1,0 +1,112 @@
+"""An input and its result: a target for each step or for the last, or a word that is rewritten."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from mdlang.corpus import names
+from mdlang.corpus.alignment import UNSCORED, Alignment, Pair, with_targets
+from mdlang.corpus.cells import Cells, text_of, tokens_of
+from mdlang.corpus.cutting import Cut, cut_of
+from mdlang.corpus.data import Example
+from mdlang.corpus.kinds.base import Kind, gather
+from mdlang.errors import InputError
+from mdlang.interface.alphabet import NOTHING, Alphabet
+from mdlang.interface.symbols import characters, listed, look_up
+from mdlang.interface.words import symbols_of
+from mdlang.network import BOUNDARY
+
+
+class Rewriting(Kind[Pair]):
+    title = "input and target pairs"
+
+    @staticmethod
+    def fits(alphabet: Alphabet) -> bool:
+        return not alphabet.numeric and not alphabet.labelled
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        return []
+
+    @cached_property
+    def _results(self) -> set[str]:
+        return set()
+
+    @cached_property
+    def result_cut(self) -> Cut:
+        """Results are cut in their own way. Beside spaced symbols, a label is one symbol."""
+        answers, known = self.layout.answers, None
+        assert answers
+        if self.known:
+            known = dict.fromkeys([UNSCORED, *symbols_of(self.known.classes)], 0)
+        is_spaced = self.cut.split == "tokens" or self.strings.has_lists
+        if is_spaced and not known and not self.options.split:
+            are_words = answers.mostly(lambda text: " " not in text and len(characters(text)) > 1)
+            if not are_words or answers.recurs() or names.are_truths(answers.values):
+                return Cut("tokens", {})
+        return cut_of(answers, self.options, known)
+
+    def tags(self, cells: Cells) -> tuple[str, ...]:
+        if not (column := self.layout.columns.tags):
+            return ()
+        if isinstance(cell := column.of(cells), tuple):
+            return tuple(tokens_of(cell))
+        return tuple(re.findall(r"[^;\s]+", text_of(cell)))
+
+    def item(self, cells: Cells) -> Pair:
+        if (answer := self.answer(cells)) is None:
+            raise InputError("this input has no target", mend="give an input, a tab and a target")
+        result = self.result_cut(str(answer) if type(answer) is int else answer)
+        return Pair(tuple(self.source(cells)), tuple(result), self.tags(cells))
+
+    def meet(self, item: Pair) -> None:
+        gather(self.read, item.fed)
+        gather(self._results, item.result)
+        self._pairs.append(item)
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        if self.known:
+            is_words = self.known.feed == "words"
+            return Alignment(self.known.lag, is_words and NOTHING in self.known.outputs)
+        return Alignment.chosen(self._pairs, self.options.lag, self.options.resize)
+
+    def alphabet(self) -> Alphabet:
+        lag, resizes = self.alignment
+        if not lag and not resizes:
+            return Alphabet.one_hot(self.read, self._results - {UNSCORED})
+        pieces = {NOTHING} if resizes else self._results
+        for pair in self._pairs if resizes else ():
+            gather(pieces, self.alignment.targets(pair))
+        plain = Alphabet.one_hot(self.read | {BOUNDARY}, pieces - {UNSCORED})
+        return replace(plain, feed="words", lag=lag)
+
+    def example(self, item: Pair, alphabet: Alphabet) -> Example:
+        lag, resizes = self.alignment
+        tokens = look_up([*item.fed, *[BOUNDARY] * (lag + resizes)], alphabet.token_of)
+        wanted: Sequence[str] = item.result
+        if alphabet.feed == "words":
+            wanted = [*[UNSCORED] * lag, *self.alignment.targets(item)]
+        return with_targets(tokens, wanted, alphabet)
+
+    def summary(self, alphabet: Alphabet) -> str:
+        title = "lemmas, forms and tags" if self.layout.columns.tags else self.title
+        other = self.result_cut if self.result_cut.split != self.cut.split else ""
+        return (
+            f"{title}{self.cut}; the symbols are {listed(alphabet.tokens)}, "
+            f"and the targets{other and f'{other},'} {listed(alphabet.classes)}"
+        )
+
+    def notes(self, alphabet: Alphabet) -> Iterator[str]:
+        yield from dict.fromkeys((*self.cut.notes, *self.result_cut.notes))
+        if self.alignment.resizes and not self.known:
+            yield (
+                "words change their length, so each symbol and a final # are "
+                f"answered by some symbols, or by {NOTHING} for none"
+            )
+        if alphabet.lag and not self.known and not isinstance(self.options.lag, int):
+            yield (
+                f"outputs wait for {alphabet.lag} more of the input, which codes "
+                "the targets in fewer bits (--lag 0 does not wait)"
+            )

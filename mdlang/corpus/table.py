@@ -1,0 +1,186 @@
+"""What every reader gives: rows of typed cells, which can be gone through any number of times.
+
+A rule about a file is a question put to all of a `Column`, so the order of the rows has no say.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from sys import getsizeof
+
+from mdlang.corpus.cells import MISSING, NUMERAL, Cell, Cells, shown
+from mdlang.errors import InputError, Place
+
+Record = tuple[int, Cells, int]  # a line's number, its cells, and how many rows it stands for
+HELD_BYTES = 60_000_000  # of distinct rows; a larger table is read again for each question
+_BYTES_A_ROW = 200
+_MOST_VALUES = 1_000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where rows come from. Those of a JSON or Python list are items, and have no line."""
+
+    name: str
+    itemised: bool = False
+
+    def place(self, number: int, cells: Sequence[Cell] = ()) -> Place:
+        text = "\t".join(map(shown, cells)).rstrip("\t")
+        if self.itemised:
+            return Place(f"{self.name}, item {number}", text=text)
+        return Place(self.name, number, text=text)
+
+
+@dataclass(eq=False)
+class Table:
+    """`read` gives each row in order. `shortcut`, if any, gives them with equal ones merged.
+
+    `is_typed` says that each row is data, as in JSON: none is blank or a comment. `beside` names
+    the columns that a Python caller gave as keywords.
+    """
+
+    origin: Origin
+    read: Callable[[], Iterable[Record]]
+    heading: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    is_typed: bool = False
+    decimal_commas: bool = False
+    beside: tuple[str, ...] = ()
+    shortcut: Callable[[], Iterable[Record]] | None = None
+
+    def distinct(self) -> Iterator[Record]:
+        """The rows, with equal ones merged where they first stand, as far as memory allows."""
+        if self._held is not None:
+            return iter(self._held)
+        return chain.from_iterable(rows for rows, _ in _merged(self.read(), HELD_BYTES // 20))
+
+    @cached_property
+    def _held(self) -> list[Record] | None:
+        rows, is_whole = next(_merged((self.shortcut or self.read)(), HELD_BYTES))
+        return rows if is_whole else None
+
+    def each(self, change: Callable[[Cells], Iterable[Cells]], *notes: str) -> "Table":
+        """The table in which each row has become none, one or several."""
+
+        def changed(records: Iterable[Record]) -> Iterator[Record]:
+            for line, cells, repeats in records:
+                try:
+                    for new in change(cells):
+                        yield line, new, repeats
+                except InputError as error:
+                    raise error.at(self.origin.place(line, cells)) from None
+
+        return replace(
+            self,
+            read=lambda: changed(self.read()),
+            shortcut=lambda: changed(self.distinct()),
+            notes=(*self.notes, *notes),
+        )
+
+    @cached_property
+    def columns(self) -> list["Column"]:
+        width = len(self.heading) or max((len(cells) for _, cells, _ in self.distinct()), default=0)
+        return [Column(self, at) for at in range(width)]
+
+    def find(self, test: Callable[[Cells], object]) -> Place | None:
+        found = (self.origin.place(n, cells) for n, cells, _ in self.distinct() if test(cells))
+        return next(found, None)
+
+    def count(self, test: Callable[[Cells], object]) -> int:
+        return sum(repeats for _, cells, repeats in self.distinct() if test(cells))
+
+    @property
+    def place(self) -> Place:
+        return Place(self.origin.name)
+
+
+def _merged(records: Iterable[Record], most_bytes: int) -> Iterator[tuple[list[Record], bool]]:
+    """Parts of bounded size, and whether each is the last."""
+    lines: dict[Cells, int] = {}
+    more: Counter[Cells] = Counter()
+    size = 0
+    for line, cells, repeats in records:
+        if cells in lines:
+            more[cells] += repeats
+            continue
+        if size > most_bytes:
+            yield [(n, row, 1 + more.get(row, 0)) for row, n in lines.items()], False
+            lines, more, size = {}, Counter(), 0
+        lines[cells] = line
+        size += _BYTES_A_ROW + sum(map(getsizeof, cells))
+        if repeats > 1:
+            more[cells] = repeats - 1
+    yield [(n, row, 1 + more.get(row, 0)) for row, n in lines.items()], True
+
+
+@dataclass(eq=False)
+class Column:
+    """Its questions are about the cells that are filled, each as it is shown."""
+
+    table: Table
+    at: int
+
+    @property
+    def name(self) -> str:
+        return self.table.heading[self.at] if self.table.heading else ""
+
+    def __str__(self) -> str:
+        return repr(self.name) if self.name else str(self.at + 1)
+
+    def of(self, cells: Cells) -> Cell:
+        return cells[self.at] if self.at < len(cells) else None
+
+    def cells(self) -> Iterator[Cell]:
+        at = self.at
+        return (cells[at] for _, cells, _ in self.table.distinct() if at < len(cells))
+
+    def texts(self) -> Iterator[str]:
+        return filter(None, map(shown, self.cells()))
+
+    def all(self, test: Callable[[str], object]) -> bool:
+        return self.is_filled and all(map(test, self.texts()))
+
+    def find(self, test: Callable[[str], object]) -> Place | None:
+        return self.table.find(lambda cells: (text := shown(self.of(cells))) and test(text))
+
+    def count(self, test: Callable[[str], object] = bool) -> int:
+        return self.table.count(lambda cells: (text := shown(self.of(cells))) and test(text))
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * self.count(test) > self.count()
+
+    @cached_property
+    def is_filled(self) -> bool:
+        return any(self.texts())
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return self.all(lambda text: text in MISSING or NUMERAL.fullmatch(text))
+
+    @cached_property
+    def has_lists(self) -> bool:
+        return any(isinstance(cell, tuple) for cell in self.cells())
+
+    @cached_property
+    def letters(self) -> set[str]:
+        """Every character of its text, as it was saved. Many questions need go no further."""
+        found: set[str] = set()
+        for cell in self.cells():
+            found.update(cell if isinstance(cell, str) else shown(cell))
+        return found
+
+    @cached_property
+    def values(self) -> Counter[str]:
+        """In how many distinct rows each text stands. It is empty if there are very many."""
+        found: Counter[str] = Counter()
+        for text in self.texts():
+            found[text] += 1
+            if len(found) > _MOST_VALUES:
+                return Counter()
+        return found
+
+    def recurs(self, times: float = 2) -> bool:
+        """Whether it has several values, which on average stand in so many distinct rows."""
+        return 1 < len(self.values) <= self.values.total() / times
