@@ -43,7 +43,7 @@ def grown(smaller):
 @given(st.recursive(st.sampled_from([X, signals.ONE, X * 2]), grown, max_leaves=5))
 def test_a_network_computes_its_signal(signal):
     places, fed = np.arange(len(FED)), np.array([FED], float)
-    trace = Trace(Steps(places - 1, places, fed, fed), [places[-1]], len(FED))
+    trace = Trace(Steps(places - 1, places, fed, fed, fed), [places[-1]], len(FED))
     network = network_of(ALPHABET, [signal], [signals.Signal("target")], Header(outputs="numeric"))
     evaluator, said = exact.Evaluator(network), []
     state = evaluator.start

@@ -3,6 +3,7 @@
 import json
 import random
 from functools import cache
+from itertools import accumulate, islice
 
 import pytest
 from hypothesis import given, settings
@@ -24,6 +25,7 @@ from mdlang.scoring.exact_bits import exact_data_bits, float_data_bits
 from mdlang.scoring.running import Runner
 from mdlang.search.context import Context
 from mdlang.search.genes import to_genes
+from mdlang.search.programs import proposer as programs
 
 SUMS = "outputs numeric\ninput x\noutput y = x + prev(y)\n"
 
@@ -76,12 +78,48 @@ def test_spellings_of_one_sequence_agree(tmp_path):
     assert read(written(tmp_path, untidy)) == read(written(tmp_path, ([1, 2], [None, 3])))
 
 
-def test_decimals_are_kept_to_the_files_last_place(tmp_path):
-    alphabet = read(written(tmp_path, ([0.1, 2], [[0.25, None], [-1, 3]]))).alphabet
-    assert alphabet.tokens == ("0.1", "2")
-    assert (alphabet.decimals, alphabet.rows) == (2, ((25, None), (-100, 300)))
-    noisy = read(written(tmp_path, ([1, 2], [0.1 + 0.2, 12.5]))).alphabet
-    assert (noisy.decimals, noisy.rows) == (7, ((3_000_000,), (125_000_000,)))
+@pytest.mark.parametrize(
+    ("targets", "kept"),
+    [
+        ([[0.25, None], [-1, 3]], ("0.25,null", "-1.00,3")),
+        ([[1.8e8, 0.018], [2e7, 0.5]], ("180000000,0.018", "20000000,0.500")),
+        ([0.25, 1.5, 250_000_000], ("0.25", "1.50", "250000000")),
+        ([0.1 + 0.2, 12.5, 0.1 + 0.2 - 0.3], ("0.300000000", "12.5000000", "0.000000000000")),
+        ([1 / 3, 2 / 3, 10**20 + 1], ("0.333333333", "0.666666667", "100000000000000000001")),
+    ],
+)
+def test_each_target_keeps_its_own_digits(tmp_path, targets, kept):
+    assert read(written(tmp_path, ([1] * len(targets), targets))).alphabet.answers == kept
+
+
+def test_a_large_target_rounds_no_other_away(tmp_path):
+    file = written(tmp_path, ([1, 5], [0.25, 1.25]), ([10**9], [250_000_000]))
+    text = "outputs numeric\ncode compact\ninput x\noutput y = "
+    assert mdlang.score(mdlang.parse(text + "1/4*x"), file).exact_fit
+    assert mdlang.score(mdlang.parse(text + "floor(1/4*x)"), file).accuracy == 1 / 3
+
+
+def smoothed(inputs):
+    values = accumulate([0, *inputs[:-1]], lambda y, x: 0.98 * y + 0.02 * x)
+    return [round(value, 4) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("idle", "rule"),
+    [
+        (0, lambda xs: [10**7 * x for x in xs]),
+        (0, lambda xs: [10**9 * x + 3 for x in xs]),
+        (0, lambda xs: [float(f"{16 * x}e-20") for x in xs]),
+        (0, lambda xs: [[float(f"{6626 * x}e-37"), 6022 * 10**20 * x] for x in xs]),
+        (300, smoothed),
+    ],
+)
+def test_a_rule_is_proposed_at_any_scale_and_after_idling(idle, rule):
+    inputs = [0] * idle + random.Random(1).choices(range(100), k=150)
+    problem = resolve([inputs], targets=[rule(inputs)])
+    plan = plan_for(problem, 1, open_prior=True)
+    proposals = islice(programs.propose(plan, plan.priors[-1]), 8)
+    assert any(mdlang.score(network, problem).exact_fit for network in proposals)
 
 
 NUMBERS = st.integers(-9, 9) | st.integers(-999, 999).map(lambda n: n / 100)

@@ -14,7 +14,7 @@ from mdlang.analysis.hypotheses import Labels
 from mdlang.baselines.kernels import Indices
 from mdlang.baselines.model import Forest, Recurrent
 from mdlang.baselines.recipes import Recipe
-from mdlang.compiler.readings import wanted_rows
+from mdlang.compiler.readings import wanted_numbers
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.tree import prefix_tree
 
@@ -99,7 +99,7 @@ def _loss(model: Recurrent, heads: nn.ModuleList, piece: _Piece, gain: float) ->
     alphabet, said = model.alphabet, gain * model.readout(hidden[piece.rows])
     loss: Tensor
     if alphabet.answers:
-        rows = wanted_rows(piece.targets.long().numpy(), alphabet) / 10.0**alphabet.decimals
+        rows = wanted_numbers(piece.targets.long().numpy(), alphabet)
         wanted = torch.from_numpy(rows).float()
         loss = ((said - wanted.nan_to_num()).square() * ~wanted.isnan()).sum(1) @ piece.shares
     else:

@@ -11,17 +11,12 @@ from mdlang.interface.alphabet import Alphabet
 
 # A block's head: where each lane's parent lies, then three counts. `passes` is the longest chain
 # of parents within the block: running the core that many times settles every lane.
-# `scale` turns a numeric output into a count of the targets' last decimal place.
 HEAD = np.dtype(
-    [
-        ("parents", np.int64, LANES),
-        *((name, np.int64) for name in ("passes", "first", "stop")),
-        ("scale", np.float64),
-    ]
+    [("parents", np.int64, LANES), *((name, np.int64) for name in ("passes", "first", "stop"))]
 )
 # A round scores one target in each lane; `times` is 0 in a lane that has none left. A numeric
-# target takes a round for each output.
-ROUND = np.dtype([("targets", np.float64, LANES), ("times", np.float64, LANES)])
+# target takes a round for each output, and `scales` turn that into a count of its last place.
+ROUND = np.dtype([(name, np.float64, LANES) for name in ("targets", "times", "scales")])
 # After a block the scorer writes the bits so far to `spent`, and estimates the total twice.
 # `spent + floor` is a true lower bound. `spent*slope + offset` is the caller's to set, and
 # `pace` is where the caller keeps what the network to beat had spent.
@@ -59,7 +54,6 @@ class Blocks:
             depths.append(depths[parent] + 1 if parent // LANES == node // LANES else 1)
         np.maximum.at(self.heads["passes"], block, depths)
 
-        self.heads["scale"] = 10.0**alphabet.decimals
         turns = [_turns(targets, alphabet) for targets in counts]
         rounds = np.zeros(self.count, np.int64)
         np.maximum.at(rounds, block, list(map(len, turns)))
@@ -69,31 +63,34 @@ class Blocks:
         firsts = self.heads["first"].tolist()
         scored = np.array(
             [
-                (firsts[node // LANES] + turn, node % LANES, target, times)
+                (firsts[node // LANES] + turn, node % LANES, *fields)
                 for node, targets in enumerate(turns)
-                for turn, (target, times) in enumerate(targets)
+                for turn, fields in enumerate(targets)
             ],
             np.float64,
-        ).reshape(-1, 4)
+        ).reshape(-1, 5)
         places = tuple(scored[:, :2].astype(np.int64).T)
-        self.rounds["targets"][places], self.rounds["times"][places] = scored[:, 2:].T
+        for name, column in zip(("targets", "times", "scales"), scored[:, 2:].T, strict=True):
+            self.rounds[name][places] = column
 
-        least = [_least_bits([times for _, times in targets], alphabet) for targets in turns]
+        least = [_least_bits([times for _, times, _ in targets], alphabet) for targets in turns]
         floors = np.append(np.bincount(block, least)[::-1].cumsum()[::-1], 0.0)
         self.floor = float(floors[0])
         self.forecasts = np.zeros(self.count, FORECAST)
         self.forecasts["floor"] = floors[1:]
-        self.seen = np.bincount(block, [sum(times for _, times in each) for each in turns]).cumsum()
+        self.seen = np.bincount(
+            block, [sum(times for _, times, _ in each) for each in turns]
+        ).cumsum()
 
 
-def _turns(targets: Mapping[int, float], alphabet: Alphabet) -> list[tuple[int, float]]:
-    """What a node puts in each of its rounds, and how many times."""
+def _turns(targets: Mapping[int, float], alphabet: Alphabet) -> list[tuple[int, float, int]]:
+    """What a node puts in each of its rounds, how many times, and at what scale."""
     if not alphabet.numeric:
-        return list(targets.items())
+        return [(target, times, 1) for target, times in targets.items()]
     return [
-        (0, 0) if wanted is None else (wanted, times)
+        (0, 0, 1) if wanted is None else (wanted, times, scale)
         for target, times in targets.items()
-        for wanted in alphabet.row(target)
+        for wanted, scale in zip(alphabet.row(target), alphabet.scales(target), strict=True)
     ]
 
 

@@ -31,7 +31,7 @@ _PROGRAM = ops.layout(ops.Program)
 _VECTOR_BYTES = 8 * LANES
 _MOST_OUTPUTS_SELECTED = 8
 _SAME_BITS = 1e-6
-_Cost = Callable[[Value, Value], Value]
+_Cost = Callable[[Value], Value]  # from the address of a round
 
 
 def compile_scorer(
@@ -72,15 +72,15 @@ class _Scorer:
                 self.interpret(zero, here, parents)
             self.interpret(tail, here, parents)
             outputs = self.read(here)
-            costs_of = _COST[self.reading](self, outputs, head)
+            costs_of = _COST[self.reading](self, outputs)
             if judged:
                 bits.set(bits.get() + self.judge(outputs, block))
             first, stop = (field_of(head, HEAD, end).load(INT) for end in ("first", "stop"))
             with code.loop(first, stop, len(costs_of)) as turn:
                 for extra, cost_of in enumerate(costs_of):
                     scored = rounds + (turn + extra) * ROUND.itemsize
-                    times = field_of(scored, ROUND, "times").load(FLOATS)
-                    costs = cost_of(scored.load(FLOATS), times) * times
+                    times = _lanes(scored, "times")
+                    costs = cost_of(scored) * times
                     bits.set(bits.get() + (times > 0.0).select(costs, 0.0).total())
             spent, floor, slope, offset = (
                 field_of(forecasts + block * FORECAST.itemsize, FORECAST, name)
@@ -155,21 +155,18 @@ class _Scorer:
         self.floored.set(self.floored.get() + faults)
         return faults.total() * self.field("fault_bits").load(FLOAT)
 
-    def numeric(self, outputs: list[Value], head: Value) -> list[_Cost]:
-        scale = field_of(head, HEAD, "scale").load(FLOAT).spread()
-        return [partial(_error_bits, (output * scale + 0.5).floor()) for output in outputs]
-
     def binary(self, outputs: list[Value]) -> _Cost:
         one = (outputs[0] > 1.0).select(1.0, LOWER["relu"](outputs[0]))
-        return lambda targets, times: self.surprisal(
-            (targets > 0.0).select(one, one * -1.0 + 1.0), times
+        return lambda scored: self.surprisal(
+            (_lanes(scored, "targets") > 0.0).select(one, one * -1.0 + 1.0), _lanes(scored, "times")
         )
 
     def shares(self, masses: list[Value]) -> _Cost:
         total = sum(masses[1:], masses[0])
         mass_of = self.lookup(masses)
-        return lambda targets, times: self.surprisal(
-            total.equals(0.0).select(1 / self.outputs, mass_of(targets) / total), times
+        return lambda scored: self.surprisal(
+            total.equals(0.0).select(1 / self.outputs, mass_of(_lanes(scored, "targets")) / total),
+            _lanes(scored, "times"),
         )
 
     def lookup(self, masses: list[Value]) -> Callable[[Value], Value]:
@@ -197,17 +194,21 @@ class _Scorer:
         return (chance > 0.0).select(log2(chance) * -1.0, math.inf)
 
 
-def _error_bits(rounded: Value, targets: Value, _: Value) -> Value:
+def _lanes(scored: Value, field: str) -> Value:
+    return field_of(scored, ROUND, field).load(FLOATS)
+
+
+def _error_bits(output: Value, scored: Value) -> Value:
     """E(error), and a sign bit unless it is 0."""
-    error = abs(rounded - targets)
+    error = abs((output * _lanes(scored, "scales") + 0.5).floor() - _lanes(scored, "targets"))
     bits = error.equals(0.0).select(1.0, exponent(error) * 2.0 + 4.0)
     return (error < math.inf).select(bits, math.inf)
 
 
-# What gives the bits of each round of a target, from a block's outputs and its head.
-_COST: dict[Reading, Callable[[_Scorer, list[Value], Value], list[_Cost]]] = {
-    "normalised": lambda scorer, outputs, _: [scorer.shares([*map(LOWER["relu"], outputs)])],
-    "softmax": lambda scorer, outputs, _: [scorer.shares(softmax_masses(outputs))],
-    "binary": lambda scorer, outputs, _: [scorer.binary(outputs)],
-    "numeric": _Scorer.numeric,
+# What gives the bits of each round of a target, from a block's outputs.
+_COST: dict[Reading, Callable[[_Scorer, list[Value]], list[_Cost]]] = {
+    "normalised": lambda scorer, outputs: [scorer.shares([*map(LOWER["relu"], outputs)])],
+    "softmax": lambda scorer, outputs: [scorer.shares(softmax_masses(outputs))],
+    "binary": lambda scorer, outputs: [scorer.binary(outputs)],
+    "numeric": lambda _, outputs: [partial(_error_bits, output) for output in outputs],
 }

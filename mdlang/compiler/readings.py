@@ -32,6 +32,20 @@ def wanted_rows(targets: Indices, alphabet: Alphabet) -> Floats:
     return rows.reshape(-1, len(alphabet.outputs))[places]
 
 
+def scale_rows(targets: Indices, alphabet: Alphabet) -> Floats:
+    """`Alphabet.scales` of each numeric target."""
+    if not alphabet.decimals:
+        return np.ones((len(targets), len(alphabet.outputs)))
+    distinct, places = np.unique(targets, return_inverse=True)
+    rows = np.array([alphabet.scales(target) for target in distinct.tolist()], np.float64)
+    return rows.reshape(-1, len(alphabet.outputs))[places]
+
+
+def wanted_numbers(targets: Indices, alphabet: Alphabet) -> Floats:
+    """The numbers that numeric targets stand for."""
+    return wanted_rows(targets, alphabet) / scale_rows(targets, alphabet)
+
+
 @np.errstate(all="ignore")
 def error_bits(errors: Floats) -> Floats:
     """For whole errors: E(|error|), and a sign bit unless it is 0."""
@@ -40,7 +54,7 @@ def error_bits(errors: Floats) -> Floats:
 
 def _error_bits(numbers: Floats, targets: Indices, alphabet: Alphabet) -> Floats:
     wanted = wanted_rows(targets, alphabet)
-    bits = error_bits(np.floor(numbers * 10.0**alphabet.decimals + 0.5) - wanted)
+    bits = error_bits(np.floor(numbers * scale_rows(targets, alphabet) + 0.5) - wanted)
     total: Floats = bits.sum(axis=1, where=~np.isnan(wanted))
     return total
 

@@ -16,7 +16,7 @@ from mdlang.network import BOUNDARY, Header, Network, Reading, symbol_order
 Feed = Literal["symbols", "bits", "numbers", "expression", "strings", "words"]
 Number = int | Fraction
 Vector = tuple[Any, ...]  # whole numbers, unless the feed is of numbers
-# A numeric target: for each output a whole number of the last decimal place, or None if unscored.
+# A numeric target: for each output a whole number of its last decimal place, or None if unscored.
 Row = tuple[int | None, ...]
 Targets = Literal["symbols", "bit", "numbers"]
 TARGETS: dict[Reading, Targets] = {
@@ -38,7 +38,7 @@ class Alphabet:
     symbols by name. `aliases` pair another name that a network may use with that of an input.
 
     Numbers have no end, so numeric sequences list those that one corpus holds: `tokens` spell its
-    distinct steps, and `answers` its distinct targets, which have `decimals` places.
+    distinct steps, and `answers` its distinct targets, each number to the places that count.
     """
 
     inputs: tuple[str, ...]
@@ -49,7 +49,6 @@ class Alphabet:
     feed: Feed = "symbols"
     aliases: tuple[tuple[str, str], ...] = ()
     answers: tuple[str, ...] = ()
-    decimals: int = 0
     lag: int = 0
 
     @staticmethod
@@ -135,6 +134,20 @@ class Alphabet:
             for answer in self.answers
         )
 
+    @cached_property
+    def places(self) -> tuple[tuple[int, ...], ...]:
+        """The decimal places of each number of `rows`."""
+        return tuple(tuple(map(places_of, answer.split(","))) for answer in self.answers)
+
+    @cached_property
+    def decimals(self) -> int:
+        """The most places of any target."""
+        return max(map(max, self.places), default=0)
+
+    def scales(self, target: int) -> tuple[int, ...]:
+        """What each output is multiplied by, to be rounded and compared with `row`."""
+        return tuple([10**n for n in self.places[target]]) if self.answers else (1,)
+
     def row(self, target: int) -> Row:
         """What a numeric target stands for. In arithmetic it is the number itself."""
         return self.rows[target] if self.answers else (target,)
@@ -176,6 +189,10 @@ def require_visible(symbols: Iterable[str]) -> None:
         if letter in _INVISIBLE or unicodedata.category(letter) == "Cc":
             message = f"the invisible character U+{ord(letter):04X} cannot be in a symbol"
             raise InputError(message, mend="remove it, and save the file as UTF-8")
+
+
+def places_of(numeral: str) -> int:
+    return len(numeral.partition(".")[2])
 
 
 def _exactly(numeral: str) -> Number:

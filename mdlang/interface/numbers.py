@@ -5,16 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Context, Decimal, InvalidOperation
 from fractions import Fraction
+from statistics import median_high
 from typing import NamedTuple
 
 from mdlang import limits
 from mdlang.errors import InputError
-from mdlang.interface.alphabet import Alphabet, Number
+from mdlang.interface.alphabet import Alphabet, Number, places_of
 from mdlang.interface.symbols import listed
 
 MOST_DIGITS = 100
-# Decimal targets are kept to this many digits of the largest, well above float64's noise.
-SIGNIFICANT_DIGITS = 9
+# A target with more digits than the most written by hand is taken for a float, whose last digits
+# are noise. It is kept to 9, well above the noise of float64.
+_WRITTEN_DIGITS, _KEPT_DIGITS = 12, 9
 _WHOLLY = Context(prec=2 * MOST_DIGITS + 1)
 _NUMERAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _BRACKETED = re.compile(r"[\[(]([^\[\]()]*)[\])]")
@@ -42,10 +44,29 @@ def step_name(step: Iterable[Number]) -> str:
     return ",".join(str(n) if isinstance(n, int) else f"{as_decimal(n):f}" for n in step)
 
 
-def answer_name(numbers: Iterable[Number | None], decimals: int) -> str:
-    """A target with every number rounded to the same places, halves upward."""
-    wholes = (None if n is None else (2 * n * 10**decimals + 1) // 2 for n in numbers)
-    return ",".join("null" if n is None else f"{Decimal(f'{n}e-{decimals}'):f}" for n in wholes)
+def _rounded(number: Number, places: int) -> str:
+    """Halves go upward."""
+    return f"{Decimal(f'{(2 * number * 10**places + 1) // 2}e-{places}'):f}"
+
+
+def _spellings(numbers: Iterable[Number]) -> dict[Number, str]:
+    """One output's targets, each to the last place of any, or to 9 digits if that is coarser.
+
+    A float that is far below the usual size may be all noise, so it gets no more places than a
+    usual one has in 12 digits.
+    """
+    written = {number: _WHOLLY.normalize(as_decimal(number)) for number in numbers}
+    most = max((-int(n.as_tuple().exponent) for n in written.values()), default=0)
+    usual = median_high([n.adjusted() + 1 for n in written.values() if n] or [0])
+
+    def places(number: Decimal) -> int:
+        _, digits, exponent = number.as_tuple()
+        kept = _KEPT_DIGITS - (number.adjusted() + 1 if number else usual)
+        if len(digits) <= _WRITTEN_DIGITS:
+            return max(min(most, kept), -int(exponent), 0)
+        return max(min(kept, _WRITTEN_DIGITS - usual), 0)
+
+    return {number: _rounded(number, places(decimal)) for number, decimal in written.items()}
 
 
 def read_steps(text: str, width: int) -> list[tuple[Number, ...]]:
@@ -97,16 +118,24 @@ def with_answers(
     alphabet: Alphabet, targets: Sequence[Sequence[Number | None]]
 ) -> tuple[Alphabet, list[int], Precision]:
     """An alphabet whose answers are these exact targets, and the index of each among them."""
-    written = [as_decimal(n) for n in {n for target in targets for n in target if n}]
-    most = max((-int(number.as_tuple().exponent) for number in written), default=0)
-    largest = max((number.adjusted() + 1 for number in written), default=0)
-    decimals = max(0, min(most, SIGNIFICANT_DIGITS - largest))
-    names = [answer_name(target, decimals) for target in targets]
+    columns = zip(*targets, strict=True)
+    outputs = [_spellings({n for n in column if n is not None}) for column in columns]
+    names = [
+        ",".join("null" if n is None else each[n] for n, each in zip(target, outputs, strict=True))
+        for target in targets
+    ]
     index = {name: place for place, name in enumerate(dict.fromkeys(names))}
-    kind = f"numbers to {decimals} decimal places" if decimals else "whole numbers"
-    rounded = f"targets with more than {decimals} decimal places were rounded"
+    kinds: dict[str, list[str]] = {}
+    for name, spellings in zip(alphabet.outputs, outputs, strict=False):
+        most = max(map(places_of, spellings.values()), default=0)
+        kind = f"numbers to {most} decimal places" if most else "whole numbers"
+        kinds.setdefault(kind, []).append(name)
+    summary = " and ".join(f"{kind} for {listed(names)}" for kind, names in kinds.items())
+    notes: tuple[str, ...] = ()
+    if any(Fraction(text) != number for each in outputs for number, text in each.items()):
+        notes = (f"targets of over {_WRITTEN_DIGITS} digits were rounded, most to {_KEPT_DIGITS}",)
     return (
-        replace(alphabet, answers=tuple(index), decimals=decimals),
+        replace(alphabet, answers=tuple(index)),
         [index[name] for name in names],
-        Precision(f"{kind} for {listed(alphabet.outputs)}", (rounded,) if decimals < most else ()),
+        Precision(summary, notes),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.compiler.readings import Floats, wanted_rows
+from mdlang.compiler.readings import Floats, wanted_numbers
 from mdlang.config.problem import Problem
 from mdlang.corpus.data import Corpus, Example
 from mdlang.errors import InputError
@@ -87,8 +87,8 @@ class Evidence:
     def _commonest(self) -> Floats:
         training = _bounded(self._problem.corpus)
         counts = Counter(t for each in training.examples for t in each.targets if t is not None)
-        row = wanted_rows(np.array([counts.most_common(1)[0][0]]), training.alphabet)
-        return np.repeat(np.nan_to_num(row) / 10.0**training.alphabet.decimals, len(self._read), 0)
+        row = wanted_numbers(np.array([counts.most_common(1)[0][0]]), training.alphabet)
+        return np.repeat(np.nan_to_num(row), len(self._read), 0)
 
     def made_up(self) -> list[str]:
         """Strings drawn from a network that predicts."""

@@ -13,6 +13,7 @@ from mdlang.compiler.readings import (
     Indices,
     error_bits,
     read_outputs,
+    scale_rows,
     step_bits,
     wanted_rows,
 )
@@ -185,7 +186,7 @@ class ExactAnswers(Answers):
     @np.errstate(all="ignore")
     def _near_a_half(self, targets: Indices) -> Indices:
         """The rows where an output may round another way, and so take other bits."""
-        scale, wanted = 10.0**self.alphabet.decimals, wanted_rows(targets, self.alphabet)
+        scale, wanted = scale_rows(targets, self.alphabet), wanted_rows(targets, self.alphabet)
         scaled = self._outputs * scale + 0.5
         reach = 4 * (self._radii * scale + EPSILON * (abs(scaled) + abs(wanted)))
         low, high = np.floor(scaled - reach) - wanted, np.floor(scaled + reach) - wanted

@@ -102,9 +102,11 @@ def _surprisal(read: list[exact.Real], target: int, _: Alphabet) -> _Bounds:
 def _errors(read: list[exact.Real], target: int, alphabet: Alphabet) -> list[int | None]:
     """How far each scored output, rounded to the last decimal place, is off; None if undecided."""
     errors: list[int | None] = []
-    for output, wanted in zip(read, alphabet.row(target), strict=True):
+    for output, wanted, scale in zip(
+        read, alphabet.row(target), alphabet.scales(target), strict=True
+    ):
         if wanted is not None:
-            rounded = exact.ACTIVATE["floor"](output * 10**alphabet.decimals + exact.HALF)
+            rounded = exact.ACTIVATE["floor"](output * scale + exact.HALF)
             errors.append(abs(int(rounded.p) - wanted) if isinstance(rounded, fmpq) else None)
     return errors
 

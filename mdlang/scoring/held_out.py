@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.compiler.readings import Floats, wanted_rows
+from mdlang.compiler.readings import Floats, wanted_numbers
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
@@ -108,7 +108,7 @@ class Measurer:
             confusions=tally.confusions,
         )
         if alphabet.numeric:
-            wanted = wanted_rows(targets, alphabet) / 10.0**alphabet.decimals
+            wanted = wanted_numbers(targets, alphabet)
             given = ~np.isnan(wanted)
             numbers = float(given.sum(axis=1) @ times)  # an error of 0 takes one bit
             read = answers.read(negligible=1e-9 / 10.0**alphabet.decimals)

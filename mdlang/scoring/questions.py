@@ -80,9 +80,10 @@ class Questions:
     def error_bits(self, outputs: list[Real], target: int) -> float | None:
         """E(|error|), and a sign bit unless it is 0, for each output that is scored."""
         alphabet, total = self.alphabet, 0.0
-        for output, wanted in zip(outputs, alphabet.row(target), strict=True):
+        rows = alphabet.row(target), alphabet.scales(target)
+        for output, wanted, scale in zip(outputs, *rows, strict=True):
             if wanted is not None:
-                scaled = output * 10**alphabet.decimals + exact.HALF
+                scaled = output * scale + exact.HALF
                 if (length := _bit_length(exact.ACTIVATE["floor"](scaled) - wanted)) is None:
                     return None
                 total += 2 * length + 2 if length else 1

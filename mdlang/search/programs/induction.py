@@ -27,7 +27,7 @@ _SCREENED_ROWS, _MOST_SCREENED_STEPS = 900, 6_000
 _SHORTLIST = 120
 _MOST_ATOMS = 8
 _SOLVE_WORK = 25_000
-_NO_MISS = 1e-4
+_NO_MISS, _NOISE = 1e-4, 1e-15
 _SLACKS = (30.0, 4.0, 1.0)
 _LEAST_GAIN = 0.02  # bits a row, for which another round is worth its time
 
@@ -52,15 +52,13 @@ class Formula(NamedTuple):
 
 @dataclass
 class Induction:
-    """`scale` turns a target into a count of its last decimal place, and `work` counts the values
-    computed so far."""
+    """`work` counts the values computed so far."""
 
     trace: Trace
     channels: list[Signal]
     flags: list[Signal]
     code: Code
     is_numeric: bool
-    scale: float
     rng: random.Random
     work: int = 0
 
@@ -79,9 +77,12 @@ class Induction:
         for turn in range(attempt.rounds + 1):
             regression, choice = self._regress(base, chosen, shortlist, rows, wanted[rows])
             chosen = [regression.signals[n] for n in choice]
-            for signal in dict.fromkeys(regression.rounded(choice, slack) for slack in _SLACKS):
-                misses = (self.trace.values(signal) - wanted)[rows] * self.scale
-                yield self._judged(signal, misses, scored)
+            signals = dict.fromkeys(regression.rounded(choice, slack) for slack in _SLACKS)
+            for signal in signals:
+                if regression.is_saturated(choice):
+                    signal = self._refined(signal, base, rows, number)
+                misses = self._misses(signal, rows, number)
+                yield self._judged(signal, misses, scored, number)
             gained = record - regression.bits(choice) > _LEAST_GAIN * len(rows)
             record, stale = min(record, regression.bits(choice)), 0 if gained else stale + 1
             if turn == attempt.rounds or stale > 1 or np.abs(misses).max() < _NO_MISS:
@@ -94,14 +95,31 @@ class Induction:
                 screened, states = self._screen(vocabulary, number, base, chosen)
                 shortlist += screened
 
-    def _judged(self, signal: Signal, misses: Floats, scored: int) -> Formula:
+    def _misses(self, signal: Signal, rows: Indices, number: int) -> Floats:
+        """In counts of each target's last place, less what float64 cannot tell from 0."""
+        wanted, scales = self.trace.steps.targets[number], self.trace.steps.scales[number]
+        misses = self.trace.values(signal) - wanted
+        return np.where(np.abs(misses) < _NOISE * np.abs(wanted), 0, misses * scales)[rows]
+
+    def _refined(self, signal: Signal, base: list[Signal], rows: Indices, number: int) -> Signal:
+        """With the small terms that a large one hides, such as the 3 of 10000000*x + 3."""
+        if np.abs(self._misses(signal, rows, number)).max() < 0.5:
+            return signal
+        left = (self.trace.steps.targets[number] - self.trace.values(signal))[rows]
+        regression, choice = self._regress(base, [term for term, _ in signal.terms], [], rows, left)
+        return signal + regression.rounded(choice, _SLACKS[0])
+
+    def _is_whole(self, number: int) -> bool:
+        return bool((self.trace.steps.scales[number] == 1).all())
+
+    def _judged(self, signal: Signal, misses: Floats, scored: int, number: int) -> Formula:
         errors, is_exact = np.floor(misses + 0.5), bool(np.abs(misses).max() < _NO_MISS)
         fits = len(misses) == scored and not errors.any()
         is_fed_back = any(part.operation == "target" for part in signal.parts)
         if fits and not is_exact and (is_fed_back or not self.is_numeric):
             # Only the reading of a numeric output rounds, so here the network has to.
             rounded = apply("floor", signal + Fraction(1, 2))
-            fits = self.scale == 1 and self._allows(rounded)
+            fits = self._is_whole(number) and self._allows(rounded)
             signal = rounded if fits else signal
         bits = bits_of([signal]) + float(error_bits(errors).mean()) * scored
         return Formula(signal, bits, fits, fits and is_exact)
@@ -208,7 +226,7 @@ class Induction:
         self.work += screen.work
         shortlist = [member.signal() for member in members[:_SHORTLIST]]
         states = [member.signal() for member in members if member.family.is_state][:2]
-        if self.scale == 1:
+        if self._is_whole(number):
             products = [a * b for a, b in combinations(vocabulary.atoms[:_MOST_ATOMS], 2)]
             terms = [*base, *products, *(atom * atom for atom in vocabulary.atoms)]
             shortlist += congruences(terms, sample.table(terms)[:, rows], target)

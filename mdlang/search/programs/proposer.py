@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.compiler.readings import Floats, wanted_rows
+from mdlang.compiler.readings import Floats, scale_rows, wanted_numbers
 from mdlang.corpus.tree import ROOT, PrefixTree
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import ACTIVATIONS, BOUNDARY, Header, Network, Reading
@@ -29,6 +29,7 @@ _ATTEMPTS = (
 # Values computed in all. Symbols get fewer, since other methods suit most corpora of them.
 _WORK_ON_NUMBERS, _WORK_ON_SYMBOLS = 1_500_000_000, 400_000_000
 _MOST_STEPS, _DEEPEST = 16_000, 200
+_LONGEST_IDLE = 50
 _MOST_INPUTS, _MOST_FED_BACK = 64, 8
 _MOST_NUMBERED = 8
 _SOFTMAX_GAIN = 16
@@ -64,9 +65,7 @@ def _programs(plan: Plan, prior: Prior, work: int) -> Iterator[Network]:
     if not len(ends):
         return
     trace = Trace(steps, sorted(ends.tolist(), key=lambda _: rng.random()), _MOST_STEPS)
-    induction = Induction(
-        trace, *_inputs(alphabet), prior.code, alphabet.numeric, 10.0**alphabet.decimals, rng
-    )
+    induction = Induction(trace, *_inputs(alphabet), prior.code, alphabet.numeric, rng)
     header = Header.of(None, prior.code, prior.reading)
     best = [Formula(ONE * 0, np.inf, fits=False, is_exact=False)] * len(steps.targets)
     solved: set[int] = set()
@@ -128,16 +127,31 @@ def _targets(alphabet: Alphabet, reading: Reading) -> _Targets:
 
 def _steps(tree: PrefixTree, of_class: Floats | None) -> Steps:
     """A node with several targets takes the commonest."""
+    due = [max(counts, key=counts.__getitem__) if counts else None for counts in tree.counts]
+    kept = _without_idling(tree, due)
+    parents = [ROOT if parent == ROOT else kept[parent] for parent in tree.parents]
     depths: list[int] = []
-    for parent in tree.parents:
+    for parent in parents:
         depths.append(0 if parent == ROOT else depths[parent] + 1)
-    scored = [node for node, counts in enumerate(tree.counts) if counts]
-    commonest = np.array([max(c, key=c.__getitem__) for c in tree.counts if c], np.int64)
-    if of_class is None:
-        rows = wanted_rows(commonest, tree.alphabet) / 10.0**tree.alphabet.decimals
-    else:
-        rows = of_class[commonest]
+    scored = [node for node, target in enumerate(due) if target is not None and kept[node] == node]
+    commonest = np.array([due[node] for node in scored], np.int64)
+    rows = wanted_numbers(commonest, tree.alphabet) if of_class is None else of_class[commonest]
     targets = np.full((rows.shape[1], len(tree)), np.nan)
-    targets[:, scored] = rows.T
+    targets[:, scored], scales = rows.T, np.ones_like(targets)
+    if of_class is None:
+        scales[:, scored] = scale_rows(commonest, tree.alphabet).T
     inputs = np.array(tree.alphabet.vectors, np.float64)[tree.tokens].T
-    return Steps(np.array(tree.parents), np.array(depths), inputs, targets)
+    return Steps(np.array(parents), np.array(depths), inputs, targets, scales)
+
+
+def _without_idling(tree: PrefixTree, due: list[int | None]) -> list[int]:
+    """The node that stands for each. A long run of one input and one target is cut short, so
+    that what follows it is still near enough to the start to be looked at."""
+    kept: list[int] = []
+    runs: list[int] = []
+    for node, parent in enumerate(tree.parents):
+        repeats = parent != ROOT and tree.tokens[node] == tree.tokens[parent]
+        is_idle = repeats and due[node] is not None and due[node] == due[parent]
+        runs.append(runs[parent] + 1 if is_idle else 1)
+        kept.append(kept[parent] if runs[node] > _LONGEST_IDLE else node)
+    return kept

@@ -16,7 +16,8 @@ _TERM_BITS = 14
 _MOST_TERMS = 40
 _MOST_SOLVES = 1_200
 _TRIED = 3
-_MOST_DENOMINATOR = 100_000
+_LONGEST_PART = 100_000
+_FAR, _FEW_DIGITS = 1e6, 7
 
 
 class Regression:
@@ -50,6 +51,10 @@ class Regression:
         error = self._square - self._weights(choice) @ self._moments[choice]
         model = bits_of(self.signals[n] for n in choice) + _TERM_BITS * len(choice)
         return model + float(self._data_bits(error))
+
+    def is_saturated(self, choice: list[int]) -> bool:
+        """Whether what a choice leaves is too small a share of the target to be seen."""
+        return self._left(choice)[0] < 100 * _EXACT * self._square
 
     def independent(self, choice: Sequence[int]) -> list[int]:
         """Those of a choice that add something to the ones before them."""
@@ -105,20 +110,28 @@ class Regression:
             place = int(np.argmin(errors))
             number = free.pop(place)
             value = weights[place] / self._scales[number]
-            weight = simplest_near(value, slack * errors[place] + 1e-9 * (abs(value) + 1))
+            usual = min(1, math.sqrt(self._square) / self._scales[number])
+            weight = simplest_near(value, slack * errors[place] + 1e-9 * (abs(value) + usual))
             left = left - float(weight) * self._scales[number] * self._table[number]
             terms.append((self.signals[number], weight))
         return total(terms)
 
 
 def simplest_near(value: float, slack: float) -> Fraction:
-    """The first convergent of a value's continued fraction that is near enough."""
+    """The first convergent of a value's continued fraction that is near enough.
+
+    A value that is far from 1 is first tried with a few decimal digits, as in 1.6e-19.
+    """
+    if abs(value) > slack and not 1 / _FAR < abs(value) < _FAR:
+        for places in range(_FEW_DIGITS):
+            if abs(float(text := f"{value:.{places}e}") - value) <= slack:
+                return Fraction(text)
     if abs(value - round(value)) <= slack:
         return Fraction(round(value))
     before, now, rest = (1, 0), (math.floor(value), 1), Fraction(value) % 1
     while rest and abs(now[0] / now[1] - value) > slack:
         whole, rest = divmod(1 / rest, 1)
         before, now = now, (whole * now[0] + before[0], whole * now[1] + before[1])
-        if now[1] > _MOST_DENOMINATOR:
+        if min(abs(now[0]), now[1]) > _LONGEST_PART:
             return Fraction(*before)
     return Fraction(*now)

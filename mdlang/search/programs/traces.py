@@ -27,12 +27,16 @@ _MOST_KEPT = 3_000_000
 
 
 class Steps(NamedTuple):
-    """Nodes of a prefix tree. `inputs` and `targets` have a column for each; NaN is unscored."""
+    """Nodes of a prefix tree. `inputs` and `targets` have a column for each; NaN is unscored.
+
+    `scales` turn each target into a count of its last decimal place.
+    """
 
     parents: Indices
     depths: Indices
     inputs: Floats
     targets: Floats
+    scales: Floats
 
 
 class Trace:
@@ -51,7 +55,8 @@ class Trace:
         place = np.full(len(steps.parents) + 1, ROOT)
         place[nodes] = np.arange(len(nodes))
         parents, depths = place[steps.parents[nodes]], steps.depths[nodes]
-        self.steps = Steps(parents, depths, steps.inputs[:, nodes], steps.targets[:, nodes])
+        columns = (rows[:, nodes] for rows in (steps.inputs, steps.targets, steps.scales))
+        self.steps = Steps(parents, depths, *columns)
         cuts = np.searchsorted(depths, np.arange(depths[-1] + 2)).tolist()
         self._layers = [slice(*pair) for pair in pairwise(cuts)]
         self._known: _Known = {}
