@@ -53,7 +53,7 @@ def _check_loops(line: Line, index: Sequence[Token], variables: Sequence[Token])
         placed(line, variable, check_name)
         if variable in seen:
             raise error_at(line, variable, f"there are two loops over {variable}", "rename one")
-        seen.add(variable)
+        seen.add(str(variable))
     if variables and (len(index) > 1 or index[0] not in seen):
         message = "the brackets must hold one of the line's loop variables"
         raise InputError(message, line.place(index[0].column), f"write [{variables[0]}]")

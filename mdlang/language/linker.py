@@ -182,7 +182,7 @@ class _Linker:
         """Each loop's list by its variable, the one in the brackets first."""
         if not family.loops:
             return {"": self._lists.read(line, family.brackets)}
-        loops = sorted(family.loops, key=lambda loop: loop[0] != family.brackets[0])
+        loops = sorted(family.loops, key=lambda loop: str(loop[0]) != family.brackets[0])
         return {str(variable): self._lists.read(line, words) for variable, words in loops}
 
     def _family(self, line: Line, written: FamilyLine, lists: Mapping[str, Symbols]) -> Family:
