@@ -1,6 +1,7 @@
 """Text to a network."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ from mdlang.language.lines import Line, check_sizes, split_lines
 from mdlang.language.linker import Statement, linked
 from mdlang.language.syntax import brief
 from mdlang.network import ROLES, Network
+
+_MOVE_ON_EVERY_SYMBOL = re.compile(r"\s*+symbols\b\s*+($|[#:]|->|(if|end)\b)", re.IGNORECASE)
+_MOVE_ON_BARE_BOUNDARY = re.compile(r"\s*+#\s*+(:\s*+odds\b|->\s*+\w++\s*+$)", re.IGNORECASE)
 
 
 class Document(NamedTuple):
@@ -61,8 +65,12 @@ def unknown_line(line: Line, keywords: tuple[str, ...]) -> InputError:
 
 def _statements(lines: list[Line]) -> list[Statement]:
     """A machine runs to the next line that starts with a keyword from outside machines."""
-    statements, in_machine = [], False
+    statements: list[Statement] = []
+    in_machine = False
     for line in lines:
+        if in_machine and _MOVE_ON_EVERY_SYMBOL.match(line.text):
+            statements.append(read_clause(line._replace(keyword="")))
+            continue
         if line.keyword in FILE_KEYWORDS:
             in_machine = line.keyword == "machine"
         statements.append(_statement(line, in_machine))
@@ -74,6 +82,9 @@ def _statement(line: Line, in_machine: bool) -> Statement:
         return read_family(line) if is_family(line) else read_equation(line)
     if line.keyword in KEYWORDS:
         return read_directive(line)
+    if in_machine and _MOVE_ON_BARE_BOUNDARY.match(line.text):
+        mend = "write `end` for the end of a string"
+        raise InputError("# starts a comment, so this would be no move", line.place(), mend)
     if is_remark(line):
         return line.text.strip()
     if in_machine or line.keyword in FILE_KEYWORDS:
