@@ -30,6 +30,7 @@ AWKWARD = (
     *("m_n0", "m_q0", "m_stack", "group0", "01", "1e3", "1/2", "a b", '"', "\\", "\n", "->", "##"),
     *("\u014b", "a\u02d0", "\u0131f", "\u201c", "\u0663", "_", "start", "zero", "0", "1"),
 )
+plain_alphabets = st.sampled_from(ALPHABETS)
 awkward_alphabets = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=5, unique=True)
 odds = st.sampled_from([Fraction(1), Fraction(1), Fraction(2), Fraction(9), Fraction(1, 3)])
 _small = st.sampled_from([0, 0, 1, 1, -1, 2])
@@ -145,7 +146,7 @@ def _terms(sources, only_recurrent=()):
 
 
 @st.composite
-def composed_networks(draw, alphabets=st.sampled_from(ALPHABETS), activations=WHOLE_ACTIVATIONS):
+def composed_networks(draw, alphabets=plain_alphabets, activations=WHOLE_ACTIVATIONS):
     """Predictors, recognisers and rewriters, with any mixture of parts and at least one."""
     symbols = tuple(draw(alphabets))
     inputs = ("#", *sorted(symbols))
