@@ -2,6 +2,7 @@
 
     python tools/soundness.py [--mutants 2000] [--first 0] [--work 50000] [--planted]
 
+Every other mutant is of a network that is written with machines; --only picks one kind.
 With --planted, each has a fault that first shows at a large count. It exits with 1 if a proof is
 contradicted or a counterexample does not replay.
 """
@@ -17,17 +18,23 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from flint import fmpq
+from machine_mutants import mutated
 
 from mdlang.config.problem import Problem
 from mdlang.config.reader import resolve
+from mdlang.errors import InputError
 from mdlang.exact import ZERO, Evaluator, precision
 from mdlang.language import load, parse, to_text
 from mdlang.network import ACTIVATIONS, BOUNDARY, Edge, ForwardCycleError, Network, Weight
-from mdlang.specs.task import Step, Task
+from mdlang.specs.task import Step, Task, as_written
 from mdlang.verifier import Verdict
+from mdlang.verifier.claim import Claim
+from mdlang.verifier.deadline import Deadline
+from mdlang.verifier.machines.fixpoint import prove_machines
 from mdlang.verifier.referee import Referee
 
 LONGEST_REPLAYED = 120_000
+PROVER_WORK = 5_000
 COUNTS = (300, 1_234, 5_000, 20_011, 100_000, 10**6, 10**9)
 # Ways for `fault` to rise when the count of some input, `seen`, reaches N.
 FAULTS = {
@@ -54,9 +61,18 @@ def right_networks() -> dict[str, Network]:
     return {file.stem: load(file) for file in files} | shipped
 
 
+@cache
+def right_machines() -> dict[str, Network]:
+    tools = Path(__file__).parent
+    folders = (tools / "right_machines", tools.parent / "examples" / "machines")
+    files = (file for folder in folders for file in sorted(folder.glob("*.mdl")))
+    return {file.stem: load(file) for file in files if "\ntask " in file.read_text("utf-8")}
+
+
 def problem_of(network: Network) -> Problem:
     """One object for each task, so that all its mutants share what is remembered of it."""
-    return _problem(next(n for n in right_networks().values() if n.header == network.header))
+    parents = (*right_networks().values(), *right_machines().values())
+    return _problem(next(parent for parent in parents if parent.header == network.header))
 
 
 @cache
@@ -73,6 +89,18 @@ def mutant(seed: int) -> Network:
         for _ in range(rng.choice((1, 1, 2))):
             with suppress(ForwardCycleError):
                 network = _mutated(network, rng)
+    return network
+
+
+def machine_mutant(seed: int) -> Network:
+    """A right network, one of whose machines is changed up to three times."""
+    rng = random.Random(seed)
+    parents = list(right_machines().values())
+    network = parent = parents[seed % len(parents)]
+    while network == parent:
+        for _ in range(rng.choice((1, 1, 2, 3))):
+            with suppress(InputError):
+                network = mutated(network, rng)
     return network
 
 
@@ -145,6 +173,10 @@ def contradiction(network: Network, verdict: Verdict, seed: int) -> str | None:
     task = problem_of(network).task
     assert task is not None
     if verdict.counterexample:
+        # The verifier looks for faults first, which would hide a prover that misses them.
+        claim = Claim(network, task, as_written(task.tolerance))
+        if prove_machines(claim, Deadline.after_work(PROVER_WORK)):
+            return "refuted, but its machines are proved"
         if verdict.counterexample.length > LONGEST_REPLAYED:
             return None
         tokens = [task.alphabet.tokens.index(token) for token in verdict.counterexample.input]
@@ -171,15 +203,18 @@ def main() -> None:
     parser.add_argument("--first", type=int, default=0, help="the seed of the first mutant")
     parser.add_argument("--work", type=int, default=50_000, help="for each; 10,000 a second")
     parser.add_argument("--planted", action="store_true")
+    parser.add_argument("--only", choices=["units", "machines"])
     options = parser.parse_args()
     verdicts: Counter[str] = Counter()
     unknown, faults = [], 0
     for seed in range(options.first, options.first + options.mutants):
-        network = (planted if options.planted else mutant)(seed)
+        kind = options.only or ("units", "machines")[seed % 2]
+        maker = mutant if kind == "units" else machine_mutant
+        network = planted(seed) if options.planted else maker(seed if options.only else seed // 2)
         task = problem_of(network).task
         assert task is not None
         verdict = Referee(task).prove(network, options.work)
-        verdicts[verdict.verdict] += 1
+        verdicts[verdict.verdict if options.planted else f"{kind} {verdict.verdict}"] += 1
         if verdict.counterexample and verdict.counterexample.length > LONGEST_REPLAYED:
             verdicts["of which too long to replay"] += 1
         if verdict.verdict == "unknown":
@@ -187,7 +222,7 @@ def main() -> None:
         if fault := contradiction(network, verdict, seed):
             faults += 1
             print(f"seed {seed}: {fault}\n{to_text(network)}", flush=True)
-    print(f"{dict(verdicts)}; contradicted: {faults}")
+    print(f"{dict(sorted(verdicts.items()))}; contradicted: {faults}")
     print(f"unknown: {len(unknown) / options.mutants:.1%}, seeds {unknown}")
     raise SystemExit(bool(faults))
 

@@ -49,6 +49,10 @@ class Configuration(NamedTuple):
     stack: tuple[str, ...] = ()
     queue: tuple[str, ...] = ()
 
+    def compared(self, form: Affine) -> int:
+        """What a guard compares with 0."""
+        return form.at(self.counters)
+
 
 class Compare(NamedTuple):
     """A form of the counters stands in a relation to 0."""
@@ -57,7 +61,7 @@ class Compare(NamedTuple):
     relation: Relation
 
     def holds(self, at: Configuration) -> bool:
-        return HOLDS[self.relation](self.form.at(at.counters), 0)
+        return HOLDS[self.relation](at.compared(self.form), 0)
 
 
 class Peek(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, groupby, tee
 from typing import NamedTuple
 
@@ -13,9 +14,8 @@ from mdlang.specs.recognition import ACCEPT
 from mdlang.specs.task import Step, Task
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.rounding import as_rational
+from mdlang.verifier.split import Held, split, work_of
 from mdlang.verifier.verdict import Counterexample, one_word
-
-_EDGES_TO_A_UNIT_OF_WORK = 50
 
 
 class Judgement(NamedTuple):
@@ -53,6 +53,8 @@ class Mistake(NamedTuple):
 
 
 class Claim:
+    """`evaluator` steps all the plain units. `split` runs machines as such, far more quickly."""
+
     def __init__(self, network: Network, task: Task, tolerance: Fraction) -> None:
         self.vectors = task.alphabet.vectors_for(network)
         if network.reading == "softmax" and len(network.outputs) == 1:
@@ -61,14 +63,26 @@ class Claim:
         self.task = task
         self.tolerance = as_rational(tolerance)
         self.numeric = task.alphabet.numeric
-        self.evaluator = Evaluator(self.network)
-        self.work_a_step = 1 + len(self.network.edges) // _EDGES_TO_A_UNIT_OF_WORK
+        self.split = split(self.network, self.vectors)
+        self.work_a_step = work_of(self.network)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.network)
 
     def judge(self, values: Sequence[Real], expected: Mapping[int, Fraction]) -> Judgement:
+        return self._judged(self.evaluator, values, expected)
+
+    def judge_free(self, values: Sequence[Real], expected: Mapping[int, Fraction]) -> Judgement:
+        return self._judged(self.split.evaluator, values, expected)
+
+    def _judged(
+        self, evaluator: Evaluator, values: Sequence[Real], expected: Mapping[int, Fraction]
+    ) -> Judgement:
         """The definition of correct, for one step."""
         if not expected:
             return Judgement(True, ())
-        said = self.evaluator.read(values)
+        said = evaluator.read(values)
         if self.numeric:
             (due,) = expected
             return Judgement(True if said[0] == due else False if said[0] != due else None, said)
@@ -90,14 +104,26 @@ class Claim:
             state = self.evaluator.state(values)
             yield step, values
 
+    def _judgements(
+        self, steps: Iterable[Step], deadline: Deadline
+    ) -> Iterator[tuple[Step, Judgement]]:
+        evaluator = self.split.evaluator
+        held: Held = None
+        state = evaluator.start
+        for step in steps:
+            deadline.check(self.split.work_at(held))
+            held, inputs = self.split.step(held, step.token)
+            values = evaluator.step(state, inputs)
+            state = evaluator.state(values)
+            yield step, self.judge_free(values, step.expected)
+
     def replay(self, steps: Iterable[Step], deadline: Deadline) -> Mistake | None:
         """The first certain mistake on an input. Precision rises while a step is undecided."""
         for bits, again in zip(PRECISIONS, tee(steps, len(PRECISIONS)), strict=True):
             taken = []
             with precision(bits):
-                for step, values in self.run(again, deadline):
+                for step, judgement in self._judgements(again, deadline):
                     taken.append(step.token)
-                    judgement = self.judge(values, step.expected)
                     if judgement.right is False:
                         runs = [Run((token,), len(list(run))) for token, run in groupby(taken)]
                         return Mistake(runs, step.expected, judgement)

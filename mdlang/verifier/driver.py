@@ -9,6 +9,7 @@ from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.exploration import Exploration
 from mdlang.verifier.floats import FloatCheck
 from mdlang.verifier.long_inputs import hunt, hunt_in_sample
+from mdlang.verifier.machines.fixpoint import prove_machines
 from mdlang.verifier.proof.prover import (
     MOST_REMEMBERED,
     PLAIN,
@@ -72,6 +73,8 @@ class Verification:
             exploration.covered and deadline.left and not exploration.obstacle
         )
         if self._bound and exploration.covered < self._bound:
+            if not self._settled:
+                self._proof = prove_machines(self._claim, deadline.share(0.3))
             if not self._settled and (prover := self._prover):
                 self._proof = prover.prove(
                     [PLAIN, SPACED, *QUICK_ABSTRACTIONS], deadline.share(0.3)
@@ -89,11 +92,20 @@ class Verification:
         claim, explore = self._claim, self._exploration.advance
         far = max(self._bound or 0, DEFAULT_BOUND)
         explore(far, deadline.share(0.3), _FIRST_LOOK)
+        if not self._exploration.mistake:
+            self._proof = prove_machines(claim, deadline.share(0.6))
         yield
         self._mistake = hunt(claim, [30], deadline.share(0.3))
         yield
         if claim.numeric:
             self._mistake = hunt_in_sample(claim, deadline.share(0.5))
+            yield
+        if claim.split.machines:  # their steps are cheap, and z3 is slow on their units
+            explore(far, deadline.share(0.3), _DEFAULT_WORK)
+            yield
+            self._mistake = hunt(claim, [256], deadline.share(0.3))
+            yield
+            self._mistake = pump(claim, [], deadline.share(0.5).at_most(_PUMPING_SECONDS))
             yield
         if prover := self._prover:
             first = [SPACED] if claim.numeric else [PLAIN, SPACED]  # signs need parities

@@ -8,22 +8,24 @@ the boxes are an invariant, and every length is covered.
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from fractions import Fraction
-from typing import TypeAlias
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeAlias, cast
 
 from flint import arb, fmpq
 
-from mdlang.exact import ONE, PRECISIONS, ZERO, Real, ball, hull, precision
+from mdlang.exact import PRECISIONS, Real, ball, hull, precision
 from mdlang.specs.task import StateTooLargeError
-from mdlang.verifier.claim import Claim, Judgement, Mistake
+from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
+from mdlang.verifier.extremes import Extremes
 from mdlang.verifier.quotient import Quotient, Trail
-from mdlang.verifier.rounding import as_rational, decimal, encloses
+from mdlang.verifier.rounding import decimal, encloses
+from mdlang.verifier.split import Held, size_of, state_written
 from mdlang.verifier.verdict import Proof, Worst
 
 Box: TypeAlias = tuple[Real, ...]
-Cell: TypeAlias = tuple[Hashable, ...]  # the task's key, then each unit's place on the grid
+Cell: TypeAlias = tuple[Hashable, ...]  # the task's key, the machines, each unit's place
 
 # (grid lines to a unit, or None to merge only what is equal; bits of precision)
 _RESOLUTIONS = (
@@ -46,16 +48,15 @@ class Exploration:
         self.mistake: Mistake | None = None
         self.obstacle: str | None = None
         self._resolutions = iter(_RESOLUTIONS)
-        self._furthest: tuple[Real, Real] | None = None
-        self.gap = 0.0
+        self._furthest: Extremes | None = None
+        self._extremes = Extremes()
         self._restart()
 
     def _restart(self) -> None:
         self._grid, self._bits = next(self._resolutions)
         self.boxes: dict[Cell, Box] = {}
         self._values_held = 0
-        self._most_illegal: Real = ZERO
-        self._least_legal: Real = ONE
+        self._extremes = Extremes(gap=self.gap)
         self._search = self._levels()
 
     @property
@@ -65,23 +66,25 @@ class Exploration:
     @property
     def worst(self) -> Worst | None:
         """Over every input covered; after a restart, from the pass that got furthest."""
-        if self._claim.numeric or self._furthest is None:
-            return None
-        illegal, legal = self._furthest
-        return Worst(decimal(illegal, up=True), decimal(legal, up=False))
+        return None if self._claim.numeric or not self._furthest else self._furthest.worst
+
+    @property
+    def gap(self) -> float:
+        return self._extremes.gap
 
     def proof(self) -> Proof | None:
-        """Once no new state is left: the range of each unit in each state of the task."""
+        """Once no new state is left: the range of each unit in each state of task and machines."""
         if not self.closed:
             return None
-        network = self._claim.network
-        names = [network.units[unit].name for unit in network.remembered]
-        by_key: dict[Hashable, list[Box]] = defaultdict(list)
-        for cell, box in self.boxes.items():
-            by_key[cell[0]].append(box)
+        free, machines = self._claim.split.free, self._claim.split.machines
+        names = [free.units[unit].name for unit in free.remembered]
+        by_key: dict[tuple[Hashable, tuple[str, ...]], list[Box]] = defaultdict(list)
+        for (key, held, *_), box in self.boxes.items():
+            by_key[key, tuple(at.state for at in cast(Held, held) or ())].append(box)
         lines = []
-        for key, boxes in by_key.items():
-            facts = ", ".join(map(_range_written, names, zip(*boxes, strict=True)))
+        for (key, states), boxes in by_key.items():
+            ranges = map(_range_written, names, zip(*boxes, strict=True))
+            facts = ", ".join([*map(state_written, machines, states), *ranges])
             lines.append(f"{self._quotient.written(key)}: {facts or 'nothing is remembered'}")
         return Proof(tuple(lines), self.worst)
 
@@ -90,7 +93,7 @@ class Exploration:
         taken = 0
         while not self.over and self.covered < bound and taken != work and deadline.left:
             taken += 1
-            deadline.spend(self._claim.work_a_step)
+            deadline.spend(self._claim.split.work)
             try:
                 with precision(self._bits):
                     doubtful = next(self._search, None)
@@ -104,24 +107,25 @@ class Exploration:
 
     def _levels(self) -> Iterator[bool]:
         """Pauses after each step, and gives True when a level ends with a step undecided."""
-        claim, evaluator = self._claim, self._claim.evaluator
-        level: list[tuple[Hashable, Box, Trail | None]]
-        level, depth = [(self._quotient.start, evaluator.start, None)], 0
+        claim, evaluator = self._claim, self._claim.split.evaluator
+        level: list[tuple[Cell, Box, Trail | None]]
+        level, depth = [((self._quotient.start, None), evaluator.start, None)], 0
         while level:
             arrivals: dict[Cell, Trail] = {}
             doubtful = False
-            for key, state, trail in level:
+            for (key, before, *_), state, trail in level:
                 at = trail.step.state if trail else claim.task.start
                 for next_key, step in self._quotient.steps(key, at):
-                    values = evaluator.step(state, claim.vectors[step.token])
-                    judgement = claim.judge(values, step.expected)
+                    held, inputs = claim.split.step(cast(Held, before), step.token)
+                    values = evaluator.step(state, inputs)
+                    judgement = claim.judge_free(values, step.expected)
                     if judgement.right is False and self._replays(Trail(trail, step)):
                         return
-                    if judgement.right:
-                        self._note(judgement, step.expected)
-                    else:
+                    if not judgement.right:
                         doubtful = True
-                    if cell := self._admit(next_key, evaluator.state(values)):
+                    elif not claim.numeric:
+                        self._extremes.note(judgement, step.expected)
+                    if cell := self._admit(next_key, held, evaluator.state(values)):
                         arrivals[cell] = Trail(trail, step)
                     if self._values_held > _MOST_VALUES:
                         self.obstacle = f"{len(self.boxes):,} states filled the memory allowed"
@@ -133,8 +137,8 @@ class Exploration:
             depth += 1
             if depth >= self.covered or not arrivals:
                 self.covered = max(self.covered, depth)
-                self._furthest = self._most_illegal, self._least_legal
-            level = [(cell[0], self.boxes[cell], trail) for cell, trail in arrivals.items()]
+                self._furthest = replace(self._extremes)
+            level = [(cell, self.boxes[cell], trail) for cell, trail in arrivals.items()]
             if level:
                 yield False
         self.closed = True
@@ -144,31 +148,17 @@ class Exploration:
         self.mistake = self._claim.replay(trail.steps(self._claim.task), Deadline(math.inf))
         return self.mistake is not None
 
-    def _admit(self, key: Hashable, state: Box) -> Cell | None:
+    def _admit(self, key: Hashable, held: Held, state: Box) -> Cell | None:
         """Take a state into its cell's box. Gives the cell if that is news."""
-        cell = (key, *[_place(value, self._grid) for value in state])
+        cell = (key, held, *[_place(value, self._grid) for value in state])
         box = self.boxes.get(cell)
         if box is not None and all(map(encloses, box, state)):
             return None
         if box is None:
             bits = sum(v.height_bits() if isinstance(v, fmpq) else self._bits for v in state)
-            self._values_held += 3 + len(state) + bits // _BITS_TO_A_VALUE
+            self._values_held += 3 + size_of(held) + len(state) + bits // _BITS_TO_A_VALUE
         self.boxes[cell] = state if box is None else tuple(map(_widened, box, state))
         return cell
-
-    def _note(self, judgement: Judgement, expected: Mapping[int, Fraction]) -> None:
-        if self._claim.numeric:
-            return
-        if not judgement.illegal <= self._most_illegal:
-            self._most_illegal = _end(judgement.illegal, upper=True, limit=self._most_illegal)
-        for symbol, chance in expected.items():
-            said = judgement.said[symbol]
-            if not said >= self._least_legal:
-                self._least_legal = _end(said, upper=False, limit=self._least_legal)
-            if abs(float(said) - chance) > self.gap:
-                # A box holds states that no input reaches, so only its nearest point counts.
-                distance = ball(said - as_rational(chance)).abs_lower()
-                self.gap = max(self.gap, float(distance))
 
 
 def _range_written(name: str, values: Sequence[Real]) -> str:
@@ -179,14 +169,6 @@ def _range_written(name: str, values: Sequence[Real]) -> str:
         return f"{name} has one of {len(values)} values or ranges"
     low = min(decimal(value, up=False) for value in values)
     return f"{low:g} <= {name} <= {max(decimal(value, up=True) for value in values):g}"
-
-
-def _end(value: Real, upper: bool, limit: Real) -> Real:
-    """The outer end of a value and the limit so far, as one exact number."""
-    if isinstance(value, fmpq) and (value > limit if upper else value < limit):
-        return value
-    both = ball(value) if value > limit or value < limit else hull(value, limit)
-    return both.upper() if upper else both.lower()
 
 
 def _widened(old: Real, new: Real) -> Real:

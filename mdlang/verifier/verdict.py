@@ -1,11 +1,13 @@
 """What the verifier found, and its account in plain text."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from typing import Literal
+
+from flint import fmpq
 
 _RUNS_SHOWN = 60
 _TASK_WIDTH = 200
@@ -142,6 +144,17 @@ def control_written(control: str) -> str:
     if name.startswith(("before ", "after ")):
         return name
     return f"after {name}" if "^" in name or name.startswith("#") else f"in {name}"
+
+
+def sum_written(terms: Iterable[tuple[fmpq | int, str]]) -> str:
+    """Each name times its factor. The constant's name is empty."""
+    text = ""
+    for factor, name in sorted(terms, key=lambda term: (not term[1], term[0] < 0)):
+        if factor:
+            word = f"{abs(factor)}*{name}".removeprefix("1*") if name else str(abs(factor))
+            sign = "-" if factor < 0 else "+"
+            text += f" {sign} {word}" if text else sign.strip("+") + word
+    return text or "0"
 
 
 def spell(steps: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.stacks import stacking
 from mdlang.verifier.proof.auxiliary import StackCode, tallies
 from mdlang.verifier.proof.query import Query, Term
-from mdlang.verifier.verdict import control_written, one_word
+from mdlang.verifier.verdict import control_written, one_word, sum_written
 
 # A factor for some of a space's columns, by number. Column 0 holds the number 1.
 Form: TypeAlias = tuple[tuple[int, fmpq], ...]
@@ -167,12 +167,9 @@ class Space:
 
     def written(self, form: Form) -> str:
         """A form in the network's and the task's own names."""
-        text = ""
-        for column, factor in sorted(form, key=lambda part: (not part[0], part[1] < 0)):
-            size = str(abs(factor))
-            word = size if not column else f"{size}*{self.names[column]}".removeprefix("1*")
-            text += f" {'-' if factor < 0 else '+'} {word}" if text else "-" * (factor < 0) + word
-        return text or "0"
+        return sum_written(
+            (factor, self.names[column] if column else "") for column, factor in form
+        )
 
     def mode_written(self, mode: Mode) -> str:
         tokens = [one_word(token) for token in self.task.alphabet.tokens]
