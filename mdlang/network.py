@@ -214,6 +214,11 @@ class Network:
         return range(len(self.inputs), len(self.inputs) + len(self.outputs))
 
     @property
+    def code(self) -> Code | None:
+        """The code that its file names or implies, which a task file may override."""
+        return self.header.code
+
+    @property
     def reading(self) -> Reading:
         return self.header.outputs or ("binary" if len(self.outputs) == 1 else "normalised")
 

@@ -101,7 +101,7 @@ class Comparison:
     def given(self, name: str, network: Network) -> Entry:
         bits = None
         with suppress(InputError):  # one that the task's code cannot express can still be ranked
-            bits = model_bits(network, self.problem.network_settings.over(network.header.code))
+            bits = model_bits(network, self.problem.network_settings.over(network.code))
         return self._measure(name, "network", predictions_of(network), bits)
 
     def require_trainable(self, recipes: Iterable[Recipe]) -> None:
@@ -126,7 +126,7 @@ class Comparison:
         if recipe.cells > MOST_CONVERTED_CELLS:
             return self._measure(recipe.name, "rnn", predict), None
         network = from_trained(model, self.problem.task_line, denominator)
-        bits = model_bits(network, network.header.code or Code())
+        bits = model_bits(network, network.code or Code())
         predict = predictions_of(network) if denominator else predict
         return self._measure(recipe.name, "rnn", predict, bits), network
 

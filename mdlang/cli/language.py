@@ -56,6 +56,15 @@ def fmt(
 
 
 @app.command()
+def expand(network_file: NetworkFile, out: OutFile = None, force: Force = False) -> None:
+    """Write a network's classes, families and machines out as plain units."""
+    from mdlang.parts import expanded
+
+    require_new(out, force)
+    deliver(str(expanded(mdlang.load(network_file))), out)
+
+
+@app.command()
 def encode(
     network_file: NetworkFile,
     task_file: OptionalTaskFile = None,
@@ -73,7 +82,7 @@ def encode(
 
     require_new(out, force)
     network = mdlang.load(network_file)
-    code = network.header.code or Code()
+    code = network.code or Code()
     if task_file:
         from mdlang.config.reader import load_task
 

@@ -148,7 +148,7 @@ def _code_for(network: Network, code: Code) -> Code:
 
 
 def cost_remark(network: Network, plain: Network, problem: Problem) -> str:
-    code = problem.network_settings.over(network.header.code)
+    code = problem.network_settings.over(network.code)
     before, after = (model_bits(each, _code_for(each, code)) for each in (network, plain))
     change = f"{abs(after - before):,} {'more' if after > before else 'fewer'} than"
     compared = "as many as" if after == before else change

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,12 +19,11 @@ from mdlang.language.header import (
     read_directive,
     read_header,
 )
-from mdlang.language.lines import Line, check_sizes, split_lines
-from mdlang.language.reader import is_remark, unknown_line
+from mdlang.language.lines import Line, check_sizes, is_remark, split_lines
+from mdlang.language.reader import unknown_line
 from mdlang.language.syntax import brief
 from mdlang.language.words import check_symbols
-from mdlang.names import plain_units
-from mdlang.network import Code, Header, Network, Table
+from mdlang.network import Code, Network, Table
 
 _KEYWORDS = ("bits", "symbols", "task", "code", "inputs", "outputs")
 _ROW = 100
@@ -70,20 +68,9 @@ def parse_bit_file(text: str, file: str = "<text>") -> Network:
         inputs, outputs = symbols.texts("inputs"), symbols.texts("outputs")
         check_symbols(inputs, outputs)
         bits = "".join(map(_bits, lines[start:]))
-        return _decoded(bits, inputs, outputs, header)
+        return decode(bits, inputs, outputs, header.code or Code(), header)
     except InputError as error:
         raise error.at(Place(file)) from None
-
-
-def _decoded(bits: str, inputs: Sequence[str], outputs: Sequence[str], header: Header) -> Network:
-    """`decode` sorts symbols, and the bits follow the order that the header gives them."""
-    bare = Network.build(plain_units(inputs, outputs, 0), [], header)
-    network = decode(bits, inputs, outputs, header.code or Code())
-    units = list(network.units)
-    if (bare.inputs, bare.outputs) != (network.inputs, network.outputs):
-        for number, unit in enumerate(bare.units):
-            units[number] = replace(units[number], name=unit.name, symbol=unit.symbol)
-    return Network.build(units, network.edges, header)
 
 
 def _directives(lines: list[Line]) -> dict[str, Directive]:

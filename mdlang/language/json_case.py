@@ -13,12 +13,13 @@ from mdlang.codes import check_code, check_digits
 from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.files import read_text
 from mdlang.language.header import KEYWORDS, header_lines, read_directive, read_header
-from mdlang.language.lines import MOST_PIECES, check_sizes, split_lines
-from mdlang.language.reader import is_remark, unknown_line
+from mdlang.language.lines import MOST_PIECES, check_sizes, is_remark, split_lines
+from mdlang.language.reader import unknown_line
 from mdlang.language.syntax import brief
 from mdlang.language.words import check_name, check_symbols, one_of, quoted
 from mdlang.names import plain_units
 from mdlang.network import ACTIVATIONS, Code, Edge, Header, Network, Unit, Weight
+from mdlang.parts import expanded
 
 _Positive = Annotated[int, msgspec.Meta(ge=1)]
 _Triple = tuple[Literal[1, -1], _Positive, _Positive]
@@ -73,7 +74,7 @@ def to_json(network: Network) -> dict[str, Any]:
             for e in network.edges
         ],
         "names": [unit.name for unit in network.units],
-        "header": header_lines(network.header),
+        "header": header_lines(expanded(network).header),
     }
 
 

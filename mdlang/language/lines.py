@@ -46,14 +46,20 @@ def _first_word(text: str) -> str:
     return match[1].lower() if match else ""
 
 
+def is_remark(line: Line) -> bool:
+    return line.text.lstrip()[:1] in ("", "#")
+
+
 def check_sizes(lines: list[Line]) -> None:
     """Parsing is far slower than counting, so a file past a limit is refused unparsed."""
-    units = names = pieces = 0
+    units = names = pieces = machine_units = 0
     for line in lines:
         if len(line.text) > LINE_CHARACTERS:
             raise _too_many("characters in a line", LINE_CHARACTERS, line, None)
         is_unit = line.keyword in ROLES
         units += is_unit
+        if line.keyword == "machine" or (machine_units and not is_unit and _is_machine_unit(line)):
+            machine_units += 1
         depth = 0
         for pieces, piece in enumerate(_PIECE.finditer(line.text), pieces + 1):  # noqa: B020
             kind, column = piece.lastgroup, piece.start() + 1
@@ -67,8 +73,13 @@ def check_sizes(lines: list[Line]) -> None:
                 raise _too_many("edges", limits.EDGES, line, column)
             if pieces > MOST_PIECES:
                 raise _too_many("words, numbers and brackets", MOST_PIECES, line, column)
-        if units > limits.UNITS:
+        if units + machine_units > limits.UNITS:
             raise _too_many("units", limits.UNITS, line, None)
+
+
+def _is_machine_unit(line: Line) -> bool:
+    """Each state, move, counter, store and test expands to one unit at least."""
+    return not is_remark(line) and line.keyword not in ("accept", "say", "class")
 
 
 def _too_many(what: str, limit: int, line: Line, column: int | None) -> InputError:

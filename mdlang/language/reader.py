@@ -12,7 +12,7 @@ from mdlang.language.clauses import FILE_KEYWORDS, MACHINE_KEYWORDS, read_clause
 from mdlang.language.equations import read_equation
 from mdlang.language.families import is_family, read_family
 from mdlang.language.header import KEYWORDS, Directive, check_version, read_directive, read_header
-from mdlang.language.lines import Line, check_sizes, split_lines
+from mdlang.language.lines import Line, check_sizes, is_remark, split_lines
 from mdlang.language.linker import Statement, linked
 from mdlang.language.syntax import brief
 from mdlang.network import ROLES, Network
@@ -50,10 +50,6 @@ def read_document(text: str, file: str) -> Document:
         return Document(statements, linked(zip(lines, statements, strict=True), header))
     except InputError as error:
         raise error.at(Place(file)) from None
-
-
-def is_remark(line: Line) -> bool:
-    return line.text.lstrip()[:1] in ("", "#")
 
 
 def unknown_line(line: Line, keywords: tuple[str, ...]) -> InputError:

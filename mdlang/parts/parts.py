@@ -1,12 +1,12 @@
 """A network as it is written: equations, classes, families, machines and a rate of exceptions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
 from mdlang.machines.machine import Machine, Symbols
-from mdlang.network import BOUNDARY, Activation, Classes, Network, Unit, Weight
+from mdlang.network import BOUNDARY, Activation, Classes, Code, Network, Unit, Weight
 
 INPUT, OUTPUT = "input", "output"  # the two families that every network has
 
@@ -112,6 +112,10 @@ class Composed(Network):
     parts: Parts = field(kw_only=True)
     named: tuple[str, ...] = field(kw_only=True)
 
+    @property
+    def code(self) -> Code:
+        return self.header.code or Code.named("parts")
+
 
 def parts_of(network: Network) -> Parts:
     """A plain network is an equation for each unit."""
@@ -127,5 +131,7 @@ def parts_of(network: Network) -> Parts:
 
 
 def expanded(network: Network) -> Network:
-    """The same network, as plain units."""
-    return Network(network.units, network.edges, network.header)
+    """The same network as plain units, in the same code."""
+    if not isinstance(network, Composed):
+        return network
+    return Network(network.units, network.edges, replace(network.header, code=network.code))

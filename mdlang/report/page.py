@@ -58,7 +58,7 @@ def report_html(
     # Only for plain strings do the run's own figures say all that the page would measure.
     ranked = bits_a_step if problem.corpus.alphabet.predicts and not problem.task else None
     is_tangle = len(plain.edges) > _MOST_EDGES_DRAWN
-    code = network.header.code or Code()
+    code = network.code or Code()
     parts = itemised(network, code)
     model_bits = sum(parts.values())
     timeline = [(seconds, bits) for seconds, _, bits in progress if math.isfinite(bits)]

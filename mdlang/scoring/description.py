@@ -61,7 +61,7 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
     Any key of `[corpus]` or `[network]` may be given as a keyword.
     """
     problem = resolve(task, network, **settings)
-    code = problem.network_settings.over(network.header.code)
+    code = problem.network_settings.over(network.code)
     model = model_bits(network, code)
     parts = problem.batches()
     first = next(parts)
