@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mdlang.language import load, parse
     from mdlang.pictures import draw
     from mdlang.runs import Progress, Result, evolve
+    from mdlang.runs.learner import Learner
     from mdlang.scoring import Score, score
     from mdlang.scoring.calls import predict, sample, surprisal
     from mdlang.verifier import Verdict, verify
@@ -31,6 +32,7 @@ _HOMES = {
     "language": ("load", "parse"),
     "pictures": ("draw",),
     "runs": ("Progress", "Result", "evolve"),
+    "runs.learner": ("Learner",),
     "scoring": ("Score", "score"),
     "scoring.calls": ("predict", "sample", "surprisal"),
     "verifier": ("Verdict", "verify"),

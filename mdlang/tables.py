@@ -2,11 +2,12 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_NEGATIVE = re.compile(r"-([1-9][0-9]*|0)(\.[0-9]+)?([eE][-+]?[0-9]+)?")  # a rating, say
+_SIZE = r"([1-9][0-9]*+|0)(\.[0-9]++)?([eE][-+]?[0-9]++)?"
+_NO_FORMULA = re.compile(rf"[-+]|-{_SIZE}([ ,]-?{_SIZE})*+")  # a sign as a class, or numbers
 
 
 def printable(text: str) -> str:
@@ -14,6 +15,16 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c >= "\xa0" or c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def distinct_names(wishes: Iterable[str], taken: Sequence[str]) -> list[str]:
+    """Names for columns, none of which is `taken` or is used twice."""
+    names = dict.fromkeys(taken)
+    for name in wishes:
+        while name in names:
+            name += "_"
+        names[name] = None
+    return list(names)[len(taken) :]
 
 
 def write_csv(rows: Iterable[Iterable[object]], file: TextIO) -> None:
@@ -25,5 +36,5 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not _NEGATIVE.fullmatch(text)
+    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not _NO_FORMULA.fullmatch(text)
     return f"'{text}" if is_formula else text

@@ -7,6 +7,7 @@ from pathlib import Path
 from mdlang.config.reader import resolve
 from mdlang.language import load, parse, to_text
 from mdlang.report import report_html
+from mdlang.scoring.marking import marked
 from mdlang.verifier import verify
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -79,9 +80,11 @@ def test_the_worst_held_out_sequence_of_a_numeric_network_comes_first(tmp_path):
         '{"input": [4, 5], "target": [4, 9]}\n{"input": [7, 8], "target": [7, 99]}'
     )
     network = parse("outputs numeric\ninput x\noutput y = x + prev(y)")
-    page = report(network, resolve(tmp_path / "train.jsonl", held_out=tmp_path / "test.jsonl"))
+    problem = resolve(tmp_path / "train.jsonl", held_out=tmp_path / "test.jsonl")
+    page = report(network, problem, accuracy=marked(network, problem.corpus, problem.held_out))
     texts = [text.strip() for text in page.texts if text.strip()]
     assert any("total = total + x" in text for text in texts)
-    assert "75.0%" in texts
+    assert texts[texts.index("of the held-out data") + 1] == "50.0%"
+    assert texts[texts.index("First mistakes, held out") + 3 :][:3] == ["7 8", "15", "99"]
     surprises = texts[texts.index("What surprised it most") :]
     assert surprises[surprises.index("bits a step") + 1 :][:4] == ["7", "8", "15", "99"]

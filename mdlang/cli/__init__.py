@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from mdlang.cli import analysis, baseline, evolve, explain, language, pictures, tasks, verify
+from mdlang.cli import (
+    analysis,
+    baseline,
+    evolve,
+    explain,
+    language,
+    pictures,
+    predict,
+    tasks,
+    verify,
+)
 from mdlang.cli.common import tell
 from mdlang.cli.streams import OutputError, guard_streams
 from mdlang.errors import InputError
@@ -23,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (evolve, verify, explain, tasks, language, pictures, analysis, baseline):
+for group in (evolve, predict, verify, explain, tasks, language, pictures, analysis, baseline):
     app.add_typer(group.app)
 
 

@@ -108,6 +108,13 @@ def _choice(result: "Result") -> dict[str, object]:
     return keys | {"unconstrained_bits": total}
 
 
+def _accuracy(result: "Result") -> dict[str, object]:
+    if not (marks := result.accuracy):
+        return {"accuracy": None}
+    shares = {"training": marks.training, "held_out": marks.held_out}
+    return {"accuracy": shares, "baseline": marks.baseline, "mistakes": marks.mistakes}
+
+
 def _print(result: "Result", as_json: bool) -> None:
     from mdlang.cli.live import bits_line
 
@@ -118,6 +125,7 @@ def _print(result: "Result", as_json: bool) -> None:
             {key: getattr(result, key) for key in _KEYS.split()}
             | {"best": best, "verdict": verdict}
             | {"bits_a_step": result.bits_a_step, "warnings": result.warnings}
+            | _accuracy(result)
             | _choice(result)
         )
         tell("warning", result.warnings)
@@ -130,8 +138,8 @@ def _print(result: "Result", as_json: bool) -> None:
     )
     for note in result.notes:
         print(note)
-    if result.bits_a_step:
-        print(result.bits_a_step)
+    if figures := result.accuracy or result.bits_a_step:
+        print(figures)
     tell("warning", result.warnings)
     if result.verdict:
         print(f"\n{result.verdict}")

@@ -2,14 +2,13 @@
 
 import math
 import random
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.compiler.readings import Floats, wanted_numbers
+from mdlang.compiler.readings import Floats
 from mdlang.config.problem import Problem
 from mdlang.corpus.data import Corpus, Example
 from mdlang.errors import InputError
@@ -64,7 +63,7 @@ class Evidence:
         self.own = self._measurer.measure(self._answers)
 
     def rivals(self, ranked: BitsAStep | None) -> Iterator[Rival]:
-        """The network first. `ranked` are figures that the run has already."""
+        """Of a language, and the network first. `ranked` are figures that the run has already."""
         own, training = self.own, self._problem.corpus
         if ranked:
             yield Rival("this network", ranked.network)
@@ -73,22 +72,11 @@ class Evidence:
             return
         yield _rival("this network", own)
         if own.optimal_bits is not None:
-            name = "every answer right" if training.alphabet.numeric else "the task's true chances"
-            yield Rival(name, own.optimal_bits / own.steps)
-        if training.alphabet.numeric:
-            yield _rival("always the commonest answer", self._measurer.measure(self._commonest()))
-        elif training.alphabet.tokens == self.corpus.alphabet.tokens:
-            tables = ngrams(training, self.corpus, leave_out=not self.is_held_out)
-            for name, said in reversed(list(zip(_NGRAMS, tables, strict=False))):
-                yield _rival(name, self._measurer.measure(said))
-        if own.uniform_bits is not None:
-            yield Rival("even chances", own.uniform_bits / own.steps)
-
-    def _commonest(self) -> Floats:
-        training = _bounded(self._problem.corpus)
-        counts = Counter(t for each in training.examples for t in each.targets if t is not None)
-        row = wanted_numbers(np.array([counts.most_common(1)[0][0]]), training.alphabet)
-        return np.repeat(np.nan_to_num(row), len(self._read), 0)
+            yield Rival("the task's true chances", own.optimal_bits / own.steps)
+        tables = ngrams(training, self.corpus, leave_out=not self.is_held_out)
+        for name, said in reversed(list(zip(_NGRAMS, tables, strict=False))):
+            yield _rival(name, self._measurer.measure(said))
+        yield Rival("even chances", math.log2(len(training.alphabet.classes)))
 
     def made_up(self) -> list[str]:
         """Strings drawn from a network that predicts."""

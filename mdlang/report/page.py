@@ -22,7 +22,9 @@ from mdlang.pictures import draw
 from mdlang.report.curves import front_curve, progress_curve
 from mdlang.report.evidence import Evidence
 from mdlang.report.grids import along_an_example, weight_grids
+from mdlang.scoring.marking import Accuracy, percent
 from mdlang.scoring.ranking import BitsAStep
+from mdlang.tables import printable
 from mdlang.verifier import Verdict
 from mdlang.verifier.deadline import Deadline
 
@@ -46,6 +48,7 @@ def report_html(
     steered: bool = False,
     notes: Sequence[str] = (),
     bits_a_step: BitsAStep | None = None,
+    accuracy: Accuracy | None = None,
 ) -> str:
     """`progress` has (seconds, candidates, total bits), `front` (network, model, data bits).
 
@@ -80,7 +83,8 @@ def report_html(
             alphabet=problem.corpus.alphabet,
             evidence=evidence,
             ranked=ranked,
-            rivals=list(evidence.rivals(ranked)),
+            rivals=list(evidence.rivals(ranked)) if problem.corpus.alphabet.predicts else [],
+            accuracy=accuracy,
             made_up=evidence.made_up(),
             examples=examples,
             surprises=surprises,
@@ -114,7 +118,7 @@ def page_template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(bits=_bits, mdl=to_text)
+    pages.filters.update(bits=_bits, percent=percent, printable=printable, mdl=to_text)
     pages.get_template("parts.html")
     return pages.get_template("page.html")
 

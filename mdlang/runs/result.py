@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mdlang.network import Network
+from mdlang.scoring.marking import Accuracy
 from mdlang.scoring.ranking import BitsAStep
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class Result(Scored):
     built: bool = False
     unconstrained: Scored | None = None
     notes: tuple[str, ...] = ()
+    accuracy: Accuracy | None = None  # where there are targets
 
 
 class Interrupted(KeyboardInterrupt):

@@ -23,6 +23,7 @@ from mdlang.runs.planning import Aim, is_open, plan_for, require_steerable
 from mdlang.runs.recorder import Recorder
 from mdlang.runs.result import Interrupted, Progress, Result
 from mdlang.runs.signals import terminate_as_interrupt
+from mdlang.scoring.marking import marked
 from mdlang.scoring.ranking import Ranking
 from mdlang.search import schedule
 from mdlang.search.driver import Budget, Search
@@ -168,8 +169,10 @@ def _conclude(
         if result.steered and verdict.verdict != "proved":
             verdict = replace(verdict, advice="go on with --resume and a larger --time")
         result = replace(result, verdict=verdict)
-    result = replace(result, bits_a_step=ranking.of(result.network))
-    result = replace(result, warnings=tuple(advice(result, search.state.latest)))
+    corpus = problem.corpus
+    accuracy = marked(result.network, corpus, _held_out(problem), problem.held_out_unscorable)
+    result = replace(result, bits_a_step=ranking.of(result.network), accuracy=accuracy)
+    result = replace(result, warnings=tuple(advice(result, search.state.latest, corpus.alphabet)))
     if folder:
         page = _report(problem, result, search.state.latest, recorder.replay(result.candidates))
         folder.write("report.html", page)
@@ -192,6 +195,7 @@ def _report(problem: Problem, result: Result, standing: Standing, replay: str) -
         problem=problem,
         steered=result.steered,
         bits_a_step=result.bits_a_step,
+        accuracy=result.accuracy,
         notes=(*result.warnings, *result.notes),
         data_bits=result.data_bits,
         progress=[

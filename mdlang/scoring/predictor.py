@@ -15,7 +15,7 @@ from mdlang.scoring.answers import Answers, ExactAnswers
 from mdlang.scoring.questions import Questions
 from mdlang.scoring.rerun import Rerun, Rerunner
 
-_NUMBERS_AT_ONCE = 2_000_000
+NUMBERS_AT_ONCE = 2_000_000
 
 
 class Predictor:
@@ -67,7 +67,7 @@ class Predictor:
         self, examples: Iterable[Example]
     ) -> Iterator[tuple[list[Example], ScoredSteps, Answers]]:
         """At each scored step, for a few examples at a time."""
-        for part in _parts(examples, _NUMBERS_AT_ONCE // len(self.alphabet.classes)):
+        for part in _parts(examples, NUMBERS_AT_ONCE // len(self.alphabet.classes)):
             scored = ScoredSteps.of(part)
             yield part, scored, self.answers([example.tokens for example in part])[scored.rows]
 

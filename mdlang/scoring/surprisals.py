@@ -10,6 +10,7 @@ from mdlang.corpus.data import Example
 from mdlang.corpus.readers.objects import Data
 from mdlang.errors import Place
 from mdlang.scoring.running import Runner
+from mdlang.tables import distinct_names
 
 _MOST_WARNINGS = 10
 _ROWS_AT_ONCE = 5_000
@@ -35,13 +36,8 @@ class Surprisals:
 
     def other_names(self, taken: Sequence[str]) -> list[str]:
         """Names for the other columns, none of which is `taken` or is used twice."""
-        names = list(taken)
-        for place in self._kept:
-            name = self.file.table.heading[place] or f"column_{place + 1}"
-            while name in names:
-                name += "_"
-            names.append(name)
-        return names[len(taken) :]
+        heading = self.file.table.heading
+        return distinct_names((heading[n] or f"column_{n + 1}" for n in self._kept), taken)
 
     def __iter__(self) -> Iterator[Surprisal]:
         file, name = self.file, self.file.alphabet.target_name
