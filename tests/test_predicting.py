@@ -81,6 +81,11 @@ def test_a_step_of_the_wrong_width_names_its_line(predicted):
         predicted(SUMS, "1 2\n3,4 5,6\n")
 
 
+def test_surprisal_takes_no_symbol_for_a_label_that_is_said_to_be_missing():
+    with pytest.raises(InputError, match="use mdlang predict"):
+        mdlang.surprisal(parse(ODD), ["1 0 1"], labels="none")
+
+
 def test_accuracy_counts_whole_sequences_and_unknown_symbols():
     held_out = {"held_out": ["1", "11", "111", "12"], "held_out_labels": [1, 1, 1, 0]}
     problem = resolve(["1", "0", "00"], labels=[1, 0, 0], counts=[1, 2, 1], **held_out)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from mdlang.corpus.cells import builtin, shown
 from mdlang.corpus.data import Example
 from mdlang.corpus.readers.objects import Data
-from mdlang.errors import Place
+from mdlang.errors import InputError, Place
 from mdlang.scoring.running import Runner
 from mdlang.tables import distinct_names
 
 _MOST_WARNINGS = 10
 _ROWS_AT_ONCE = 5_000
+_UNLABELLED = "for strings with no labels, use mdlang predict"
 
 
 class Surprisal(NamedTuple):
@@ -27,6 +28,8 @@ class Surprisal(NamedTuple):
 
 class Surprisals:
     def __init__(self, runner: Runner, given: Path | Data) -> None:
+        if runner.alphabet.labelled and runner.problem.corpus_settings.said("labels") == "none":
+            raise InputError("a recogniser's surprisal is that of a label", mend=_UNLABELLED)
         self.file = runner.problem.open_rows(given, runner.alphabet)
         self._predictor = runner.predictor
         heading = self.file.table.heading
@@ -75,3 +78,5 @@ class Surprisals:
             yield f"{place}: not scored, since {reason.replace(' or task', '')}"
         if more := self._unscored_count - len(self._unscored):
             yield f"{self.file.place}: {more:,} more are not scored for an unknown symbol"
+        if self._unscored and self.file.alphabet.labelled:
+            yield _UNLABELLED
