@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from mdlang.cli import app
 from mdlang.errors import InputError
 from mdlang.language import load, parse
+from mdlang.parts import Composed
 
 ADDITION = Path(__file__).parents[1] / "examples" / "addition.mdl"
 
@@ -87,3 +88,22 @@ def test_the_ending_picks_the_export_unless_one_is_named():
     assert Path("adder.TEX").read_text() == mdlang("export adder.mdl --to latex").stdout
     mdlang("export adder.mdl --to json --out adder.py")
     assert Path("adder.py").read_text() == mdlang("export adder.mdl").stdout
+
+
+def test_expand_and_export_give_the_same_plain_units():
+    shutil.copy(ADDITION.parent / "machines" / "dyck_2.mdl", "dyck.mdl")
+    written, plain = load("dyck.mdl"), parse(mdlang("expand dyck.mdl").stdout)
+    assert not isinstance(plain, Composed)
+    assert (plain.units, plain.edges, plain.code) == (written.units, written.edges, written.code)
+    mdlang("export dyck.mdl --out dyck.json")
+    assert parse(mdlang("import dyck.json").stdout) == plain
+
+
+def test_bits_keep_parts_in_the_parts_code_alone():
+    shutil.copy(ADDITION.parent / "machines" / "dyck_2.mdl", "dyck.mdl")
+    mdlang("encode dyck.mdl --fields --out parts.bits")
+    assert Path("parts.bits").read_text().startswith("bits 3\n")
+    (machine,) = parse(mdlang("decode parts.bits").stdout).parts.machines
+    assert machine.stack and len(machine.states) == 1
+    mdlang("encode dyck.mdl --code compact --out compact.bits")
+    assert parse(mdlang("decode compact.bits").stdout).edges == load("dyck.mdl").edges

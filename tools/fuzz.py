@@ -1,6 +1,6 @@
 """Feed damaged inputs to each reader. Only InputError may come out, and within 2 CPU-seconds.
 
-python tools/fuzz.py --seconds 120 mdl json pattern paper tacl task
+python tools/fuzz.py --seconds 120 mdl machines json pattern paper tacl parts task
 """
 
 import argparse
@@ -48,6 +48,7 @@ AWKWARD = (
     *"\0\t\r\n\x1b\x1c\x85\xa0\u2028\u200b\ufeff\u0301\u0130\u00b2\u0663\u2212\U0001f600",
     *"\"'\\#()[]{}=,.+-*/^_",
     *("0", "-1", "1/0", "1e999", "1e-999", "nan", "inf", "true", "null", "[]", "{}", '""'),
+    *("->", ":", "+=", "if", "not", "end", "other", "symbols", "for", "say", "push", "\nstate q\n"),
     *("999", "1000000", str(2**63), "9" * 400, "9" * 5000, r'"\ud800"', r'"\u0000"', "2000-01-01"),
 )
 EVERY_HEADER = """\
@@ -58,6 +59,32 @@ outputs softmax
 input  start "#" = relu(prod(in, -2/4*prev(end)) + 0.5)
 output end   "#" = step(start)
 output other     = 1 - end
+"""
+EVERY_PART = """\
+format 3
+exceptions 1/64
+symbols a b "(" 0
+writes z
+class two = a b
+class all = two "(" 0  # a comment
+machine m
+  counter n k
+  stack pending
+  queue heard
+  test level if n = k and not empty heard
+  state first
+    accept 9/10 if n > 2*k - 1
+    say z if top a: odds 3
+    two if top two: odds 4, pop, push mark, say -> second
+    "(" 0: n += 2*k - a, k = 0, push a b, enqueue, say n + 1
+    other
+  state second
+    symbols if not front 0: dequeue, say z
+    end if empty pending
+unit seen[x] = relu(x - y + prev(seen[x]) + 1/2) for x in two, y in b a
+unit h = prod(m, level, first, prev(seen), "(") + 1
+output[y] += -2*step(seen[x] + prev(output[y])) for x in two, y in "(" z
+output[all] += h + two + input[a 0]
 """
 SEQUENCES = [
     '{"input": [[1, 0.5], [2, 1]], "target": [1.5, 4.5]}\n{"input": [[3, 3]], "target": [null]}\n',
@@ -94,6 +121,19 @@ def read_bits(code: Code, text: str) -> None:
         parse_bit_file(text)
     else:
         assert encode(decode(text, "xy", "z", code), code) == text, "not the canonical string"
+
+
+def read_parts_bits(text: str) -> None:
+    """A stored bit string. Most damage leaves bits over, so the network that they begin is read."""
+    try:
+        network = parse_bit_file(text)
+    except InputError as error:
+        if not (left := re.search(r"with ([\d,]+) of the bits left over", error.message)):
+            raise
+        head, _, bits = text.partition("\n\n")
+        bits = re.sub(r"#.*|\s", "", bits)[: -int(left[1].replace(",", ""))]
+        network = parse_bit_file(f"{head}\n\n{bits}")
+    assert parse(to_text(network)) == network, "the decoded network does not read back"
 
 
 def bits_target(code: Code, networks: Sequence[Network]) -> Target:
@@ -155,6 +195,11 @@ def corpus_target(ending: str) -> Target:
 def targets() -> dict[str, Target]:
     files = sorted(EXAMPLES.glob("*.mdl"))
     networks = [*map(load, files), parse(EVERY_HEADER)]
+    machines = [*(file.read_text("utf-8") for file in sorted(EXAMPLES.glob("machines/*.mdl")))]
+    machines += [EVERY_PART] * 3
+    in_parts = [
+        to_bit_file(each, Code.named("parts")) for each in [*networks, *map(parse, machines)]
+    ]
     endings = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".dict")
     return {
         **{f"corpus{ending}": corpus_target(ending) for ending in endings},
@@ -165,6 +210,8 @@ def targets() -> dict[str, Target]:
         "grammar": Target(partial(read_language, tasks.Grammar), GRAMMARS),
         "features": Target(read_feature_table, [",back,round\na,+,-\no,+,+\ne,-,-\nt,0,0\n"]),
         "mdl": Target(read_mdl, [*(file.read_text("utf-8") for file in files), EVERY_HEADER]),
+        "machines": Target(read_mdl, machines),
+        "parts": Target(read_parts_bits, in_parts),
         "json": Target(read_json, [export(network, "json") for network in networks]),
         "pattern": Target(
             lambda text: counting(text, Fraction(3, 10), 1),

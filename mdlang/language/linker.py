@@ -55,7 +55,7 @@ class _Linker:
         self._origins: dict[int, Line] = {}
         self._sources: dict[str, str | Member] = {}
         self._members: dict[str, Symbols] = {}
-        self._lists = ListReader(())
+        self._lists = ListReader(Parts(()))
 
     def add_equation(self, line: Line, equation: Equation) -> None:
         unit = equation.unit
@@ -126,7 +126,7 @@ class _Linker:
     def _parts(self) -> Parts:
         units = self._units()
         bare = Parts(tuple(map(parts.Equation, units)))
-        self._lists = ListReader(bare.every_symbol)
+        self._lists = ListReader(bare)
         classes = tuple(map(self._class, self._classes))
         machines = tuple(
             MachineReader(clauses, bare, self._lists, self._origins).read()
@@ -154,10 +154,15 @@ class _Linker:
 
     def _units(self) -> list[Unit]:
         written = [equation.unit for _, equation in self._equations.values()]
+        roles = {role for role, _ in (*self._listed, *self._symbols)}
+        if self._machines and len(roles) < 2:
+            line, _, ((name,),) = self._machines[0][0]
+            mend = "list the symbols in a line such as: symbols a b"
+            if INPUT in roles:
+                mend = f"add `output accept = {name}` or, to predict, write `symbols` for `reads`"
+            missing = OUTPUT if INPUT in roles else INPUT
+            raise InputError(f"a network needs at least one {missing}", line.place(), mend)
         if not self._listed:
-            if self._machines and not self._ends:
-                mend = "list the symbols in a line such as: symbols a b"
-                raise InputError("a network needs at least one input", mend=mend)
             return written
         others = self._declared.keys() - {unit.name for unit in written if unit.symbol}
         ends = with_implied(self._ends, others, self._header)
@@ -165,7 +170,7 @@ class _Linker:
 
     def _class(self, clause: Clause) -> tuple[str, Symbols]:
         name, words = clause.children
-        declared = str(name), self._lists.read(clause.line, words)
+        declared = str(name), self._lists.read_known(clause.line, words)
         self._lists.classes[declared[0]] = declared[1]
         self._origins[id(declared)] = clause.line
         return declared
@@ -181,9 +186,13 @@ class _Linker:
     def _lists_of(self, line: Line, family: FamilyLine) -> dict[str, Symbols]:
         """Each loop's list by its variable, the one in the brackets first."""
         if not family.loops:
-            return {"": self._lists.read(line, family.brackets)}
+            word, sources = family.brackets[0], [term.source for term in family.equation.terms]
+            if word in sources and word not in self._declared and not self._lists.knows(word):
+                mend = f"end the line as in: for {word} in symbols"
+                raise error_at(line, word, f"this line has no loop over {word}", mend)
+            return {"": self._lists.read_known(line, family.brackets)}
         loops = sorted(family.loops, key=lambda loop: str(loop[0]) != family.brackets[0])
-        return {str(variable): self._lists.read(line, words) for variable, words in loops}
+        return {str(variable): self._lists.read_known(line, words) for variable, words in loops}
 
     def _family(self, line: Line, written: FamilyLine, lists: Mapping[str, Symbols]) -> Family:
         unit = written.equation.unit
@@ -239,18 +248,24 @@ class _Linker:
                 mend = f"write a term for each, as in {family}[{variable}] + {family}[...]"
                 raise error_at(line, variable, "a loop's variable stands alone in brackets", mend)
             return Member(family, loops[variable])
-        return Member(family, self._lists.read(line, words))
+        return Member(family, self._lists.read_known(line, words))
 
     def _placed(self, cycle: ForwardCycleError) -> InputError:
-        """At an edge of the cycle or, where it runs through a family, at that family."""
+        """At an edge of the cycle that is written out, or else at a line that adds to it."""
         for source, target in zip(cycle.names, cycle.names[1:], strict=False):
             if target in self._equations:
                 line, equation = self._equations[target]
                 edges = (t for t in equation.terms if t.source == source and not t.recurrent)
                 if edge := next(edges, None):
                     return cycle.at(line.place(edge.column))
-        for line, family in self._families:
-            if any(name.startswith(f"{family.equation.unit.name}_") for name in cycle.names):
+        for line, equation in [
+            *((line, family.equation) for line, family in self._families),
+            *self._equations.values(),
+        ]:
+            read = [
+                t.member.name if t.member else t.source for t in equation.terms if not t.recurrent
+            ]
+            if any(name == OUTPUT or name in self._members for name in read):
                 return InputError(cycle.message, line.place(), "read one of them through prev(...)")
         return cycle
 

@@ -6,13 +6,15 @@ from collections.abc import Collection, Iterable, Sequence
 from lark import Token
 
 from mdlang import limits
+from mdlang.errors import did_you_mean
 from mdlang.language.clauses import FILE_KEYWORDS, MACHINE_KEYWORDS
 from mdlang.language.equations import placed
 from mdlang.language.lines import Line
 from mdlang.language.syntax import brief, error_at, look_alike_mend
-from mdlang.language.words import quoted, unquoted
+from mdlang.language.words import alike, quoted, unquoted
 from mdlang.machines.machine import END, Symbols
 from mdlang.network import Classes
+from mdlang.parts import Parts
 
 EVERY = "symbols"
 ACTIONS = ("odds", "push", "pop", "enqueue", "dequeue", "say")
@@ -39,11 +41,12 @@ def read_symbol(line: Line, word: Token) -> str:
 
 
 class ListReader:
-    """`classes` grows as their lines are read."""
+    """`bare` has the inputs and outputs. `classes` grows as their lines are read."""
 
-    def __init__(self, every_symbol: Symbols) -> None:
+    def __init__(self, bare: Parts) -> None:
         self.classes: dict[str, Symbols] = {}
-        self._fixed = {EVERY: every_symbol, "end": END}
+        self._fixed = {EVERY: bare.every_symbol, "end": END}
+        self._known = bare.inputs | bare.outputs
         self._listed = 0
 
     def read(self, line: Line, words: Iterable[Token]) -> Symbols:
@@ -57,6 +60,22 @@ class ListReader:
                     line, word, f"too many symbols in lists: the limit is {_MOST_LISTED:,}"
                 )
         return tuple(symbols)
+
+    def knows(self, word: str) -> bool:
+        return word in self.classes or word.lower() in self._fixed or word in self._known
+
+    def read_known(self, line: Line, words: Sequence[Token]) -> Symbols:
+        """Symbols that have an input or an output, as a stack's entries need not."""
+        for word in words:
+            if not self.knows(word) and (symbol := read_symbol(line, word)) not in self._known:
+                near = [*alike(symbol, self.classes), *alike(symbol, self._known), EVERY]
+                mend = did_you_mean(symbol, near)
+                if symbol == "for":
+                    mend = "join loops with a comma, as in: for x in voiced, y in voiceless"
+                elif line.keyword == "class" and not mend.endswith("?"):
+                    mend = "list it in `symbols`; if it is a class, put that class's line first"
+                raise error_at(line, word, f"there is no symbol or class {brief(word)}", mend)
+        return self.read(line, words)
 
 
 class ListWriter:

@@ -228,7 +228,9 @@ class MachineReader:
         if symbol.lower() in ACTIONS or symbol in self._counters:
             return "actions come after a colon, as in: a: odds 4, push"
         if symbol in self._states:
-            return f"put an arrow before a state: -> {symbol}"
+            return f"a move stands under its own state, and ends with the next: a -> {symbol}"
+        if symbol.lower() in ("else", "otherwise", "default", "any", "_"):
+            return "for the symbols that have no move of their own, write: other"
         if symbol in self._symbol_of:
             return f"a move names the symbol, not its unit: {quoted(self._symbol_of[symbol])}"
         words = [*alike(symbol, self._inputs), *alike(symbol, self._lists.classes), "end", "other"]
@@ -236,6 +238,8 @@ class MachineReader:
         mend = did_you_mean(symbol, [*words, *keywords])
         if mend.endswith("?") and symbol != END[0]:
             return mend
+        if not symbol.strip("01") and not self._inputs.keys() & {"#", "0", "1"} and is_first:
+            return f"a row of bits has one for each of the {len(self._inputs)} inputs"
         if symbol.isdigit() and not is_first and not self._inputs.keys() & set("0123456789"):
             return f"for a chance, write a colon and then: odds {symbol}"
         return f"list it in `symbols` or `reads`, or {did_you_mean('', self._inputs)}"
@@ -320,7 +324,9 @@ class MachineReader:
     def _counter(self, line: Line, word: Token) -> int:
         if word not in self._counters:
             mend = did_you_mean(word, self._counters)
-            if not mend.endswith("?"):
+            if word in self._stores:
+                mend = "test a stack or a queue as in: if top a, if front a, or if empty"
+            elif not mend.endswith("?"):
                 mend = f"add this line under the `machine` line: counter {brief(word)}"
             raise error_at(line, word, f"this machine has no counter {brief(word)}", mend)
         return self._counters.index(word)

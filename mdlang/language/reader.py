@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from mdlang.language.lines import Line, check_sizes, is_remark, split_lines
 from mdlang.language.linker import Statement, linked
 from mdlang.language.syntax import brief
 from mdlang.network import ROLES, Network
+from mdlang.parts import Composed
 
 _MOVE_ON_EVERY_SYMBOL = re.compile(r"\s*+symbols\b\s*+($|[#:]|->|(if|end)\b)", re.IGNORECASE)
 _MOVE_ON_BARE_BOUNDARY = re.compile(r"\s*+#\s*+(:\s*+odds\b|->\s*+\w++\s*+$)", re.IGNORECASE)
@@ -35,7 +37,11 @@ def load(path: str | os.PathLike[str]) -> Network:
     """The network in a .mdl file."""
     if Path(path).suffix.lower() == ".toml":
         raise InputError("this is a task file, where a network is due", Place(os.fspath(path)))
-    return parse(read_text(Path(path), limits.NETWORK_BYTES), os.fspath(path))
+    network = parse(read_text(Path(path), limits.NETWORK_BYTES), os.fspath(path))
+    for name in network.parts.idle_machines() if isinstance(network, Composed) else ():
+        message = f"{name} predicts nothing, says nothing and is not read"
+        warnings.warn(f"{path}: {message}; write `end`, odds, `accept` or `say`", stacklevel=2)
+    return network
 
 
 def read_document(text: str, file: str) -> Document:

@@ -106,6 +106,10 @@ def brief(text: str, most: int = 40) -> str:
 
 _LOOK_ALIKES = {
     **dict.fromkeys("\u2212\u2013\u2014", "-"),
+    "\u2192": "->",
+    "\u2264": "<=",
+    "\u2265": ">=",
+    "\u2260": "!=",
     **dict.fromkeys("\u00d7\u00b7\u22c5", "*"),
     **dict.fromkeys("\u201c\u201d\u201e\u2018\u2019", '"'),
 }
@@ -121,7 +125,7 @@ def look_alike_mend(text: str) -> str | None:
 _ANY_LINE = (
     (r'\n"([^"\\]|\\.)*$', 'close the text with a double quote: "a"'),
     (r"\n'", 'put text in double quotes: "a"'),
-    (r"\n(//|%)", "a comment starts with #"),
+    (r"\n//|(^|\s)\n%(?!\s*[0-9])", "a comment starts with #"),
     (r"\n;", "write one statement a line, with no semicolon"),
 )
 _UNIT_LINE = (
@@ -156,12 +160,13 @@ _LIST_LINE = (
     (r"(?i)^\s*counter\b.*\n=", "a counter always starts at 0"),
     (r"(?i)^\s*(machine|state|counter|stack|queue)\b", "follow the keyword with a name alone"),
     (r"(?i)^\s*class\b[^=]*\n", "write it as in: class voiced = b d g"),
+    (r"^\s*\w+\s*\n[=:]", "list the symbols right after the keyword, as in: symbols a b"),
     (r"\n[^#]", 'a symbol that is a sign or a keyword goes in quotes: "("'),
     (r"\n", "list the symbols, with spaces between them"),
 )
 _MACHINE_LINE = (
     (r"=\n=|\n==", "write one = to compare, as in: if n = 0"),
-    (r"=\n>|\n=>|\n\u2192", "write the arrow as ->"),
+    (r"=\n>|\n=>", "write the arrow as ->"),
     (r"\n&", "join tests with: and"),
     (r"(?i)\n(or\b|\|)", "there is no `or`: write a line for each case"),
     (r"->\s*(\n|\w+\s*\n)", "a move ends with its state, as in: a if n > 0: n -= 1 -> next"),
@@ -171,6 +176,8 @@ _MACHINE_LINE = (
     (r"(?i):\s*[0-9]+\s*\n", "write a chance as odds, as in: a: odds 4"),
     (r"(?i):.*\nif\b", "the guard comes before the colon, as in: b if n > 0: n -= 1"),
     (r":\s*\n", "put an action after the colon, or leave the colon out"),
+    (r"\n%", "a guard has no remainders: give the machine a state for each"),
+    (r"^[^<=>]*[0-9]\n[./]", "write a chance as odds, as in: a: odds 1/2"),
     (r"[0-9]\n[./]", "counters are whole numbers"),
     (r"(?i)\b(top|front)\s*\n", 'name the entry, as in: if top "("'),
     (r":.*\n", "commas join the actions: odds 4, n += 1, push, pop, enqueue, dequeue, say"),

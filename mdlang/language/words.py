@@ -26,7 +26,8 @@ def check_letters(name: str) -> None:
         return
     odd = next((letter for letter in name if not f"a{letter}".isidentifier()), None)
     if odd is None:
-        raise InputError(f"a name starts with a letter or _, and {brief(quoted(name))} does not")
+        message = f"a name starts with a letter or _, and {brief(quoted(name))} does not"
+        raise InputError(message, mend=f"write, say: q{brief(name)}" if name.isascii() else None)
     message = f"{quoted(odd)} cannot be part of a name, as in {brief(name)}"
     raise InputError(message, mend=look_alike_mend(odd))
 

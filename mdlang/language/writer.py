@@ -56,7 +56,7 @@ def _block(statements: Sequence[Statement | Row]) -> list[str]:
     equations = iter(_aligned([item for item in statements if isinstance(item, Equation)]))
     clauses = iter(_indented([item for item in statements if isinstance(item, Row)]))
     rows = []
-    for item in statements:
+    for item, below in zip(statements, _depths_below(statements), strict=True):
         if isinstance(item, Equation):
             rows.append((next(equations), item.comment))
         elif isinstance(item, Directive):
@@ -66,9 +66,20 @@ def _block(statements: Sequence[Statement | Row]) -> list[str]:
         elif isinstance(item, FamilyLine):
             rows.append((family_text(item), item.equation.comment))
         elif isinstance(item, str):
-            rows.append((item, ""))
+            rows.append((INDENT * below + item, ""))
     width = _width((text for text, comment in rows if comment), _WIDEST_COMMENTED)
+    if not any(isinstance(item, Equation | Directive) for item in statements):
+        width = 0  # the lines of machines and families differ too much in length
     return [f"{_padded(text, width)}  {comment}" if comment else text for text, comment in rows]
+
+
+def _depths_below(statements: Sequence[Statement | Row]) -> list[int]:
+    """A comment line is indented as the next other line is."""
+    depths = [0]
+    for item in reversed(statements):
+        own = item.depth if isinstance(item, Row) else 0
+        depths.append(depths[-1] if isinstance(item, str) else own)
+    return depths[:0:-1]
 
 
 def _indented(rows: Sequence[Row]) -> list[str]:

@@ -10,7 +10,7 @@ from mdlang.errors import InputError, PartError, did_you_mean
 from mdlang.interface.quoting import quoted
 from mdlang.machines.machine import HOLDS, Affine, Compare, Guard, Machine, Move, Peek, Symbols
 
-_VERBS = {"stack": "push, pop and top", "queue": "enqueue, dequeue and front"}
+_VERBS = {"stack": "push, pop, top and empty", "queue": "enqueue, dequeue and front"}
 
 
 def check_machine(machine: Machine) -> None:
@@ -80,7 +80,7 @@ def _require_paired(paired: Symbols, symbols: int) -> None:
     if len(paired) > 1 and len(paired) != symbols:
         raise InputError(
             f"{len(paired)} symbols cannot be paired with {symbols or 'other'}",
-            mend="name one symbol, or one for each symbol of the move, in the same order",
+            mend="name one symbol a line, or one for each symbol of the move, in the same order",
         )
 
 

@@ -13,7 +13,7 @@ from mdlang.machines.checks import check_machine
 from mdlang.machines.expansion import expand, is_bit_row
 from mdlang.machines.machine import Machine, Symbols
 from mdlang.names import word_for
-from mdlang.network import Edge, Header, Network
+from mdlang.network import BOUNDARY, Edge, Header, Network
 from mdlang.parts.parts import INPUT, OUTPUT, Composed, Family, Member, Parts, Term
 
 
@@ -96,6 +96,11 @@ class _Expansion:
         rows = {symbol for symbol in read if is_bit_row(symbol, parts.inputs)}
         if rows and read & parts.inputs.keys():
             raise PartError(machine, "a machine reads either symbols or rows of bits, not both")
+        for move in machine.moves if machine.predicts else ():
+            if unsaid := [symbol for symbol in move.symbols if symbol not in parts.outputs]:
+                message = f"{machine.name} predicts {quoted(unsaid[0])}, which has no output"
+                mend = "odds and `end` predict: list it in `symbols`, or use `accept`"
+                raise PartError(move, message, mend)
         for equation in parts.equations:
             unit = equation.unit
             if unit.role == INPUT and (equation.terms or unit.bias or unit.activation != "linear"):
@@ -104,8 +109,10 @@ class _Expansion:
         terms = [*(e.terms for e in parts.equations), *(f.terms for f in parts.families)]
         if machine.has_value and all(t.source != machine.name for line in terms for t in line):
             mend = f"add a line such as `output accept = {machine.name}`"
-            if machine.predicts:
+            if BOUNDARY in parts.outputs:
                 mend = "where strings are predicted, write `end` in the states that may end one"
+            elif any(map(str.isdigit, parts.outputs)):
+                mend = f'a symbol that is a number goes in quotes, as in say "1"; or {mend}'
             raise PartError(machine, f"nothing reads what {machine.name} accepts or says", mend)
 
     def _declare(self, family: Family) -> None:
@@ -140,6 +147,8 @@ class _Expansion:
             circuit.feed(target, terms, family.scale.value)
 
     def _terms(self, terms: Sequence[Term], product: bool, turn: Sequence[str] = ()) -> Sum:
+        if len({(term.source, term.recurrent) for term in terms}) < len(terms):
+            raise InputError("two terms read the same source", mend="add the weights into one")
         total: Sum = {}
         for written, weight, recurrent in terms:
             name = written if isinstance(written, str) else None

@@ -96,6 +96,17 @@ class Parts:
             names += machine.stores.values()
         return names
 
+    def idle_machines(self) -> list[str]:
+        """The names of those that can have no effect."""
+        lines = [*(terms for _, terms in self.equations), *(each.terms for each in self.families)]
+        read = {term.source for terms in lines for term in terms}
+        return [
+            machine.name
+            for machine in self.machines
+            if not (machine.predicts or machine.outputs or read.intersection(machine.readable))
+            and all(move.answer is None for move in machine.moves)
+        ]
+
     @property
     def is_plain(self) -> bool:
         sums = any(isinstance(t.source, Member) for _, terms in self.equations for t in terms)
