@@ -15,11 +15,11 @@ from mdlang.config.reader import resolve
 from mdlang.network import Header
 from mdlang.runs.planning import plan_for
 from mdlang.search.programs import signals
-from mdlang.search.programs.agreement import agree_when_longer
 from mdlang.search.programs.lowering import network_of
 from mdlang.search.programs.proposer import propose
 from mdlang.search.programs.regression import simplest_near
 from mdlang.search.programs.traces import Steps, Trace
+from mdlang.search.proposals import Round
 
 X = signals.Signal("input")
 FED = [3, -1, 0, 2, 2, -4]
@@ -61,8 +61,8 @@ def last_proposal(top, program, **settings):
         return [{"input": sequence, "target": list(program(sequence))} for sequence in inputs]
 
     problem = resolve(records(80, 8), held_out=records(10, 60), **settings)
-    plan = plan_for(problem, 1, open_prior=not settings)
-    *_, network = propose(plan, plan.priors[plan.annealed])
+    plan = plan_for(problem, 1)
+    *_, network = propose(plan, Round(0, random.Random(1), None, None))
     return mdlang.score(network, problem), network
 
 
@@ -102,13 +102,3 @@ def test_proposals_keep_to_the_allowed_activations():
 )
 def test_a_weight_is_rounded_no_further_than_its_slack(value, slack, simplest):
     assert simplest_near(value, slack) == Fraction(simplest)
-
-
-def test_a_leaky_sum_parts_from_a_true_one_on_longer_inputs():
-    corpus = resolve([[1, 2]] * 2, targets=[[1, 3]] * 2).corpus
-    true, same, leaky = (
-        mdlang.parse(f"outputs numeric\ninput x\noutput y = {sum_}")
-        for sum_ in ("x + prev(y)", "relu(x + prev(y))", "x + 99/100*prev(y)")
-    )
-    assert agree_when_longer(true, same, corpus)
-    assert not agree_when_longer(true, leaky, corpus)

@@ -17,6 +17,7 @@ from mdlang.interface.words import pieces, symbols_of
 from mdlang.runs.planning import plan_for
 from mdlang.scoring.running import Runner
 from mdlang.search.programs.proposer import propose
+from mdlang.search.proposals import Round
 
 STORED = Path(__file__).parent / "stored" / "format-2"
 RNG = random.Random(1)
@@ -65,8 +66,8 @@ def test_a_rule_gets_its_lag_and_a_network_that_stands_alone(tmp_path, rule, lag
     problem = resolve(path)
     assert problem.corpus.alphabet.lag == lag
     assert list(lines_of(problem.corpus)) == path.read_text().split("\n")
-    plan = plan_for(problem, 1, open_prior=True)
-    *_, found = propose(plan, plan.priors[plan.annealed])
+    plan = plan_for(problem, 1)
+    *_, found = propose(plan, Round(0, random.Random(1), None, None))
     network = mdlang.parse(str(found))
     score = mdlang.score(network, path)
     assert (score.data_bits, score.sequence_accuracy) == (0, 1)

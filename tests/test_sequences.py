@@ -26,6 +26,7 @@ from mdlang.scoring.running import Runner
 from mdlang.search.context import Context
 from mdlang.search.genes import to_genes
 from mdlang.search.programs import proposer as programs
+from mdlang.search.proposals import Round
 
 SUMS = "outputs numeric\ninput x\noutput y = x + prev(y)\n"
 
@@ -117,8 +118,8 @@ def smoothed(inputs):
 def test_a_rule_is_proposed_at_any_scale_and_after_idling(idle, rule):
     inputs = [0] * idle + random.Random(1).choices(range(100), k=150)
     problem = resolve([inputs], targets=[rule(inputs)])
-    plan = plan_for(problem, 1, open_prior=True)
-    proposals = islice(programs.propose(plan, plan.priors[-1]), 8)
+    plan = plan_for(problem, 1)
+    proposals = islice(programs.propose(plan, Round(0, random.Random(1), None, None)), 8)
     assert any(mdlang.score(network, problem).exact_fit for network in proposals)
 
 
@@ -185,7 +186,7 @@ def two_by_two():
     choices = [None, [1.5, None], [None, -2], [0.3, 7]]
     targets = [[rng.choice(choices) for _ in sequence] for sequence in inputs]
     problem = resolve(inputs + inputs[:3], targets=targets + targets[-3:])
-    return problem.corpus, plan_for(problem, 1, open_prior=True).kept(Context, 0)
+    return problem.corpus, plan_for(problem, 1).kept(Context, 0)
 
 
 @settings(max_examples=25)

@@ -80,7 +80,7 @@ def faults_by_the_verifier(network, task, tree):
 def test_the_scorer_finds_the_faults_that_the_verifier_does(settings, outputs):
     network_settings = NetworkSettings("compact", outputs=outputs)
     problem = Problem(settings, CorpusSettings(size=5), network_settings, open_network=False)
-    plan, rng = plan_for(problem, 1, False, "proved"), random.Random(1)
+    plan, rng = plan_for(problem, 1, "proved"), random.Random(1)
     island = Steered(plan, Epoch(0, 0, 1, Island(method="steered")), rng)
     right, tree = plan.network(plan.steering.built), DemandTree(plan.tree, problem.task)
     context, counts, floored = plan.kept(SteeredContext, 0), [], []
@@ -116,7 +116,7 @@ def test_a_counterexample_too_long_to_demand_is_never_followed(monkeypatch):
     assert len(late.counterexample.input) > 10 * LONGEST_INPUT
     task, settings = tasks.Counting("a^n b^n"), NetworkSettings("compact")
     problem = Problem(task, CorpusSettings(size=5), settings, open_network=False)
-    plan = plan_for(problem, 1, False, "proved")
+    plan = plan_for(problem, 1, "proved")
     island = Steered(plan, Epoch(0, 0, 1, Island(method="steered")), random.Random(1))
     follow = Task.follow
 

@@ -12,13 +12,8 @@ from unittest.mock import Mock
 import numba
 import pytest
 
-import mdlang
-from mdlang.config.reader import resolve
 from mdlang.errors import InputError
 from mdlang.files import relative_to
-from mdlang.runs import Progress
-from mdlang.runs.planning import plan_for
-from mdlang.runs.preview import Preview
 from mdlang.runs.signals import terminate_as_interrupt
 from mdlang.search import versions
 from mdlang.search.cold import needs_compiling
@@ -131,12 +126,3 @@ def test_a_cluster_with_no_workers_and_then_one_of_another_version(monkeypatch):
 def test_a_path_on_another_drive_stays_whole(monkeypatch, tmp_path):
     monkeypatch.setattr(os.path, "relpath", lambda *_: ntpath.relpath("C:/a", "D:/b"))
     assert relative_to(tmp_path, Path()) == str(tmp_path)
-
-
-def test_while_the_annealer_compiles_there_is_a_network_to_show():
-    problem = resolve(EXAMPLES / "an_bn.toml")
-    preview = Preview(plan_for(problem, 1, open_prior=False), problem.corpus)
-    assert preview.added_to(Progress(False, 0, 0, None, "start")).best is None
-    turns = (preview.added_to(Progress(False, 0, 0, None, "compiler")).best for _ in range(10))
-    best = next(filter(None, turns))
-    assert best.total_bits == pytest.approx(mdlang.score(best.network, problem).total_bits)

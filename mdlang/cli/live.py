@@ -26,8 +26,6 @@ def bits_line(best: Scored) -> str:
 
 def _status(progress: Progress) -> str:
     if not progress.searching:
-        if progress.best and progress.waiting_for == "compiler":
-            return f"Still compiling. Meanwhile, from the corpus alone: {bits_line(progress.best)}"
         return _WAITING[progress.waiting_for]
     if not progress.candidates:
         return "Searching."

@@ -14,15 +14,16 @@ from msgspec import Raw, Struct
 from mdlang.config.search import SearchSettings
 from mdlang.errors import InputError, Place
 from mdlang.files import make_folder, read_text, to_json, write_whole
-from mdlang.network import Classes, Code
+from mdlang.network import OPEN_CODES, Classes, Code
+from mdlang.runs.migration import to_format_3
 from mdlang.search.driver import Budget
 from mdlang.search.genes import Genes
 from mdlang.search.plan import Plan, Prior, Steering
 from mdlang.search.state import Improvement, SearchState
 
-FORMAT = 2
+FORMAT = 3
 CHECKPOINT = "checkpoint.json"
-UNCONSTRAINED = "unconstrained.mdl"
+UNCONSTRAINED, FORMER_BEST = "unconstrained.mdl", "former-best.mdl"
 _LOCK = ".lock"
 _MOST_BYTES = 2_000_000_000
 
@@ -35,13 +36,9 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     search: SearchSettings
     seed: int
     starts: tuple[Genes, ...]
-    priors: tuple[Prior, ...] = ()  # none where format 1 can say them: `code`, read by default
+    priors: tuple[Prior, ...] = ()  # none for a closed `code` that is read by default
     classes: Classes = ()
     steering: Steering | None = None
-
-    @property
-    def format(self) -> int:
-        return FORMAT if self.priors or self.steering else 1
 
     @staticmethod
     def of(plan: Plan) -> "Identity":
@@ -55,7 +52,9 @@ class Identity(Struct, frozen=True, omit_defaults=True):
         corpus = msgspec.json.encode([symbols, tree.parents, tree.tokens, counts])
         digest = hashlib.sha256(corpus).hexdigest()
         code = plan.priors[0].code
-        is_plain = plan.priors == (Prior(code, alphabet.readings[0]),) and code.name != "compact"
+        is_plain = (
+            plan.priors == (Prior(code, alphabet.readings[0]),) and code.name not in OPEN_CODES
+        )
         priors = () if is_plain else plan.priors
         return Identity(
             digest, code, plan.settings, plan.seed, plan.starts, priors, plan.classes, plan.steering
@@ -140,17 +139,25 @@ class RunFolder:
                 message = f"this run has format {envelope.format}; this mdlang reads up to {FORMAT}"
                 raise InputError(message, Place(str(path)), "upgrade mdlang")
             if hashlib.sha256(envelope.checkpoint).hexdigest() == envelope.sha256:
-                return msgspec.json.decode(envelope.checkpoint, type=Checkpoint)
-        except (msgspec.DecodeError, RecursionError):
+                body = bytes(envelope.checkpoint)
+                if envelope.format < FORMAT:
+                    body = msgspec.json.encode(to_format_3(msgspec.json.decode(body)))
+                    self._keep_overruling_best()
+                return msgspec.json.decode(body, type=Checkpoint)
+        except (msgspec.DecodeError, RecursionError, LookupError):
             pass
         mend = 'begin a new run from its best network, with start = ["best.mdl"] under [search]'
         raise InputError("the checkpoint is damaged", Place(str(path)), mend)
 
+    def _keep_overruling_best(self) -> None:
+        """An older run's answer need not be its shortest network, which is about to replace it."""
+        best, kept = self.path / "best.mdl", self.path / FORMER_BEST
+        if best.exists() and (self.path / UNCONSTRAINED).exists() and not kept.exists():
+            write_whole(kept, best.read_bytes())
+
     def write_checkpoint(self, checkpoint: Checkpoint) -> None:
         body = msgspec.json.encode(checkpoint)
-        envelope = _Envelope(
-            checkpoint.identity.format, hashlib.sha256(body).hexdigest(), Raw(body)
-        )
+        envelope = _Envelope(FORMAT, hashlib.sha256(body).hexdigest(), Raw(body))
         write_whole(self.path / CHECKPOINT, msgspec.json.encode(envelope))
 
     def write_summary(self, facts: dict[str, object]) -> None:

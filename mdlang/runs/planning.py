@@ -8,23 +8,19 @@ from typing import Literal
 from mdlang.config.problem import Problem
 from mdlang.errors import InputError, Place
 from mdlang.language import load
-from mdlang.network import Code, Network
-from mdlang.search.plan import FEW_OUTPUTS, Plan, Prior, Steering, make_plan, start_genes
+from mdlang.network import OPEN_CODES, Code, Network
+from mdlang.search.plan import Plan, Prior, Steering, make_plan, start_genes
 
 # The shortest network, or the shortest proved one, with or without a start built from the task.
 Aim = Literal["short", "proved", "proved unaided"]
 
 
-def is_open(problem: Problem, steered: bool = False) -> bool:
-    """Whether the choice of the prior is left to the search."""
-    return (steered or problem.task_settings is None) and problem.open_network
-
-
-def plan_for(problem: Problem, seed: int, open_prior: bool, aim: Aim = "short") -> Plan:
+def plan_for(problem: Problem, seed: int, aim: Aim = "short", own: Sequence[Prior] = ()) -> Plan:
+    """The prior is open where there is no `[network]`, unless a resumed run has its `own`."""
     paths = [problem.folder / name for name in problem.search_settings.start]
     networks = [load(path) for path in paths]
-    priors, starts = _priors(problem, networks, open_prior), []
-    if aim != "short" and open_prior and not networks:
+    priors, starts = [*own] or _priors(problem, networks), []
+    if aim != "short" and problem.open_network and not networks and not own:
         priors = [Prior(priors[0].code, problem.corpus.alphabet.readings[0])]
     for path, network in zip(paths, networks, strict=True):
         try:
@@ -60,10 +56,10 @@ def _steering(problem: Problem, prior: Prior, aim: Aim) -> Steering:
     return Steering(problem.task_settings)
 
 
-def _priors(problem: Problem, starts: Sequence[Network], open_prior: bool) -> list[Prior]:
+def _priors(problem: Problem, starts: Sequence[Network]) -> list[Prior]:
     """Softmax comes first where it competes with another reading."""
     alphabet, settings = problem.corpus.alphabet, problem.network_settings
-    code = Code.named("compact") if open_prior else settings.over(None)
+    code = Code.named("parts") if problem.open_network else settings.over(None)
     if settings.outputs and settings.outputs not in alphabet.readings:
         message = f"[network] outputs cannot be {settings.outputs} for this corpus"
         raise InputError(message, mend="choose from: " + ", ".join(alphabet.readings))
@@ -71,12 +67,10 @@ def _priors(problem: Problem, starts: Sequence[Network], open_prior: bool) -> li
     readings = [settings.outputs] if settings.outputs else inherited[:1]
     can_fit = problem.search_settings.strategy == "annealed" and alphabet.feed == "symbols"
     if not readings and can_fit and "softmax" in alphabet.readings:
-        # A chance of 0 suits a small formal language, and fails on the next real word.
-        is_natural = alphabet.predicts and len(alphabet.outputs) > FEW_OUTPUTS
-        if problem.classes or (open_prior and is_natural):
-            readings = ["softmax"]
-        elif open_prior:
+        if problem.open_network:
             readings = ["softmax", "normalised"]
-    if code.name == "compact":
+        elif problem.classes:
+            readings = ["softmax"]
+    if code.name in OPEN_CODES:
         code = replace(code, classes=problem.classes)
     return [Prior(code, reading) for reading in readings or alphabet.readings[:1]]

@@ -3,13 +3,12 @@
 import math
 import shlex
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 from mdlang.config.problem import Problem
 from mdlang.language import to_text
-from mdlang.runs.choice import Choice, choose, departs
-from mdlang.runs.folder import UNCONSTRAINED, Checkpoint, Identity, RunFolder, versions
-from mdlang.runs.preview import Preview
+from mdlang.runs.choice import choose
+from mdlang.runs.folder import FORMAT, UNCONSTRAINED, Checkpoint, Identity, RunFolder, versions
 from mdlang.runs.result import Progress, Result, Scored
 from mdlang.search.confirmation import confirms
 from mdlang.search.driver import Search
@@ -26,27 +25,21 @@ class Recorder:
         self._problem, self._plan, self._folder = problem, plan, folder
         self.identity = Identity.of(plan)
         self._versions = versions()
-        self._preview = Preview(plan, problem.corpus)
         self._confirmed: dict[Found, bool] = {}
         self._saved_at = -math.inf
         self._saved: tuple[Found | None, ...] = (None, None)
-        self._errs = cache(partial(departs, plan, problem.corpus))
         self._scored = cache(self._to_scored)
 
     def _to_scored(self, found: Found) -> Scored:
         network = self._plan.readable(found, self._problem.task_line)
         return Scored(network, found.model_bits, found.data_bits)
 
-    def _choice(self, standing: Standing) -> Choice:
-        return choose(self._plan, standing, self._errs)
-
     def progress(self, search: Search) -> Progress:
         latest = search.state.latest
-        found = self._choice(latest).found
+        found = choose(self._plan, latest).found
         best = self._scored(found) if found else None
         state = search.started, search.seconds, latest.candidates
-        progress = Progress(*state, best, search.waiting_for, latest.proved is not None)
-        return self._preview.added_to(progress)
+        return Progress(*state, best, search.waiting_for, latest.proved is not None)
 
     def save_if_due(self, search: Search) -> None:
         overdue = search.seconds - self._saved_at > _CHECKPOINT_SECONDS
@@ -61,7 +54,7 @@ class Recorder:
         latest = search.state.latest
         if self._folder:
             self._save(search, self._folder, stopped)
-        choice = self._choice(latest)
+        choice = choose(self._plan, latest)
         if choice.found is None:
             return None
         front = self._front(latest, final=stopped != "interrupted")
@@ -114,7 +107,7 @@ class Recorder:
     def _save(self, search: Search, folder: RunFolder, stopped: str | None) -> None:
         latest, problem = search.state.latest, self._problem
         folder.write_checkpoint(Checkpoint(self.identity, search.budget, search.state))
-        choice = self._choice(latest)
+        choice = choose(self._plan, latest)
         if choice.found:
             how = "Built from the task, then annealed" if choice.built else "Evolved"
             origin = f"{how}: {self.replay(choice.log[-1].candidates)}"
@@ -128,7 +121,7 @@ class Recorder:
         folder.write_log(choice.log)
         folder.write_summary(
             {
-                "format": self.identity.format,
+                "format": FORMAT,
                 "versions": self._versions,
                 "task": problem.task_settings,
                 "corpus": problem.corpus_settings,

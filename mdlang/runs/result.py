@@ -45,8 +45,8 @@ class Result(Scored):
     `bits_a_step` sets it beside the n-grams, and `warnings` say what to try if it is poor.
 
     `steered` says that the specification steered the search, and `built` that the network descends
-    from one built from it. Where the network was not chosen by total bits alone, `unconstrained`
-    is the one that was, and `notes` say why. They begin with how the corpus was read.
+    from one built from it. `unconstrained` is then the network of fewest total bits.
+    `notes` begin with how the corpus was read.
     """
 
     seed: int

@@ -19,7 +19,7 @@ from mdlang.corpus.data import Corpus
 from mdlang.errors import InputError, Place
 from mdlang.runs.advice import advice
 from mdlang.runs.folder import Identity, RunFolder
-from mdlang.runs.planning import Aim, is_open, plan_for, require_steerable
+from mdlang.runs.planning import Aim, plan_for, require_steerable
 from mdlang.runs.recorder import Recorder
 from mdlang.runs.result import Interrupted, Progress, Result
 from mdlang.runs.signals import terminate_as_interrupt
@@ -27,7 +27,7 @@ from mdlang.scoring.marking import marked
 from mdlang.scoring.ranking import Ranking
 from mdlang.search import schedule
 from mdlang.search.driver import Budget, Search
-from mdlang.search.plan import Plan
+from mdlang.search.plan import Plan, Prior
 from mdlang.search.state import Standing
 from mdlang.search.workers import ClusterWorkers, LocalWorkers, Workers
 
@@ -83,7 +83,7 @@ def evolve(
     folder = None if out is None else RunFolder(Path(out))
     first_seed = 1 if seed is None else seed
     # A new run is planned first, so that a fault in its settings leaves no folder behind.
-    plan = None if resume else plan_for(problem, first_seed, is_open(problem, until_proved), aim)
+    plan = None if resume else plan_for(problem, first_seed, aim)
     with terminate_as_interrupt(), folder.claimed(resume) if folder else nullcontext():
         saved = folder.read() if folder and resume else None
         if saved:
@@ -114,11 +114,12 @@ def _planned_again(
     if old.steering and aim == "short":
         require_steerable(problem)
         aim = "proved" if old.steering.built else "proved unaided"
-    open_prior = is_open(problem, steered=aim != "short")
-    if aim == "short" and open_prior and not old.priors:
-        # Format 1 had neither a lag nor an open prior.
-        problem, open_prior = problem.with_corpus(lag=0), False
-    return problem, plan_for(problem, old.seed if seed is None else seed, open_prior, aim)
+    own = old.priors if problem.open_network else ()
+    if problem.open_network and not old.priors:
+        # It began with a closed prior, and so with no lag.
+        problem = problem.with_corpus(lag=0)
+        own = (Prior(old.code, problem.corpus.alphabet.readings[0]),)
+    return problem, plan_for(problem, old.seed if seed is None else seed, aim, own)
 
 
 def _workers(plan: Plan, count: int | None, scheduler: str | None) -> Workers:
@@ -189,7 +190,7 @@ def _held_out(problem: Problem) -> Corpus | None:
 def _report(problem: Problem, result: Result, standing: Standing, replay: str) -> str:
     from mdlang.report import report_html
 
-    log = standing.findings_log if result.unconstrained or result.steered else standing.log
+    log = standing.findings_log if result.steered else standing.log
     return report_html(
         network=result.network,
         problem=problem,

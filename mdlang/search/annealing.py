@@ -3,14 +3,16 @@
 import math
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from mdlang.errors import InputError
 from mdlang.search import menu, tuning
 from mdlang.search.context import NativeSearch, Rows, genes_of
-from mdlang.search.genes import Genes
+from mdlang.search.genes import Genes, to_genes
 from mdlang.search.native.anneal import anneal
 from mdlang.search.native.records import MENU_SLOTS, SLACK_SLOTS
 from mdlang.search.plan import Plan
@@ -32,12 +34,14 @@ class Phase(NamedTuple):
 
 class Annealing(NativeSearch):
     gentle_share = tuning.GENTLE_SHARE
-    never_melts = False
 
     def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
         super().__init__(plan, epoch, rng)
         context, self._epoch, self._rng = self._context, epoch, rng
         self._island = epoch.island
+        # A proposal gets gentle cycles alone, while they gain: heat would melt the parts that only
+        # pay together.
+        self._is_polishing = epoch.island.method == "polished"
         self._best_row = context.row(())
         moves = context.work["moves"]
         shares = menu.WEIGHT_SHARES if context.plan.settings.frozen else menu.SHARES
@@ -50,7 +54,7 @@ class Annealing(NativeSearch):
         while tried < candidates:
             origin = self._origin()
             if self._island.current is None:
-                self._score(origin)
+                self.score(origin)
                 yield tried
             row = self._context.row(origin)
             reached = None
@@ -66,12 +70,23 @@ class Annealing(NativeSearch):
         """An island whose network leans on rounding starts afresh."""
         current = self._island.current
         is_false = current and any(abs(current.total_bits - f.total_bits) < 1e-6 for f in refused)
-        return replace(Island() if is_false else self._island, prior=self._context.prior), b""
+        island = replace(Island() if is_false else self._island, prior=self._context.prior)
+        goes_on = self._is_polishing and island.current
+        return replace(island, method="polished" if goes_on else "annealed"), b""
 
     def _can_hold(self, found: Found) -> bool:
-        return found.prior == self._context.prior and self._context.plan.has_room(found.genes)
+        plan = self._context.plan
+        return found.prior == self._context.prior and not found.text and plan.has_room(found.genes)
 
-    def _score(self, genes: Genes) -> None:
+    def _as_units(self, found: Found) -> Genes | None:
+        """Of a network with parts, if there is room for them."""
+        plan = self._context.plan
+        with suppress(InputError):
+            genes = to_genes(plan.network_of(found), plan.tree.alphabet)
+            return genes if found.prior == self._context.prior and plan.has_room(genes) else None
+        return None
+
+    def score(self, genes: Genes) -> None:
         """Put a network on the front, if it belongs there."""
         phase = Phase(0, 1.0, 1.0, tuning.COLD_LEAST_CHANCE, self._context.blocks.count)
         next(self._cool(self._context.row(genes), phase, 0))
@@ -80,10 +95,15 @@ class Annealing(NativeSearch):
         return self._island.current.genes if self._island.current else self._fresh()
 
     def _fresh(self) -> Genes:
-        plan = self._context.plan
+        plan, best = self._context.plan, self._epoch.best
+        if best and best.text and self._rng.random() < tuning.ADOPT:
+            return self._as_units(best) or self._blank()
         if plan.starts:
             return plan.starts[int(self._rng.random() * len(plan.starts))]
-        plain = int(self._context.work["space"]["activation"][0])
+        return self._blank()
+
+    def _blank(self) -> Genes:
+        plan, plain = self._context.plan, int(self._context.work["space"]["activation"][0])
         return plan.fixed_units, 0, *[plain] * plan.fixed_units
 
     def _spread(self, factor: float) -> float:
@@ -99,7 +119,7 @@ class Annealing(NativeSearch):
     def _phases(self) -> Iterator[Phase]:
         everything = self._context.blocks.count
         gentle = self._island.stale > 0 and self._rng.random() < self.gentle_share
-        gentle |= self.never_melts
+        gentle |= self._is_polishing
         hot = tuning.HEAT * self._spread(tuning.HEAT_SPREAD)
         hot *= (self._excess() / tuning.HEAT_EXCESS) ** tuning.HEAT_EXPONENT
         hot = min(hot * tuning.GENTLE_HEAT, tuning.GENTLE_HOTTEST) if gentle else hot
@@ -160,6 +180,9 @@ class Annealing(NativeSearch):
     def _settle(self, reached: Found | None) -> None:
         island = self._after(reached)
         current, record, stale = island.current, island.record, island.stale
+        if self._is_polishing:
+            self._island, self._is_polishing = island, stale < tuning.PATIENT_CYCLES
+            return
         best, floor = self._epoch.best, self._context.blocks.floor
         nearness = min(1.0, (best.total_bits - floor) / (record - floor)) if best and current else 0
         if stale < tuning.PATIENT_CYCLES * (1 + tuning.FAVOUR * nearness**tuning.FAVOUR_EXPONENT):

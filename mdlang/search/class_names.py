@@ -4,9 +4,25 @@ import re
 from dataclasses import replace
 
 from mdlang.codes.classes import class_units
-from mdlang.network import Classes, Network
+from mdlang.network import Classes, Code, Network
+from mdlang.parts import Composed, Member
 
 _LONGEST = 60
+
+
+def with_classes_in_use(code: Code, network: Composed) -> Code:
+    """Leaving the others out changes no length."""
+    parts = network.parts
+    lines = [*(terms for _, terms in parts.equations), *(each.terms for each in parts.families)]
+    sums = (term.source.of for line in lines for term in line if isinstance(term.source, Member))
+    sets = [
+        *(symbols for symbols in sums if not isinstance(symbols, int)),
+        *(symbols for family in parts.families for symbols in family.lists),
+        *(move.symbols for machine in parts.machines for move in machine.moves),
+        *(code.classes[each.number][1] for each in class_units(network, code.classes)),
+    ]
+    used = set(map(frozenset, sets))
+    return replace(code, classes=tuple(each for each in code.classes if frozenset(each[1]) in used))
 
 
 def with_named_classes(network: Network, classes: Classes) -> Network:

@@ -15,6 +15,8 @@ _GOLDEN = 0.6180339887
 
 def confirms(plan: Plan, found: Found) -> bool:
     """On the whole corpus or, where that would take seconds, on sequences from all over it."""
+    if found.text:  # its bits were exact from the start
+        return True
     network, tree, rounded = plan.network(found.genes, found.prior), plan.tree, found.data_bits
     is_fitted = found.prior == plan.fitted and plan.can_fit(network)
     steps = (_FITTED_EFFORT if is_fitted else _EFFORT) // (len(network.units) + len(network.edges))

@@ -128,7 +128,7 @@ class JudgedAnnealing(Annealing):
         yield from super().run(candidates)
 
     def _priced(self, genes: Genes) -> Found | None:
-        self._score(genes)
+        self.score(genes)
         context = self._context
         program, code = context.work["scorer"]["program"], context.plan.priors[context.prior].code
         if program["blocks_passed"] < context.blocks.count or not program["bits"] < math.inf:

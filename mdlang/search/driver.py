@@ -132,17 +132,18 @@ class Search:
         standing = self.state.settled
         if not strategy_of(self.plan).open_ended:
             return False
-        # Past an attested automaton there is nothing to learn, only edges to save.
-        is_held = schedule.held_rule(self.plan, standing) is not None
-        log = standing.findings_log if self.plan.steering or is_held else standing.log
+        islands = [epoch.island for epoch in self.state.queue]
+        if any(island.method == "proposed" and not island.stale for island in islands):
+            return False
+        log = standing.findings_log if self.plan.steering else standing.log
         final = log[-1].total_bits if log else 0
         gain, epochs = 1.0, tuning.PATIENT_EPOCHS
         if self.plan.annealed is None:
             gain, epochs = max(gain, final * fit.LEAST_GAIN), fit.PATIENT_EPOCHS
-        elif is_held:
-            gain, epochs = log[-1].model_bits * tuning.HELD_GAIN, tuning.HELD_PATIENT_EPOCHS
         gained = next((e.candidates for e in log if abs(e.total_bits - final) < gain), 0)
         patience = epochs * max(epoch.length for epoch in self.state.queue)
+        if self.state.leader in ("machines", "proposed") and not self.plan.steering:
+            patience = tuning.PATIENT_CANDIDATES
         if self.budget.target is not None or (self.plan.steering and not standing.proved):
             patience *= 10
         return standing.candidates - gained >= max(gained, patience)

@@ -12,7 +12,8 @@ import msgspec
 
 from mdlang.search.confirmation import confirms
 from mdlang.search.plan import Plan
-from mdlang.search.schedule import founders
+from mdlang.search.proposals import PROPOSERS
+from mdlang.search.schedule import founders, joiners
 from mdlang.search.state import Cut, Epoch, Findings, Found, Island, Outcome, pareto
 from mdlang.search.strategies import strategy_of
 
@@ -30,7 +31,7 @@ class IslandSearch(Protocol):
 
     def least_total(self) -> float: ...
 
-    def leave(self, refused: set[Found]) -> tuple[Island, bytes]:
+    def leave(self, refused: set[Found]) -> tuple[Island | None, bytes]:
         """The island and its emigrants, given the networks that exact arithmetic refused."""
 
 
@@ -51,8 +52,11 @@ def _searcher(plan: Plan, epoch: Epoch) -> IslandSearch:
 def warm_up(packed_plan: bytes) -> None:
     """Compile, or load from the cache, all that the first epochs will need."""
     plan = _plan(packed_plan)
-    for island in set(founders(plan)):
-        if island.method != "proposed":
+    for island in dict.fromkeys([*founders(plan), *joiners(plan)]):
+        if island.method == "proposed":
+            if function := PROPOSERS[island.proposer].warm_up:
+                resolve_name(function)(plan)
+        else:
             searcher = _searcher(plan, Epoch(0, 0, 1, island))
             for _ in searcher.run(1) if island.method != "fitted" else ():
                 pass

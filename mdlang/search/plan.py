@@ -1,6 +1,7 @@
 """All that a search is told: the training corpus and the settings, and no task unless steered."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace as replace_in
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -17,10 +18,13 @@ from mdlang.corpus.data import Corpus
 from mdlang.corpus.tree import PrefixTree, prefix_tree
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
-from mdlang.network import Classes, Code, Header, Network, Reading, TaskLine
-from mdlang.search.class_names import with_named_classes
+from mdlang.language import parse, to_text
+from mdlang.network import OPEN_CODES, Classes, Code, Header, Network, Reading, TaskLine
+from mdlang.parts import Composed
+from mdlang.search.class_names import with_classes_in_use, with_named_classes
 from mdlang.search.genes import Genes, to_genes, to_network
 from mdlang.search.state import Found
+from mdlang.search.tables.interface import interface_of
 
 Made = TypeVar("Made")
 FEW_OUTPUTS = 10
@@ -74,9 +78,25 @@ class Plan(Struct, frozen=True, dict=True):
     @cached_property
     def annealed(self) -> int | None:
         """The prior under which networks are mutated. Among many outputs, gradients do better."""
-        last = len(self.priors) - 1
-        has_few_outputs = len(self.tree.alphabet.outputs) <= FEW_OUTPUTS and not self.classes
-        return last if self.fitted is None or last or has_few_outputs else None
+        last, alphabet = len(self.priors) - 1, self.tree.alphabet
+        has_few_outputs = len(alphabet.outputs) <= FEW_OUTPUTS and not self.classes
+        has_own_prior = last > 0 and not alphabet.predicts and not self.classes
+        return last if self.fitted is None or has_own_prior or has_few_outputs else None
+
+    @cached_property
+    def tabled(self) -> int | None:
+        """The prior under which machines are annealed, if the code and the corpus allow them."""
+        alphabet, settings = self.tree.alphabet, self.settings
+        is_free = settings.strategy == "annealed" and not settings.frozen and not self.starts
+        is_possible = self.has_parts and is_free and interface_of(alphabet)
+        return self.prior_for(alphabet.readings[0]) if is_possible else None
+
+    @property
+    def has_parts(self) -> bool:
+        return self.priors[0].code.name == "parts"
+
+    def prior_for(self, reading: Reading) -> int | None:
+        return next((n for n, prior in enumerate(self.priors) if prior.reading == reading), None)
 
     def can_fit(self, network: Network) -> bool:
         """Whether its units are smooth sums, its inputs only given and its outputs only read."""
@@ -87,21 +107,6 @@ class Plan(Struct, frozen=True, dict=True):
             and not any(unit.bias for unit in units[: outputs.start])
             and not any(e.source in outputs or e.target < outputs.start for e in network.edges)
         )
-
-    @property
-    def proposes_first(self) -> bool:
-        """Numbers, labels and rewritten words are solved for in seconds, and seldom by mutation."""
-        alphabet = self.tree.alphabet
-        return bool(alphabet.answers) or alphabet.feed in ("numbers", "strings", "words")
-
-    @cached_property
-    def targets(self) -> float:
-        """How many are scored. Each of a step's numbers counts."""
-        alphabet, counts = self.tree.alphabet, self.tree.counts
-        if not alphabet.numeric:
-            return sum(sum(targets.values()) for targets in counts)
-        rows = ((alphabet.row(t), times) for targets in counts for t, times in targets.items())
-        return sum(times * (len(row) - row.count(None)) for row, times in rows)
 
     @property
     def fixed_units(self) -> int:
@@ -131,12 +136,32 @@ class Plan(Struct, frozen=True, dict=True):
         return len(self.tree.alphabet.inputs) + 2 * self.most_units
 
     def network(self, genes: Genes, prior: int = 0, task: TaskLine | None = None) -> Network:
-        header = Header.of(task, self.priors[prior].code, self.priors[prior].reading)
-        return to_network(genes, self.tree.alphabet, header)
+        return to_network(genes, self.tree.alphabet, replace_in(self.header(prior), task=task))
+
+    def header(self, prior: int) -> Header:
+        code, reading = self.priors[prior].code, self.priors[prior].reading
+        return self.tree.alphabet.stated(Header.of(None, code, reading))
+
+    def network_of(self, found: Found, task: TaskLine | None = None) -> Network:
+        if not found.text:
+            return self.network(found.genes, found.prior, task)
+        network = parse(found.text)
+        return replace_in(network, header=replace_in(network.header, task=task))
+
+    def found(self, network: Network, model: int, data: float) -> Found:
+        """A network with its bits, which are exact, as the search keeps it."""
+        prior = self.prior_for(network.reading) or 0
+        code = self.priors[prior].code
+        if not isinstance(network, Composed):
+            return Found(model, data, to_genes(network, self.tree.alphabet), prior)
+        header = replace_in(network.header, task=None, code=with_classes_in_use(code, network))
+        return Found(model, data, (), prior, to_text(replace_in(network, header=header)))
 
     def readable(self, found: Found, task: TaskLine | None) -> Network:
         """The network as it is shown. One that grew from the user's own keeps its activations."""
-        network, code = self.network(found.genes, found.prior, task), self.priors[found.prior].code
+        network, code = self.network_of(found, task), self.priors[found.prior].code
+        if found.text:
+            return network
         network = with_named_classes(network, self.classes)
         if self.starts or "linear" not in code.activations:
             return network
@@ -163,7 +188,7 @@ def make_plan(
             mend='name them: start = ["mine.mdl"]',
         )
     if settings.hidden_units is None:  # a cheap code has use for more
-        is_cheap = any(p.code.name == "compact" or p.reading == "softmax" for p in priors)
+        is_cheap = any(p.code.name in OPEN_CODES or p.reading == "softmax" for p in priors)
         settings = replace(settings, hidden_units=48 if is_cheap else 16)
     alphabet = corpus.alphabet
     symbols = max(len(alphabet.inputs), len(alphabet.outputs)) - 1  # not counting the boundary

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from mdlang.search import tuning
 from mdlang.search.gradient import tuning as fit
 from mdlang.search.plan import Plan
-from mdlang.search.state import Epoch, Found, Island, Method, Outcome, SearchState, Standing
+from mdlang.search.proposals import PROPOSERS
+from mdlang.search.state import Epoch, Island, Method, Outcome, SearchState
 from mdlang.search.strategies import strategy_of
 
 
@@ -18,31 +19,53 @@ def islands(plan: Plan, method: Method | None = None) -> int:
     """The most that there can be of a method, or of the plan's main one."""
     if plan.steering:
         return max(2, plan.settings.islands or tuning.STEERED_ISLANDS)
-    if method == "held":
-        return min(plan.settings.islands or tuning.HELD_ISLANDS, tuning.HELD_ISLANDS)
     method = method or ("fitted" if plan.annealed is None else "annealed")
     return plan.settings.islands or strategy_of(plan, method).islands
 
 
+def _proposers(plan: Plan, leading: bool) -> list[Island]:
+    if plan.settings.frozen or plan.starts:
+        return []
+    prior = plan.annealed if plan.annealed is not None else 0
+    return [
+        Island(method="proposed", prior=prior, proposer=name)
+        for name, proposer in PROPOSERS.items()
+        if proposer.applies(plan) and proposer.leads(plan) == leading
+    ]
+
+
+def _machines(plan: Plan, count: int) -> list[Island]:
+    return [] if plan.tabled is None else [Island(method="machines", prior=plan.tabled)] * count
+
+
 def founders(plan: Plan) -> list[Island]:
+    """Machines take a fraction of a second where they are right, so they have a head start."""
     count = islands(plan)
     if plan.steering:
         is_free = [number % tuning.FREE_SHARE == 1 for number in range(count)]
-        founded = [Island(method="annealed" if free else "steered") for free in is_free]
-        if not plan.settings.frozen and not plan.starts:
-            founded[1] = Island(method="proposed")
-        return [replace(founded[0], built=bool(plan.steering.built)), *founded[1:]]
+        first, *others = [Island(method="annealed" if free else "steered") for free in is_free]
+        unsteered = [*_machines(plan, 1), *_proposers(plan, leading=True)]
+        return [replace(first, built=bool(plan.steering.built)), *unsteered, *others]
     if not strategy_of(plan).open_ended:
         return [Island()] * count
-    count = min(count, max(tuning.FIRST_ISLANDS, count // 4))
+    leading = _proposers(plan, leading=True)
+    machines = [] if leading else _machines(plan, min(count, tuning.FIRST_MACHINES))
+    return machines or [*leading, *_others(plan), *_machines(plan, 1)]
+
+
+def joiners(plan: Plan) -> list[Island]:
+    """The islands that begin after the machines' head start."""
+    has_waited = not plan.steering and founders(plan)[0].method == "machines"
+    return _others(plan, 1) if has_waited else []
+
+
+def _others(plan: Plan, most: int | None = None) -> list[Island]:
+    count = islands(plan)
+    count = most or min(count, max(tuning.FIRST_ISLANDS, count // 4))
     fitted = [] if plan.fitted is None else [Island(method="fitted", prior=plan.fitted)]
     if plan.annealed is None:
-        return fitted * min(count, fit.FIRST_ISLANDS)
-    annealed = [Island(prior=plan.annealed)] * count
-    if not plan.settings.frozen and not plan.starts:
-        place = 0 if plan.proposes_first else -1
-        annealed[place] = replace(annealed[place], method="proposed")
-    return fitted + annealed
+        return [*fitted * min(islands(plan), fit.FIRST_ISLANDS), *_proposers(plan, leading=False)]
+    return [*_proposers(plan, leading=False), *fitted, *[Island(prior=plan.annealed)] * count]
 
 
 def begin(plan: Plan) -> SearchState:
@@ -54,54 +77,60 @@ def begin(plan: Plan) -> SearchState:
     return SearchState(tuple(queue))
 
 
-def held_rule(plan: Plan, standing: Standing) -> Found | None:
-    """The network for the attested automaton, unless another shows that there is more to learn."""
-    rule, best = standing.findings.rule, standing.best
-    if not (rule and best and plan.tree.alphabet.predicts):
-        return None
-    is_outdone = best.data_bits < tuning.OUTDONE * rule.data_bits
-    return None if is_outdone else rule
+def _kind(method: Method) -> Method:
+    return "annealed" if method == "polished" else method
+
+
+def _stays(plan: Plan, state: SearchState, island: Island, leader: Method) -> bool:
+    """Methods that are behind keep one island for a while, and annealing keeps one for good."""
+    method, others = _kind(island.method), [_kind(e.island.method) for e in state.queue[1:]]
+    if method in (leader, "proposed") or island.method == "polished" or not others:
+        return True
+    if method == "fitted":
+        return island.age <= tuning.LOSING_FITS or (plan.annealed is None and method not in others)
+    if method == "machines":
+        is_young = island.age <= tuning.LOSING_MACHINES
+        return method not in others and (is_young or leader == "annealed")
+    return leader == "fitted" or method not in others
 
 
 def _successors(
-    plan: Plan, state: SearchState, island: Island, leader: Method, rule: Found | None
+    plan: Plan, state: SearchState, island: Island | None, leader: Method
 ) -> list[Island]:
     """The island that came back, unless its method has lost, and now and then a new one."""
-    done, method = state.queue[0], island.method
-    if plan.steering:
-        return [island]
-    if method == "fitted" and leader != method and done.island.age >= tuning.LOSING_FITS:
-        return [] if plan.annealed is not None else [island]
-    if method == "held" and not rule:
-        return []
-    if rule:
-        held = sum(epoch.island.method == "held" for epoch in state.queue)
-        return [island, *[Island(method="held", prior=rule.prior)] * (islands(plan, "held") - held)]
-    fitted = sum(epoch.island.method == "fitted" for epoch in state.queue)
-    count, prior = (
-        (fitted, plan.fitted) if leader == "fitted" else (len(state.queue) - fitted, plan.annealed)
-    )
-    grows = strategy_of(plan).open_ended and done.number % 2 and count < islands(plan, leader)
-    return [island, Island(method=leader, prior=prior)] if grows and prior is not None else [island]
+    if plan.steering or not strategy_of(plan).open_ended:
+        return [island] if island else []
+    done, waited = state.queue[0], joiners(plan)
+    is_early = bool(waited) and done.number < tuning.HEAD_START
+    following = [island] if island and (is_early or _stays(plan, state, island, leader)) else []
+    if is_early:
+        is_last = done.number == tuning.HEAD_START - 1 or len(state.queue) + len(following) == 1
+        return following + waited if is_last else following
+    priors = {"annealed": plan.annealed, "fitted": plan.fitted, "machines": plan.tabled}
+    count, prior = sum(_kind(e.island.method) == leader for e in state.queue), priors.get(leader)
+    if done.number % 2 and prior is not None and count < islands(plan, leader):
+        age = tuning.HEAD_START // tuning.FIRST_MACHINES if leader == "machines" else 0
+        following.append(Island(age, method=leader, prior=prior))
+    return following
 
 
 def advance(plan: Plan, state: SearchState, outcome: Outcome, seconds: float) -> SearchState:
     """The state after the outcome of the first epoch in the queue, whole or cut short."""
     standing = state.settled.after(outcome, seconds)
     latest = standing if standing.candidates >= state.latest.candidates else state.latest
-    done = state.queue[0]
+    done, leader = state.queue[0], state.leader
     if outcome.candidates < done.length:
         return replace(state, latest=latest)
-    improved = standing.best != state.settled.best
-    method: Method = "fitted" if outcome.island.method == "fitted" else "annealed"
-    leader = method if improved else state.leader
+    if standing.best and standing.best != state.settled.best:
+        is_annealable = done.island.method == "proposed" and not standing.best.text
+        leader = "annealed" if is_annealable else _kind(done.island.method)
     queue = list(state.queue)
-    returned = replace(outcome.island, age=done.island.age + 1)
-    for island in _successors(plan, state, returned, leader, held_rule(plan, standing)):
+    returned = outcome.island and replace(outcome.island, age=done.island.age + 1)
+    for island in _successors(plan, state, returned, leader):
         if length := strategy_of(plan, island.method).epoch_length(plan, island):
             last = queue[-1]
             offset = last.offset + last.length
             epoch = Epoch(last.number + 1, offset, length, island, standing.best, state.migrants)
-            is_judged = island.method in ("steered", "held")
-            queue.append(replace(epoch, findings=standing.findings) if is_judged else epoch)
+            is_steered = island.method == "steered"
+            queue.append(replace(epoch, findings=standing.findings) if is_steered else epoch)
     return SearchState(tuple(queue[1:]), standing, latest, outcome.emigrants, leader)

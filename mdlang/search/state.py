@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from mdlang.search.genes import Genes
 
-# What an island of the default strategy does. A `proposed` one is `polished`, then `annealed`.
-Method = Literal["annealed", "proposed", "polished", "held", "fitted", "steered"]
+# What an island of the default strategy does. A `polished` one is later `annealed`.
+Method = Literal["machines", "proposed", "polished", "annealed", "fitted", "steered"]
 _DEMANDED_STEPS, _DEAD_ENDS = 4_000, 64
 
 
@@ -23,8 +23,11 @@ class Bits(Struct, frozen=True):
 
 
 class Found(Bits, frozen=True, omit_defaults=True):
+    """A network of plain units has `genes`, and one that is written with parts has its `text`."""
+
     genes: Genes
     prior: int = 0  # its place among the plan's
+    text: str = ""
 
     def beats(self, other: "Found | None") -> bool:
         return other is None or self.total_bits < other.total_bits - 1e-9
@@ -54,21 +57,18 @@ class Entrant(Struct, frozen=True):
 
 
 class Findings(Struct, frozen=True, omit_defaults=True):
-    """What islands have learned, besides which networks are short.
+    """What steered islands have learned from the verifier.
 
     `dead_ends` are the totals of networks that were neither proved nor given a demand to meet.
-    `rule` is the proposal that fits the labels or targets best (see `rules.py`) or, for plain
-    strings, the shortest network that computes the automaton which they attest.
     """
 
     leader: Entrant | None = None
     counterexamples: tuple[tuple[int, ...], ...] = ()
     dead_ends: tuple[float, ...] = ()
-    rule: Found | None = None
 
     @property
     def chosen(self) -> Found | None:
-        return self.leader.found if self.leader else self.rule
+        return self.leader.found if self.leader else None
 
     def and_then(self, more: "Findings") -> "Findings":
         """Old counterexamples go, where they would slow the scorer."""
@@ -80,7 +80,6 @@ class Findings(Struct, frozen=True, omit_defaults=True):
             max(entrants, key=lambda entrant: entrant.rank, default=None),
             tuple(inputs),
             (self.dead_ends + more.dead_ends)[-_DEAD_ENDS:],
-            more.rule if more.rule and more.rule.beats(self.rule) else self.rule,
         )
 
 
@@ -97,6 +96,8 @@ class Island(Struct, frozen=True):
     method: Method = "annealed"
     prior: int = 0
     built: bool = False  # whether it descends, or is to, from the network built from the task
+    proposer: str = ""  # its name among `PROPOSERS`
+    tables: tuple[bytes, ...] = ()  # the best machines so far, compressed
 
 
 class Epoch(Struct, frozen=True):
@@ -108,7 +109,7 @@ class Epoch(Struct, frozen=True):
     island: Island
     best: Found | None = None
     immigrants: bytes = b""
-    findings: Findings | None = None  # for a steered or held island alone
+    findings: Findings | None = None  # for a steered island alone
 
 
 class Cut(NamedTuple):
@@ -124,7 +125,7 @@ class Outcome(Struct, frozen=True):
     """`best` is confirmed in exact arithmetic, and beats the epoch's; `front` is not confirmed."""
 
     candidates: int
-    island: Island
+    island: Island | None  # none where it has no more to do
     emigrants: bytes
     best: Found | None
     front: tuple[Found, ...]
@@ -147,7 +148,7 @@ class Standing(Struct, frozen=True):
     front: tuple[Found, ...] = ()
     log: tuple[Improvement, ...] = ()
     findings: Findings = Findings()
-    findings_log: tuple[Improvement, ...] = ()  # each new leader or rule
+    findings_log: tuple[Improvement, ...] = ()  # each new leader
 
     @property
     def proved(self) -> Found | None:

@@ -29,6 +29,11 @@ def _steered_cycles(plan: Plan, island: Island) -> int:
     return min(_cycles(plan, island), tuning.CYCLE * tuning.STEERED_CYCLES)
 
 
+def _tables(plan: Plan, island: Island) -> int:
+    doublings = min(island.age, tuning.MOST_TABLES.bit_length())
+    return min(tuning.MOST_TABLES, tuning.FIRST_TABLES << doublings)
+
+
 def _steps(plan: Plan, island: Island) -> int:
     return fit.CANDIDATES_A_STEP * fit.steps(len(plan.tree), island.age)
 
@@ -44,9 +49,14 @@ _PAPER = Strategy("mdlang.search.genetic:Breeding", 72, _generations, False)
 STRATEGIES: dict[StrategyName, dict[Method, Strategy]] = {
     "annealed": {
         "annealed": _ANNEALED,
-        "proposed": _ANNEALED._replace(searcher="mdlang.search.proposals:Proposing"),
-        "polished": _ANNEALED._replace(searcher="mdlang.search.proposals:Polishing"),
-        "held": Strategy("mdlang.search.holding:Held", tuning.HELD_ISLANDS, _steered_cycles, True),
+        "polished": _ANNEALED,
+        "machines": Strategy(
+            "mdlang.search.machine_annealing:MachineAnnealing",
+            tuning.MACHINE_ISLANDS,
+            _tables,
+            True,
+        ),
+        "proposed": Strategy("mdlang.search.proposing:Proposing", 1, lambda *_: tuning.ROUND, True),
         "steered": Strategy(
             "mdlang.search.steering.island:Steered", tuning.STEERED_ISLANDS, _steered_cycles, True
         ),

@@ -12,9 +12,12 @@ PATIENT_EPOCHS = 32  # a run with no budget goes on at least this long after its
 # Under --until-proved, most islands are steered. Short epochs hear the verifier often.
 STEERED_ISLANDS, FREE_SHARE, STEERED_CYCLES = 8, 4, 4
 
-# Islands held to an attested automaton. A run waits only for a gain of this share of model bits.
-HELD_ISLANDS, HELD_GAIN, HELD_PATIENT_EPOCHS = 6, 0.1, 12
-OUTDONE = 0.98  # a network with under this share of its data bits knows more than the automaton
+# Machines have the first epochs to themselves. An island's epochs double in length with its age.
+FIRST_MACHINES, MACHINE_ISLANDS, HEAD_START = 2, 8, 12
+FIRST_TABLES, MOST_TABLES = 3_000, 96_000  # candidates in an epoch
+LOSING_MACHINES = 9  # the epochs after which they stop where fitting or a proposer is ahead
+PATIENT_CANDIDATES = 1_500_000  # with no budget, after a machine's or a proposer's last gain
+ROUND = 5_000  # the candidates that a proposer's round counts as, and the most that it may yield
 
 # A cycle is a hot phase and then a cold one.
 CYCLE = 30_000  # candidates

@@ -17,8 +17,9 @@ from mdlang.parts import Parts
 
 BLANK = Machine("", ("",), ())
 # The weights of having one more of each, and of not: memory is dear, so that a regular language
-# is shortest as a plain automaton.
-COUNTER, STACK, QUEUE, RARE = (1, 15), (1, 31), (1, 63), (1, 31)
+# is shortest as a plain automaton. A queue can stand in for any other memory, and little can be
+# proved of it, so it is dearest by far.
+COUNTER, STACK, QUEUE, RARE = (1, 31), (1, 255), (1, 2**32 - 1), (1, 31)
 STAYS, NEW, AS_BEFORE, ANY = range(4)  # a move's target; as before is as last in its column
 TARGET_KINDS = (4, 4, 4, 4)
 _MOST_CHANNELS = 12

@@ -145,15 +145,23 @@ class Writer(Tape):
     def note(self, part: Part, meaning: str) -> None:
         self._notes.append((self.spent, part, meaning))
 
+    @property
+    def chance(self) -> float:
+        return self._width / (1 << self._shifted)
+
+    @property
+    def length(self) -> int:
+        """One bit more than `spent`, so that whatever follows stays inside the interval."""
+        return self.spent + 1
+
     def bits(self) -> str:
-        """One bit more than `spent`, so that whatever follows them stays inside the interval."""
-        spare = self._shifted - self.spent - 1
+        spare = self._shifted - self.length
         carry, last = divmod(self._low + (1 << spare) - 1, 1 << _PRECISION)
         pieces = [f"{last:0{_PRECISION}b}"]
         for word in reversed(self._words):
             carry, word = divmod(word + carry, 1 << _WORD)
             pieces.append(f"{word:0{_WORD}b}")
-        return "".join(reversed(pieces))[: self.spent + 1]
+        return "".join(reversed(pieces))[: self.length]
 
     def fields(self) -> list[Field]:
         """An arithmetic code has no seams, so a field is given the bits that its choices cost."""

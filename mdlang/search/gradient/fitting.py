@@ -38,7 +38,7 @@ class Fitting:
         self._rng = np.random.default_rng(int(rng.random() * 2**53))
         self._current, self._found = epoch.island.current, list[Found]()
         best = epoch.best
-        is_behind = best and best.prior == self._prior and best.beats(self._current)
+        is_behind = best and best.prior == self._prior and best.genes and best.beats(self._current)
         follows = self._current is None or self._rng.random() < tuning.ADOPT
         if best and is_behind and follows and plan.can_fit(plan.network(best.genes)):
             self._current = best

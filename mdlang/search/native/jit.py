@@ -15,7 +15,6 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = (
     "search/native/*.py",
     *(f"search/{name}.py" for name in ("genes", "menu", "tuning")),
-    *(f"search/automata/{name}.py" for name in ("merging", "registers", "tables")),
     *("compiler/llvm.py", "compiler/program.py", "limits.py", "network.py"),
     *("codes/compact.py", "codes/parts/*.py"),
 )
@@ -33,7 +32,9 @@ def native(function: Compiled) -> Compiled:
 
 def entry(function: Compiled) -> Compiled:
     """Callable from Python, and cached on disk."""
-    return cast(Compiled, cached(njit(function, nogil=True, **_OPTIONS), _SOURCES))
+    folder = function.__module__.removeprefix("mdlang.").rpartition(".")[0].replace(".", "/")
+    sources = (*_SOURCES, f"{folder}/*.py") if folder.endswith("/native") else _SOURCES
+    return cast(Compiled, cached(njit(function, nogil=True, **_OPTIONS), sources))
 
 
 class _ForLinking(Compiler):  # type: ignore[misc]

@@ -16,6 +16,7 @@ from mdlang.search.programs.induction import Attempt, Formula, Induction
 from mdlang.search.programs.lowering import network_of
 from mdlang.search.programs.signals import ONE, Signal, apply, size, total
 from mdlang.search.programs.traces import Steps, Trace
+from mdlang.search.proposals import Round
 
 _ATTEMPTS = (
     Attempt(feedback=False, tallies=False, rounds=0),
@@ -42,8 +43,8 @@ class _Targets(NamedTuple):
     outputs: list[Signal]
 
 
-def propose(plan: Plan, prior: Prior) -> Iterator[Network | None]:
-    alphabet = plan.tree.alphabet
+def propose(plan: Plan, _: Round) -> Iterator[Network | None]:
+    alphabet, prior = plan.tree.alphabet, plan.priors[plan.annealed or 0]
     is_numeric = bool(alphabet.answers) or alphabet.feed == "numbers"
     is_open = prior.code.activations == ACTIVATIONS and prior.code.products
     if (is_numeric or is_open) and not alphabet.predicts and len(alphabet.inputs) <= _MOST_INPUTS:

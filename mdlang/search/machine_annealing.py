@@ -1,0 +1,124 @@
+"""An island that anneals machines."""
+
+import math
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from mdlang.errors import InputError
+from mdlang.machines.machine import Machine
+from mdlang.parts import compose, parts_of
+from mdlang.search.plan import Plan
+from mdlang.search.state import Epoch, Found, Island, pareto
+from mdlang.search.tables import tuning
+from mdlang.search.tables.conversion import Table, fill
+from mdlang.search.tables.cycles import Cycles
+from mdlang.search.tables.extraction import extracted
+from mdlang.search.tables.finishing import finished, recogniser
+from mdlang.search.tables.interface import interface_of
+from mdlang.search.tables.native import genes
+from mdlang.search.tables.steps import accepted_strings, walks_of
+from mdlang.search.tables.workshop import Workshop
+
+
+def _shops(plan: Plan, _prior: int) -> list[Workshop]:
+    """For the corpus and, where it has yes and no labels, for its accepted strings alone."""
+    alphabet, interface = plan.tree.alphabet, interface_of(plan.tree.alphabet)
+    assert interface
+    sources = [(interface, plan.tree)]
+    if alphabet.labelled and alphabet.targets == "bit":
+        sources.append(accepted_strings(plan.tree))
+    shops = []
+    for interface, tree in sources:
+        if not (walks := walks_of(interface, tree, tuning.SMALLEST_LEVEL, tuning.GROWTH)):
+            break
+        shops.append(Workshop(interface, alphabet, walks))
+    return shops
+
+
+class MachineAnnealing:
+    """A label says little of where a machine goes wrong, and each symbol of an accepted string
+    much. So with labels, cycles on the accepted strings alone take turns with the others."""
+
+    def __init__(self, plan: Plan, epoch: Epoch, rng: random.Random) -> None:
+        self._plan, self._epoch, self._rng = plan, epoch, rng
+        self._prior, self._found = epoch.island.prior, list[Found]()
+        shops = plan.kept(_shops, self._prior)
+        self._cycles = [Cycles(shop, rng, epoch.island.age) for shop in shops]
+        self._finished: set[float] = set()
+
+    def run(self, candidates: int) -> Iterator[int]:
+        tried = 0
+        if self._cycles:
+            self._resume()
+            self._finish()
+            yield tried
+        while self._cycles and tried < candidates:
+            cycles = self._rng.choice(self._cycles)
+            before = cycles.best
+            for count in cycles.cycle(candidates - tried):
+                tried += count
+                yield min(tried, candidates - 1)
+            if cycles is not self._cycles[0] and cycles.best is not before:
+                assert cycles.best is not None
+                self._offer(recogniser(cycles.shop, cycles.best))
+        yield candidates
+
+    def _resume(self) -> None:
+        """From the island's own tables, and from the run's best network of whatever kind."""
+        for cycles, stored in zip(self._cycles, self._epoch.island.tables, strict=False):
+            cycles.offer(cycles.shop.unpacked(stored))
+        own, best = self._cycles[0], self._epoch.best
+        self._finished = {round(reached.bits, 4) for reached in own.reached}
+        for cycles in self._cycles:
+            if cycles.best is None:
+                cycles.offer(cycles.shop.blank())
+        if best and best.total_bits < own.least - tuning.FINISHED_WITHIN:
+            network = self._plan.network_of(best)
+            machines = parts_of(network).machines
+            if len(machines) == 1:
+                self._offer(machines[0])
+            elif not best.text and self._epoch.island.age % tuning.EXTRACTING == 0:
+                own.offer(extracted(network, self._plan.tree, own.shop))
+
+    def _offer(self, machine: Machine) -> None:
+        own = self._cycles[0]
+        table, interface = own.shop.blank(), own.shop.interface
+        refuses = interface.kind == genes.LABELS and own.shop.alphabet.targets == "bit"
+        if fill(table, machine, interface, refuses):
+            own.offer(table)
+
+    def _finish(self) -> None:
+        """The code itself weighs the few tables that are best by the annealer's reckoning."""
+        own, best = self._cycles[0], self._epoch.best
+        ranked = sorted(own.reached, key=lambda reached: reached.bits)
+        distinct: dict[float, Table] = {round(each.bits, 4): each.table for each in ranked}
+        own.reached.clear()
+        bar = min([math.inf, *(found.total_bits for found in [*self._found, best] if found)])
+        for bits, table in [*distinct.items()][: tuning.MOST_FINISHED]:
+            is_near = bits < own.least + tuning.FINISHED_WITHIN and bits < tuning.HOPELESS * bar
+            if is_near and bits not in self._finished:
+                self._finished.add(bits)
+                self._weigh(table)
+
+    def _weigh(self, table: Table) -> None:
+        plan, prior = self._plan, self._prior
+        parts, model, data = finished(self._cycles[0].shop, table, plan.priors[prior].code)
+        if all(f.model_bits > model or f.data_bits > data for f in self._found):
+            with suppress(InputError):  # it is past a limit of the language
+                self._found.append(plan.found(compose(parts, plan.header(prior)), model, data))
+
+    def front(self) -> list[Found]:
+        if self._cycles:
+            self._finish()
+        return [*pareto(self._found)]
+
+    def least_total(self) -> float:
+        return min((found.total_bits for found in self._found), default=math.inf)
+
+    def leave(self, refused: set[Found]) -> tuple[Island | None, bytes]:
+        bests = [cycles.best for cycles in self._cycles]
+        tables = tuple(Workshop.packed(np.asarray(best)) for best in bests if best is not None)
+        return Island(method="machines", prior=self._prior, tables=tables) if tables else None, b""

@@ -1,0 +1,55 @@
+"""Total bits, for a network that comes whole and not from an island's own scorer."""
+
+import math
+
+from mdlang.codes import model_bits
+from mdlang.corpus.data import Example
+from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.network import Network
+from mdlang.scoring.predictor import Predictor
+from mdlang.search.plan import Plan
+from mdlang.search.state import Found
+
+
+def weighed(plan: Plan, network: Network) -> Found | None:
+    """None where the run's priors have no such reading, or some target has no chance."""
+    if (prior := plan.prior_for(network.reading)) is None:
+        return None
+    model = model_bits(network, plan.priors[prior].code)
+    data = Predictor(network, plan.tree.alphabet).bits(plan.kept(_examples, 0))
+    return plan.found(network, model, data) if data < math.inf else None
+
+
+def _examples(plan: Plan, _prior: int) -> list[Example]:
+    return examples_of(plan.tree)
+
+
+def examples_of(tree: PrefixTree) -> list[Example]:
+    """Sequences with the tree's targets, each as often. Deep nodes take those above them along."""
+    left = [dict(counts) for counts in tree.counts]
+    examples = []
+    for last in reversed(range(len(tree))):
+        path, node = list[int](), last
+        while left[last] and node != ROOT:
+            path.append(node)
+            node = tree.parents[node]
+        path.reverse()
+        while left[last]:
+            times = next(iter(left[last].values()))
+            onward = [*(tree.tokens[node] for node in path[1:]), None]
+            targets = tuple(
+                _take(left[n], times, token) for n, token in zip(path, onward, strict=True)
+            )
+            examples.append(Example(tuple(tree.tokens[node] for node in path), targets, times))
+    return examples
+
+
+def _take(counts: dict[int, int | float], times: float, likely: int | None) -> int | None:
+    """A target that is owed that often, taken off the counts."""
+    choices = [likely] if likely in counts else counts
+    target = next((n for n in choices if n is not None and counts[n] >= times), None)
+    if target is not None:
+        counts[target] -= times
+        if counts[target] <= 0:
+            del counts[target]
+    return target
