@@ -15,8 +15,8 @@ from mdlang.corpus.readers.objects import Data
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet, Number
 from mdlang.interface.numbers import read_number, with_steps
-from mdlang.interface.symbols import Unscorable, joined, look_up, tag_symbol
-from mdlang.interface.words import rewritten, symbols_of
+from mdlang.interface.symbols import Unscorable, all_characters, look_up, tag_symbol
+from mdlang.interface.words import symbols_of
 from mdlang.scoring.predictor import NUMBERS_AT_ONCE, Predictor
 from mdlang.scoring.questions import TIE
 from mdlang.scoring.running import Runner
@@ -56,16 +56,16 @@ def predictions(predictor: Predictor, sequences: Sequence[Sequence[int]]) -> lis
     read, said = answers.read(_NEGLIGIBLE_CHANCE), answers.likeliest()
     said = np.where(said == TIE, read.argmax(axis=1), said)
     classes, chances = said.tolist(), read[np.arange(len(said)), said].tolist()
-    return [_spelt(classes[span], chances[span], alphabet) for span in spans]
-
-
-def _spelt(classes: list[int], chances: list[float], alphabet: Alphabet) -> Prediction:
-    names, chance = [alphabet.classes[n] for n in classes], math.prod(chances[alphabet.lag :])
-    if alphabet.feed == "words":
-        return Prediction(rewritten(classes, alphabet), chance, symbols_of(names[alphabet.lag :]))
-    return Prediction(
-        names[0] if len(names) == 1 else joined(names, alphabet.classes), chance, names
-    )
+    is_words, names = alphabet.feed == "words", alphabet.classes
+    pieces = [symbols_of([name]) if is_words else [name] for name in names]
+    letters = [*(alphabet.tokens if is_words else ()), *chain.from_iterable(pieces)]
+    gap, found = "" if all_characters(letters) else " ", []
+    for span in spans:
+        symbols = [symbol for n in classes[span][alphabet.lag :] for symbol in pieces[n]]
+        found.append(
+            Prediction(gap.join(symbols), math.prod(chances[span][alphabet.lag :]), symbols)
+        )
+    return found
 
 
 class FilePredictions:
