@@ -57,7 +57,7 @@ def test_a_unit_without_memory_and_the_names_that_simplify_takes(found):
 
 def test_a_natural_class_is_named_by_its_fewest_features():
     features = {"+syllabic": "aoey", "+back": "aoyk", "+round": "oy", "-back": "et"}
-    wording = Wording("#aoeykt", features)
+    wording = Wording("#aoeykt", features, "katoke")
     assert wording.listed([*"aoy#"], "the end") == "a, o or y [+syllabic, +back] or the end"
     assert wording.listed(["a", "y"], "") == "a or y"
 

@@ -22,9 +22,11 @@ _LARGEST_DRAWN = 1e100
 
 def heat_map(trace: Trace) -> Figure:
     """A row for each unit and a column for each token. Beyond 1, colour is logarithmic."""
+    _require_units(trace)
     steps, count = trace.values.shape
     figure = new_figure(
-        _width(steps), 1.2 + min(count, _MOST_LABELS) * (0.3 if count < 30 else 0.16)
+        _width(steps),
+        (2.6 if trace.machines else 1.2) + min(count, _MOST_LABELS) * (0.3 if count < 30 else 0.16),
     )
     axes = figure.subplots()
     values = _drawable(trace).T
@@ -34,7 +36,7 @@ def heat_map(trace: Trace) -> Figure:
     axes.set_facecolor("grey")
     ticks = [-top, 0, top] if top < 2 else [-top, -1, 0, 1, top]
     figure.colorbar(image, ax=axes, ticks=ticks, format="%.3g", aspect=max(10, count))
-    _name_ticks(axes.xaxis, trace.tokens)
+    _name_steps(axes, trace)
     _name_ticks(axes.yaxis, trace.units)
     if values.size <= _MOST_WRITTEN_CELLS and steps <= 40:
         for (row, step), value in np.ndenumerate(trace.values.T):
@@ -46,6 +48,7 @@ def heat_map(trace: Trace) -> Figure:
 
 
 def line_plot(trace: Trace) -> Figure:
+    _require_units(trace)
     if len(trace.units) > _MOST_LINES:
         raise InputError(
             f"a line plot shows at most {_MOST_LINES} units, and there are {len(trace.units)}",
@@ -57,7 +60,7 @@ def line_plot(trace: Trace) -> Figure:
     for place, line in enumerate(lines):
         line.set_linestyle(("solid", "dashed", "dotted")[place // 10])  # ten colours go round
     figure.legend(lines, [literal(name) for name in trace.units], loc="outside right upper")
-    _name_ticks(axes.xaxis, trace.tokens)
+    _name_steps(axes, trace)
     axes.set_ylabel("value")
     return figure
 
@@ -104,6 +107,23 @@ def _weights(axes: Axes, probe: Probe) -> None:
     axes.tick_params("x", labelrotation=90 if len(probe.units) > 15 else 0)
     axes.set(title="What happens where", ylabel="weight on the standardised unit")
     axes.margins(x=0.01)
+
+
+def _require_units(trace: Trace) -> None:
+    if not trace.units:
+        raise InputError("states and stores alone cannot be plotted", mend="choose some unit too")
+
+
+def _name_steps(axes: Axes, trace: Trace) -> None:
+    """The tokens are below, and the machines' states and stores above."""
+    _name_ticks(axes.xaxis, trace.tokens)
+    if trace.machines and len(trace.tokens) <= _MOST_LABELS:
+        above = axes.secondary_xaxis("top")
+        _name_ticks(
+            above.xaxis, [" | ".join(t) for t in zip(*trace.machines.values(), strict=True)]
+        )
+        above.tick_params(labelrotation=90)
+        above.set_xlabel(literal(" | ".join(trace.machines)))
 
 
 def _drawable(trace: Trace) -> "np.ma.MaskedArray[tuple[int, ...], np.dtype[np.float64]]":

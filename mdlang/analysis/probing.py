@@ -14,7 +14,7 @@ from mdlang.analysis import linear
 from mdlang.analysis.hypotheses import Hypothesis, Labels, label
 from mdlang.analysis.linear import Floats
 from mdlang.analysis.tracing import MOST_VALUES
-from mdlang.analysis.units import Units, choose_units
+from mdlang.analysis.units import Units, choose_units, words_of
 from mdlang.compiler import CompiledNetwork
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.corpus.data import Corpus
@@ -24,6 +24,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import read_input
 from mdlang.interface.numbers import read_steps, with_steps
 from mdlang.network import Network, Weight
+from mdlang.parts import parts_of
 
 Control = Literal["untrained", "shuffled"]
 Tokens = tuple[int, ...]
@@ -101,7 +102,7 @@ def probe(
     if control not in get_args(Control):
         raise InputError(f"no control {control!r}", mend=did_you_mean(control, get_args(Control)))
     problem = resolve(task, network)
-    chosen = choose_units(network, units)
+    chosen = _without_stores(network, units)
     tested = problem.held_out if test is None else resolve(test, network).corpus
     training, tested = _in_one_alphabet(problem.corpus, tested or problem.corpus, example)
     alphabet = training.alphabet
@@ -168,6 +169,13 @@ def probe(
             tuple(predicted[showing].tolist()),
         ),
     )
+
+
+def _without_stores(network: Network, units: Units) -> list[int]:
+    """A store's unit has a digit for each entry, which no line reads. Its name still chooses it."""
+    chosen, machines = choose_units(network, units), parts_of(network).machines
+    stores = {name for machine in machines for name in machine.stores.values()} - {*words_of(units)}
+    return [index for index in chosen if network.units[index].name not in stores]
 
 
 def untrained(network: Network, chance: random.Random) -> Network:

@@ -154,6 +154,8 @@ class NetworkModule(nn.Module):
                 "a factor of an input unit became 0", mend="allow a larger denominator"
             )
         kept = [edge for edge in edges if edge.target not in zeroed]
+        if (tuple(units), tuple(kept)) == (self.network.units, self.network.edges):
+            return self.network  # with its machines and families, if it has any
         return Network.build(units, kept, self.network.header)
 
 

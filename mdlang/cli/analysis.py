@@ -36,8 +36,8 @@ ChosenUnits = Annotated[
     str,
     typer.Option(
         metavar="NAMES",
-        help="With commas: units, families such as update or reset, "
-        "or all, inputs, outputs, hidden, cells.",
+        help="With commas: units, machines, families, stems such as update, "
+        "or all, inputs, outputs, hidden, cells, expansion.",
     ),
 ]
 PlotFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A .svg, .png or .pdf file.")]
@@ -69,15 +69,18 @@ def trace(
 
         save(plots.line_plot(result) if lines else plots.heat_map(result))
     values = result.values.tolist()
-    steps = list(zip(result.tokens, values, strict=True))
+    texts = [[column[step] for column in result.machines.values()] for step in range(len(values))]
+    steps = list(zip(result.tokens, texts, values, strict=True))
+    names = [*result.machines, *result.units]
     if as_json:
-        print_json({"tokens": result.tokens, "units": result.units, "values": values})
+        machines = {"machines": result.machines} if result.machines else {}
+        print_json({"tokens": result.tokens, "units": result.units, "values": values, **machines})
     elif csv:
-        numbered = ((step, token, *row) for step, (token, row) in enumerate(steps, 1))
-        write_csv([("step", "token", *result.units), *numbered], sys.stdout)
+        numbered = ((step, token, *said, *row) for step, (token, said, row) in enumerate(steps, 1))
+        write_csv([("step", "token", *names), *numbered], sys.stdout)
     else:
-        rows = [("", *result.units), *((t, *(f"{v:.4g}" for v in row)) for t, row in steps)]
-        wide = len(result.units) > max(_MOST_UNIT_COLUMNS, len(steps))
+        rows = [("", *names), *((t, *said, *(f"{v:.4g}" for v in row)) for t, said, row in steps)]
+        wide = len(names) > max(_MOST_UNIT_COLUMNS, len(steps))
         print_columns(zip(*rows, strict=True) if wide else rows)
 
 

@@ -63,8 +63,8 @@ def explain(
         write_whole(out, task_text(explanation, problem, out.parent))
     elif out:
         tell("warning", [f"{out} was not written, since no task fits this network"])
-    if draw and explanation.automaton:
-        write_whole(draw, draw_automaton(explanation.automaton, format))
+    if draw and explanation.machine:
+        write_whole(draw, draw_automaton(explanation.machine, explanation.classes, format))
     elif draw:
         tell("warning", [f"{draw} was not drawn, since the answer is no automaton"])
 

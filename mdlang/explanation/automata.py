@@ -1,124 +1,116 @@
-"""A learned automaton as a reader sees it, with chances, and as a task."""
+"""A finite automaton or transducer as `explain` gives it: a Machine with no guard and no `other`.
+
+One that predicts has odds, a recogniser has accepting states, and a transducer answers on moves.
+"""
 
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from mdlang.config import tasks
-from mdlang.explanation.behaviour import Behaviour, Point, near_visits
-from mdlang.explanation.learning import BEFORE, DEAD_END, Learned
-from mdlang.explanation.regex import regex_of
+from mdlang.graphs import reachable
 from mdlang.interface.alphabet import Alphabet
+from mdlang.machines.machine import END, Affine, Machine, Move, Output
+from mdlang.machines.minimising import minimised
+
+NAME = "automaton"
+YES = Affine((), 1)
 
 
-@dataclass(frozen=True)
-class Transition:
-    """It has a `chance` where the network predicts, and an `answer` where one is due each step."""
-
-    source: str
-    symbol: str
-    target: str
-    chance: float | None = None
-    answer: str | None = None
+def transitions(machine: Machine, state: str) -> list[Move]:
+    """A move for each symbol that may come next."""
+    moves = (move for move in machine.moves_from[state] if move.symbols != END or not move.odds)
+    return [single for move in moves for single in move.singles]
 
 
-@dataclass(frozen=True)
-class Automaton:
-    """The first of `states` is the start. `accept` has each state's chance of ending, if any.
-
-    A state from which no string can end is left out.
-    """
-
-    states: tuple[str, ...]
-    transitions: tuple[Transition, ...]
-    accept: dict[str, float | None]
-
-    @property
-    def regex(self) -> str | None:
-        return regex_of([(t.source, t.symbol, t.target) for t in self.transitions], self.accept)
+def chances(machine: Machine, state: str) -> dict[str, float]:
+    """To three digits, by symbol. Empty unless the machine predicts."""
+    odds = {s: move.odds for move in machine.moves_from[state] for s in move.symbols if move.odds}
+    total = float(sum(odds.values()))
+    return {symbol: float(f"{float(share) / total:.3g}") for symbol, share in odds.items()}
 
 
-def state_name(state: Hashable) -> str:
-    return "start" if state == BEFORE else "dead_end" if state == DEAD_END else f"q{state}"
+def accepting(machine: Machine) -> list[str]:
+    """The states in which a string may end."""
+    ends = (move.source for move in machine.moves if move.symbols == END and move.odds)
+    return [*ends, *(output.state for output in machine.outputs)]
 
 
-def acceptor(behaviour: Behaviour, learned: Learned) -> Automaton | None:
-    """None if it accepts no string but the empty one."""
-    labels = {way.target: way.label for ways in learned.ways.values() for way in ways}
-    ending = [state for state, label in labels.items() if behaviour.accepts(label)]
-    live = set(ending)
-    while more := {s for s in labels if any(w.target in live for w in learned.ways[s])} - live:
-        live |= more
-    said = _mean_chances(behaviour, learned) if behaviour.alphabet.predicts else {}
-
-    def chance(state: Hashable, token: int) -> float | None:
-        return float(f"{said[state][token]:.3g}") if said else None
-
-    states = [state for state in labels if state in live]
-    symbols = behaviour.alphabet.tokens
-    transitions = tuple(
-        Transition(state_name(state), symbols[token], state_name(target), chance(state, token))
-        for state in states
-        for token, target, _ in learned.ways[state]
-        if target in live
-    )
-    accept = {state_name(state): chance(state, 0) for state in ending}
-    return Automaton(tuple(map(state_name, states)), transitions, accept) if transitions else None
+def answer_of(move: Move) -> str | None:
+    if isinstance(move.answer, Affine):
+        return str(move.answer.constant)
+    return move.answer[0] if move.answer else None
 
 
-def transducer(alphabet: Alphabet, learned: Learned) -> Automaton | None:
-    """None unless each step has one answer."""
-    transitions = []
-    for state, ways in learned.ways.items():
-        for token, target, label in ways:
-            if len(label) != 1:
-                return None
-            ends = state_name(state), alphabet.tokens[token], state_name(target)
-            transitions.append(Transition(*ends, answer=alphabet.classes[min(label)]))
-    return Automaton(tuple(map(state_name, learned.ways)), tuple(transitions), {})
+def is_transducer(machine: Machine) -> bool:
+    return any(move.answer is not None for move in machine.moves)
 
 
-def _mean_chances(behaviour: Behaviour, learned: Learned) -> dict[Hashable, list[float]]:
-    """Over the nearest inputs that reach a state, each weighed by its chance."""
-    sums: dict[Hashable, np.ndarray] = defaultdict(lambda: np.zeros(len(behaviour.symbols) + 1))
-    for visit in near_visits(behaviour, learned.outline):
-        sums[visit.way.target] += visit.weight * np.array(visit.point.chances)
-    first: dict[Hashable, Point] = {learned.outline.start: behaviour.start}
-    for state, ways in learned.ways.items():
-        for token, target, _ in ways:
-            first.setdefault(target, behaviour.step(first[state], token))
+def trimmed(machine: Machine) -> Machine | None:
+    """Without the states from which no string can end. None if the start is one."""
+    sources = defaultdict(list)
+    for move in machine.moves:
+        if move.symbols != END or not move.odds:
+            sources[move.target].append(move.source)
+    live = set(reachable(accepting(machine), sources.__getitem__))
+    if machine.states[0] not in live:
+        return None
+    states = tuple(state for state in machine.states if state in live)
+    moves = tuple(move for move in machine.moves if move.target in live)
+    return replace(machine, states=states, moves=moves)
+
+
+def acceptor(machine: Machine) -> Machine:
+    """The minimal recogniser of the strings that a trimmed automaton generates or accepts."""
+    moves = (replace(m, odds=None) for state in machine.states for m in transitions(machine, state))
+    outputs = tuple(Output(state, YES) for state in accepting(machine))
+    return minimised(Machine(NAME, machine.states, tuple(moves), outputs=outputs))
+
+
+def as_json(machine: Machine) -> dict[str, Any]:
+    said = {state: chances(machine, state) for state in machine.states}
     return {
-        state: (sums[state] / sums[state].sum()).tolist() if sums[state].any() else [*point.chances]
-        for state, point in first.items()
+        "states": machine.states,
+        "transitions": [
+            {
+                "source": state,
+                "symbol": move.symbols[0],
+                "target": move.target,
+                "chance": said[state].get(move.symbols[0]),
+                "answer": answer_of(move),
+            }
+            for state in machine.states
+            for move in transitions(machine, state)
+        ],
+        "accept": {state: said[state].get(END[0]) for state in accepting(machine)},
     }
 
 
-def acceptor_task(automaton: Automaton, alphabet: Alphabet) -> tasks.Automaton:
-    rows: list[tuple[str | float, ...]] = []
-    for state in automaton.states:
-        leaving = [t for t in automaton.transitions if t.source == state]
-        # Ending, or else the last transition, takes what the rounded chances leave.
-        stated = leaving if state in automaton.accept else leaving[:-1]
-        if not all(t.chance for t in stated) or sum(t.chance or 0 for t in stated) > 0.9999:
-            stated = []
-        rows += [
-            (t.source, t.symbol, t.target, *([t.chance] if t.chance and t in stated else []))
-            for t in leaving
-        ]
-    unused = set(alphabet.tokens[1:]) - {t.symbol for t in automaton.transitions}
+def task_of(machine: Machine, alphabet: Alphabet) -> tasks.Automaton | tasks.Transducer:
+    moves = [move for state in machine.states for move in transitions(machine, state)]
+    if is_transducer(machine):
+        return tasks.Transducer(
+            tuple((m.source, m.symbols[0], m.target, answer_of(m) or "") for m in moves),
+            len(alphabet.inputs) if alphabet.feed == "bits" else 0,
+            alphabet.outputs if len(alphabet.outputs) > 1 else (),
+        )
+    unused = set(alphabet.tokens[1:]) - {move.symbols[0] for move in moves}
     return tasks.Automaton(
-        tuple(rows),
-        tuple(automaton.accept),
+        tuple(row for state in machine.states for row in _rows(machine, state)),
+        tuple(accepting(machine)),
         symbols=tuple(sorted(unused)),
         recognise=alphabet.labelled,
     )
 
 
-def transducer_task(automaton: Automaton, alphabet: Alphabet) -> tasks.Transducer:
-    return tasks.Transducer(
-        tuple((t.source, t.symbol, t.target, t.answer or "") for t in automaton.transitions),
-        len(alphabet.inputs) if alphabet.feed == "bits" else 0,
-        alphabet.outputs if len(alphabet.outputs) > 1 else (),
-    )
+def _rows(machine: Machine, state: str) -> Iterator[tuple[str | float, ...]]:
+    """Ending, or else the last transition, takes what the rounded chances leave."""
+    moves, said = transitions(machine, state), chances(machine, state)
+    stated: Sequence[Move] = moves if END[0] in said else moves[:-1]
+    given = {move.symbols: said[move.symbols[0]] for move in stated if said}
+    if sum(given.values()) > 0.9999 or not all(given.values()):
+        given = {}
+    for move in moves:
+        chance = [given[move.symbols]] if move.symbols in given else []
+        yield state, move.symbols[0], move.target, *chance

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from mdlang.exact import PRECISIONS, Evaluator, Real, ball, precision
+from mdlang.exact import PRECISIONS, Real, ball, precision
+from mdlang.graphs import reachable
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Network
+from mdlang.parts.split import Held, split
 from mdlang.specs.task import Task
 from mdlang.verifier.deadline import Deadline
 
@@ -22,11 +24,11 @@ _RUN_LENGTHS = (1, 1, 2, 4, 12, 40)
 _WALK_STEPS = 60
 _MOST_PUMPED = 3
 _LEAST_PUMPING = 20
-_EDGES_TO_A_UNIT_OF_WORK = 50
 
 
 @dataclass(eq=False)
 class Memory:
+    held: Held
     state: tuple[Real, ...]
     after: dict[int, "Point"] = field(default_factory=dict)
 
@@ -46,12 +48,10 @@ class Behaviour:
 
     def __init__(self, network: Network, alphabet: Alphabet, clock: Deadline, work: int) -> None:
         self.alphabet = alphabet
-        self._vectors = alphabet.vectors_for(network)
-        self._evaluator = Evaluator(network.pruned())
-        self._cost = 1 + len(network.edges) // _EDGES_TO_A_UNIT_OF_WORK
+        self._split = split(network, alphabet.vectors_for(network))
         self._clock, self._work = clock, work
         self._memories: dict[Hashable, Memory] = {}
-        self.start = Point((), Memory(self._evaluator.start))
+        self.start = Point((), Memory(None, self._split.evaluator.start))
         self.renew()
 
     def renew(self) -> None:
@@ -64,13 +64,15 @@ class Behaviour:
 
     def step(self, point: Point, token: int) -> Point:
         if token not in point.memory.after:
-            self.spend(self._cost)
+            self.spend(self._split.work)
+            evaluator = self._split.evaluator
+            held, inputs = self._split.step(point.memory.held, token)
             with precision(PRECISIONS[0]):
-                values = self._evaluator.step(point.memory.state, self._vectors[token])
-                chances = tuple(map(_as_chance, self._evaluator.read(values)))
-            state = self._evaluator.state(values)
-            key = tuple((v.p, v.q) if isinstance(v, fmpq) else repr(float(v)) for v in state)
-            memory = self._memories.setdefault(key, Memory(state))
+                values = evaluator.step(point.memory.state, inputs)
+                chances = tuple(map(_as_chance, evaluator.read(values)))
+            state = evaluator.state(values)
+            key = held, *((v.p, v.q) if isinstance(v, fmpq) else repr(float(v)) for v in state)
+            memory = self._memories.setdefault(key, Memory(held, state))
             point.memory.after[token] = Point(chances, memory)
         return point.memory.after[token]
 
@@ -140,6 +142,10 @@ class Outline(NamedTuple):
             return [Way(s.token, s.state, frozenset(s.expected)) for s in task.steps(state)]
 
         return Outline(task.start, ways)
+
+    def states(self) -> list[Hashable]:
+        """Of a finite guess, in the order of their shortest inputs."""
+        return reachable([self.start], lambda state: (way.target for way in self.ways(state)))
 
     def walks(self, steps: int) -> Iterator[list[Way]]:
         """Random inputs, in which a token tends to be repeated for ever longer."""

@@ -1,21 +1,19 @@
 """`explain`: guess, verify, and say what was found."""
 
-import json
 from dataclasses import replace
-from typing import Any, NamedTuple
-
-import msgspec
+from typing import NamedTuple
 
 from mdlang.config.problem import Problem
 from mdlang.config.reader import TaskLike, resolve
-from mdlang.config.tasks import AnyTask
+from mdlang.config.tasks import TaskSettings
 from mdlang.errors import InputError
-from mdlang.explanation import numeric, sentences
+from mdlang.explanation import machines, numeric, sentences
 from mdlang.explanation.behaviour import Behaviour, recognises
 from mdlang.explanation.guesses import usual_tolerance
 from mdlang.explanation.judging import Judge
+from mdlang.explanation.regular.language import regular
 from mdlang.explanation.rejection import of_rejection
-from mdlang.explanation.result import Explanation
+from mdlang.explanation.result import Explanation, task_keys
 from mdlang.explanation.simplifying import (
     GUESSING_WORK,
     SAMPLED_STEPS,
@@ -24,11 +22,13 @@ from mdlang.explanation.simplifying import (
     simplified,
 )
 from mdlang.network import Network
+from mdlang.parts import Composed, expanded, parts_of
 from mdlang.verifier import Verdict
 from mdlang.verifier.deadline import Deadline
 
 _STEPS_A_SECOND = 100_000
 _FEWEST_STEPS = 40_000
+_WORDING_TO_GUESSING = 5
 
 
 class Effort(NamedTuple):
@@ -37,6 +37,11 @@ class Effort(NamedTuple):
     deadline: Deadline
     guessing: int = GUESSING_WORK
     steps: int = SAMPLED_STEPS
+
+    @property
+    def wording(self) -> int:
+        """The work for each search for constraints, whose steps are far cheaper."""
+        return _WORDING_TO_GUESSING * self.guessing
 
 
 def explain(
@@ -68,12 +73,34 @@ def explained(
     verdict: Verdict | None = None,
 ) -> Explanation:
     """`verdict` is the network's on the problem's own task, which a guess may turn out to be."""
-    alphabet = alphabet_of(network, problem)
-    tolerance = float(tolerance or usual_tolerance(alphabet))
-    settled = (problem.task_settings, verdict) if problem.task_settings and verdict else None
-    judge, judged = Judge(network, tolerance, effort.deadline.share(0.9), settled), None
+    if not isinstance(network, Composed):
+        return _guessed(network, problem, effort, tolerance, verdict)
+    alphabet, told = alphabet_of(network, problem), None
     if can_be_guessed(problem, alphabet):
-        judged = judge.best(Behaviour(network, alphabet, judge.deadline, effort.guessing))
+        deadline, work = effort.deadline.share(0.8), effort.wording
+        told = machines.of_finite_machines(network, alphabet, tolerance, deadline, work)
+    told = told or _guessed(network, problem, effort, tolerance, verdict)
+    # A machine as it is written says more than an automaton that it soon leaves.
+    is_vague = told.kind == "none" or (told.kind == "automaton" and told.verdict == "refuted")
+    if network.parts.machines and is_vague:
+        told = machines.as_written(told, network, alphabet)
+    return machines.with_parts(told, network, alphabet)
+
+
+def _guessed(
+    network: Network,
+    problem: Problem,
+    effort: Effort,
+    tolerance: float | None,
+    verdict: Verdict | None,
+) -> Explanation:
+    alphabet, ruled = alphabet_of(network, problem), machines.without_exceptions(network)
+    tolerance = float(tolerance or usual_tolerance(alphabet))
+    verdict = verdict if ruled is network else None
+    settled = (problem.task_settings, verdict) if problem.task_settings and verdict else None
+    judge, judged = Judge(ruled, tolerance, effort.deadline.share(0.9), settled), None
+    if can_be_guessed(problem, alphabet):
+        judged = judge.best(Behaviour(ruled, alphabet, judge.deadline, effort.guessing))
     why = "there is no pattern to verify" if judge.deadline.left else "time ran out"
     steps = min(effort.steps, max(_FEWEST_STEPS, round(effort.deadline.left * _STEPS_A_SECOND)))
     plain = simplified(network, problem, judged.guess if judged else None, steps)
@@ -90,26 +117,26 @@ def explained(
         )
     if judged is None or (plain.units and judged.guess.allows_anything and judged.loosely):
         return base
-    guess, automaton = judged.guess, judged.guess.automaton
-    answer = sentences.answer(judged, alphabet)
+    guess, language = judged.guess, None
+    if guess.automaton:
+        language = regular(guess.automaton, alphabet, parts_of(network).classes, effort.wording)
+        base = machines.with_automaton(base, language)
+    answer = sentences.answer(judged, language, alphabet)
     if plain.units and (guess.allows_anything or any(unit.is_harmony for unit in plain.units)):
         answer += f" {sentences.gist(plain.units)}"
     return replace(
         _with_verdict(base, guess.settings, judged.verdict, judged.loosely),
         kind=guess.kind,
         answer=answer,
-        states=len(automaton.states) if automaton else None,
         pattern=guess.pattern.text if guess.pattern else None,
-        regex=automaton.regex if automaton else None,
         up_to=judged.up_to,
-        automaton=automaton,
     )
 
 
 def _of_numbers(base: Explanation, network: Network, problem: Problem, judge: Judge) -> Explanation:
     alphabet = alphabet_of(network, problem)
-    if len(base.simplified.edges) <= numeric.MOST_EDGES:
-        program = numeric.program_of(network, problem, judge.deadline)
+    if len(base.simplified.edges) <= numeric.MOST_EDGES and not parts_of(network).machines:
+        program = numeric.program_of(expanded(network), problem, judge.deadline)
         base = replace(
             base,
             kind="program",
@@ -129,7 +156,10 @@ def _of_numbers(base: Explanation, network: Network, problem: Problem, judge: Ju
 
 
 def _with_verdict(
-    base: Explanation, settings: AnyTask | None, verdict: Verdict, loosely: Verdict | None = None
+    base: Explanation,
+    settings: TaskSettings | None,
+    verdict: Verdict,
+    loosely: Verdict | None = None,
 ) -> Explanation:
     return replace(
         base,
@@ -137,10 +167,5 @@ def _with_verdict(
         grounds=tuple(sentences.grounds(verdict, loosely)),
         bound=verdict.bound,
         counterexample=verdict.counterexample,
-        task=_keys(settings) if settings else None,
+        task=task_keys(settings) if settings else None,
     )
-
-
-def _keys(settings: AnyTask) -> dict[str, Any]:
-    keys = json.loads(msgspec.json.encode(settings))
-    return {k: v for k, v in keys.items() if v is not None and v is not False and v != []}

@@ -12,13 +12,15 @@ from mdlang.config import tasks
 from mdlang.errors import InputError
 from mdlang.explanation import automata, patterns
 from mdlang.explanation.behaviour import Behaviour, Outline, departure, near_visits
-from mdlang.explanation.learning import learn
+from mdlang.explanation.copying import Copying, copyings
+from mdlang.explanation.learning import learn, machine_of
 from mdlang.interface.alphabet import Alphabet
+from mdlang.machines.machine import Machine
 from mdlang.specs.recognition import Recogniser
 from mdlang.specs.task import Task
 from mdlang.verifier.deadline import OutOfTimeError
 
-Kind = Literal["automaton", "counting", "dyck", "program", "none"]
+Kind = Literal["automaton", "counting", "dyck", "copy", "machine", "program", "none"]
 # A network that leaks a little chance shows its language only above a higher threshold.
 _COARSER = (0.02, 0.08)
 FEWEST_STEPS_HELD = 4
@@ -35,11 +37,11 @@ class Guess:
     """
 
     kind: Kind
-    settings: tasks.AnyTask
+    settings: tasks.TaskSettings
     outline: Outline
     threshold: float
     departs: tuple[int, ...] | None = None
-    automaton: automata.Automaton | None = None
+    automaton: Machine | None = None
     pattern: patterns.Pattern | None = None
 
     @property
@@ -98,12 +100,14 @@ def _is_sharp(behaviour: Behaviour, threshold: float) -> bool:
 
 def _of_patterns(behaviour: Behaviour, threshold: float) -> Iterator[Guess]:
     strings, symbols = patterns.shortest_strings(behaviour, threshold), behaviour.alphabet.tokens
-    drafts: list[tuple[Kind, tasks.Counting | tasks.Dyck, patterns.Pattern]] = [
+    drafts: list[tuple[Kind, tasks.Language, patterns.Pattern]] = [
         ("counting", tasks.Counting(pattern.text, least=pattern.least), pattern)
         for pattern in patterns.counting_patterns(strings, symbols)
     ]
     if pairs := patterns.bracket_pairs(strings, symbols):
         drafts.append(("dyck", tasks.Dyck(pairs), patterns.Pattern(" ".join(pairs), 0, "")))
+    for copying in copyings(strings, symbols):
+        drafts.append(("copy", copying, patterns.Pattern(copying.text, 0, "")))
     for kind, plain, pattern in drafts:
         settings = structs.replace(plain, recognise=not behaviour.alphabet.predicts)
         try:
@@ -122,10 +126,10 @@ def _of_patterns(behaviour: Behaviour, threshold: float) -> Iterator[Guess]:
 
 
 def _with_chances(
-    settings: tasks.Counting | tasks.Dyck, behaviour: Behaviour, outline: Outline
-) -> tasks.AnyTask:
+    settings: tasks.Language, behaviour: Behaviour, outline: Outline
+) -> tasks.Language:
     """The mean chance that a bracket opens, or that a block which may grow does."""
-    if settings.recognise:
+    if settings.recognise or isinstance(settings, Copying):
         return settings
     pairs = settings.pairs if isinstance(settings, tasks.Dyck) else ()
     opening = [behaviour.alphabet.tokens.index(pair[0]) for pair in pairs]
@@ -147,39 +151,38 @@ def automaton_guess(
     behaviour: Behaviour, threshold: float, hints: Sequence[tuple[int, ...]] = ()
 ) -> Guess | None:
     """`hints` are inputs on which earlier guesses were wrong."""
-    alphabet = behaviour.alphabet
     behaviour.renew()
     if not (learned := learn(behaviour, threshold, hints)):
         return None
     behaviour.renew()
-    settings: tasks.AnyTask
     with suppress(OutOfTimeError, InputError):
-        if behaviour.is_language:
-            if not (automaton := automata.acceptor(behaviour, learned)):
-                return None
-            settings = automata.acceptor_task(automaton, alphabet)
-        else:
-            if not (automaton := automata.transducer(alphabet, learned)):
-                return None
-            named = (
-                each for each in _NAMED_TRANSDUCERS if _is_same(each, learned.outline, behaviour)
-            )
-            settings = next(named, automata.transducer_task(automaton, alphabet))
+        if not (automaton := machine_of(behaviour, learned)):
+            return None
+        alphabet = behaviour.alphabet
+        settings = named_transducer(automaton, alphabet) or automata.task_of(automaton, alphabet)
         settings.build()
-        return Guess("automaton", settings, learned.outline, threshold, automaton=automaton)
+        return Guess("automaton", settings, learned, threshold, automaton=automaton)
     return None
 
 
-def _is_same(settings: tasks.AnyTask, outline: Outline, behaviour: Behaviour) -> bool:
-    task = settings.build()
-    if behaviour.alphabet.feed != "bits" or task.alphabet.tokens != behaviour.alphabet.tokens:
+def named_transducer(machine: Machine, alphabet: Alphabet) -> tasks.AnyTask | None:
+    """The built-in task, if any, that answers as this automaton does."""
+    if alphabet.feed != "bits":
+        return None
+    return next(
+        (each for each in _NAMED_TRANSDUCERS if _is_same(each.build(), machine, alphabet)), None
+    )
+
+
+def _is_same(task: Task, machine: Machine, alphabet: Alphabet) -> bool:
+    if task.alphabet.tokens != alphabet.tokens:
         return False
-    other = Outline.of(task)
-    pairs = [(outline.start, other.start)]
+    pairs = [(machine.states[0], task.start)]
     for mine, theirs in pairs:
-        for first, second in zip(outline.ways(mine), other.ways(theirs), strict=True):
-            if (first.token, first.label) != (second.token, second.label):
+        for token, target, expected in task.steps(theirs):
+            (move,) = machine.table[mine, (alphabet.tokens[token],)]
+            if [automata.answer_of(move)] != [alphabet.classes[answer] for answer in expected]:
                 return False
-            if (first.target, second.target) not in pairs:
-                pairs.append((first.target, second.target))
+            if (move.target, target) not in pairs:
+                pairs.append((move.target, target))
     return True

@@ -54,9 +54,11 @@ class Judge:
     network: Network
     tolerance: float
     deadline: Deadline
-    settled: tuple[tasks.AnyTask, Verdict] | None = None
+    settled: tuple[tasks.TaskSettings, Verdict] | None = None
 
-    def verdict(self, settings: tasks.AnyTask, tolerance: float, most: float = math.inf) -> Verdict:
+    def verdict(
+        self, settings: tasks.TaskSettings, tolerance: float, most: float = math.inf
+    ) -> Verdict:
         """It takes at `most` so many seconds, and leaves some time to what follows."""
         if self.settled:
             known, verdict = self.settled
@@ -143,7 +145,7 @@ def _merit(judged: Judged) -> tuple[bool, bool, float]:
     return convinces or holds, judged.verdict.verdict != "refuted", judged.steps_held
 
 
-def _language(settings: tasks.AnyTask) -> tasks.AnyTask:
+def _language(settings: tasks.TaskSettings) -> tasks.TaskSettings:
     """A task without its chances, on which no verdict depends."""
     match settings:
         case tasks.Counting():

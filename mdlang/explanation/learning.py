@@ -1,11 +1,15 @@
 """A network's minimal automaton, by Kearns and Vazirani's algorithm as AALpy has it."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from fractions import Fraction
+from typing import Any
 
+import numpy as np
 from aalpy import SUL, Oracle, run_KV
 
+from mdlang.explanation import automata
 from mdlang.explanation.behaviour import (
     Behaviour,
     Label,
@@ -13,8 +17,10 @@ from mdlang.explanation.behaviour import (
     Point,
     Way,
     departure,
+    near_visits,
     recognises,
 )
+from mdlang.machines.machine import END, Machine, Move, Output
 from mdlang.verifier.deadline import OutOfTimeError
 
 MOST_STATES = 64
@@ -25,30 +31,68 @@ _QUERIED_STEPS_TO_A_UNIT_OF_WORK = 40
 _HOLDS_BEYOND = 6
 
 
-class Learned(NamedTuple):
-    """`ways[state]` leave each state, numbered from 0 in the order of their shortest inputs."""
-
-    ways: dict[Hashable, list[Way]]
-
-    @property
-    def outline(self) -> Outline:
-        return Outline(BEFORE if BEFORE in self.ways else 0, self.ways.__getitem__)
-
-    @property
-    def size(self) -> int:
-        return len(self.ways.keys() - {BEFORE})
+def state_name(state: Hashable) -> str:
+    return "start" if state == BEFORE else "dead_end" if state == DEAD_END else f"q{state}"
 
 
 def learn(
     behaviour: Behaviour, threshold: float, hints: Sequence[tuple[int, ...]] = ()
-) -> Learned | None:
-    """One that passes the tests and the `hints`, or else a small one that holds for long."""
+) -> Outline | None:
+    """One that passes the tests and the `hints`, or else a small one that holds for long.
+
+    Its states are numbered from 0, in the order of their shortest inputs.
+    """
     teacher = _Teacher(behaviour, threshold, hints)
     kind = "moore" if behaviour.opening else "mealy"
     with suppress(OutOfTimeError):
         symbols = list(behaviour.symbols)
         run_KV(symbols, teacher.sul, teacher, kind, cache_and_non_det_check=False, print_level=0)
     return teacher.passed or teacher.held
+
+
+def machine_of(behaviour: Behaviour, learned: Outline) -> Machine | None:
+    """None if it accepts no string but the empty one, or if some step has no one answer."""
+    alphabet, states = behaviour.alphabet, learned.states()
+    if behaviour.is_language:
+        states.remove(BEFORE)
+    names = tuple(map(state_name, states))
+    said = _mean_chances(behaviour, learned) if alphabet.predicts else {}
+
+    def odds(state: Hashable, token: int) -> Fraction | None:
+        return Fraction(f"{said[state][token]:.3g}") if said else None
+
+    moves = []
+    for state, name in zip(states, names, strict=True):
+        for token, target, label in learned.ways(state):
+            if not behaviour.is_language and len(label) != 1:
+                return None
+            answer = None if behaviour.is_language else (alphabet.classes[min(label)],)
+            symbols = (alphabet.tokens[token],)
+            moves.append(Move(name, symbols, state_name(target), odds(state, token), answer=answer))
+    if not behaviour.is_language:
+        return Machine(automata.NAME, names, tuple(moves))
+    labels = {way.target: way.label for state in (BEFORE, *states) for way in learned.ways(state)}
+    ending = [state for state in states if behaviour.accepts(labels[state])]
+    if alphabet.predicts:
+        moves += (Move(state_name(state), END, names[0], odds(state, 0)) for state in ending)
+    outputs = () if said else tuple(Output(state_name(state), automata.YES) for state in ending)
+    machine = automata.trimmed(Machine(automata.NAME, names, tuple(moves), outputs=outputs))
+    return machine if machine and automata.transitions(machine, names[0]) else None
+
+
+def _mean_chances(behaviour: Behaviour, learned: Outline) -> dict[Hashable, list[float]]:
+    """Over the nearest inputs that reach a state, each weighed by its chance."""
+    sums: dict[Hashable, np.ndarray] = defaultdict(lambda: np.zeros(len(behaviour.symbols) + 1))
+    for visit in near_visits(behaviour, learned):
+        sums[visit.way.target] += visit.weight * np.array(visit.point.chances)
+    first: dict[Hashable, Point] = {learned.start: behaviour.start}
+    for state in learned.states():
+        for token, target, _ in learned.ways(state):
+            first.setdefault(target, behaviour.step(first[state], token))
+    return {
+        state: (sums[state] / sums[state].sum()).tolist() if sums[state].any() else [*point.chances]
+        for state, point in first.items()
+    }
 
 
 class _Subject(SUL):  # type: ignore[misc]
@@ -86,8 +130,8 @@ class _Teacher(Oracle):  # type: ignore[misc]
         opened = len(behaviour.opening)
         self._hints: list[tuple[int, ...]] = [(symbol,) for symbol in behaviour.symbols]
         self._hints += [hint[opened:] for hint in hints if hint[opened:]]
-        self.passed: Learned | None = None
-        self.held: Learned | None = None
+        self.passed: Outline | None = None
+        self.held: Outline | None = None
 
     def find_cex(self, hypothesis: Any) -> tuple[int, ...] | None:
         if hypothesis.size > MOST_STATES + 1:
@@ -98,12 +142,13 @@ class _Teacher(Oracle):  # type: ignore[misc]
                 if pair[0] != pair[1]:
                     return word[:length]
         learned = self._table(hypothesis)
-        found = departure(self._behaviour, learned.outline, self._threshold, learned.size)
+        size = len(learned.states()) - len(self._behaviour.opening)
+        found = departure(self._behaviour, learned, self._threshold, size)
         if found is None:
             self.passed = learned
             return None
-        holds_long = len(found) > 2 * learned.size + _HOLDS_BEYOND
-        if holds_long and learned.size <= MOST_STATES_UNPROVED and not self.held:
+        holds_long = len(found) > 2 * size + _HOLDS_BEYOND
+        if holds_long and size <= MOST_STATES_UNPROVED and not self.held:
             self.held = learned
         return found[len(self._behaviour.opening) :]
 
@@ -117,7 +162,7 @@ class _Teacher(Oracle):  # type: ignore[misc]
             if state.transitions[token].output is None
         ]
 
-    def _table(self, hypothesis: Any) -> Learned:
+    def _table(self, hypothesis: Any) -> Outline:
         behaviour, first = self._behaviour, hypothesis.initial_state
         number, states = {first: 0}, [first]
         ways: dict[Hashable, list[Way]] = {}
@@ -137,4 +182,4 @@ class _Teacher(Oracle):  # type: ignore[misc]
                     states.append(target)
                 label = target.output if behaviour.opening else state.output_fun[token]
                 ways[number[state]].append(Way(token, number[target], label))
-        return Learned(ways)
+        return Outline(BEFORE if behaviour.opening else 0, ways.__getitem__)

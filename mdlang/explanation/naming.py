@@ -11,9 +11,9 @@ from mdlang.circuits.ranges import Range, common_grain, ranges
 from mdlang.circuits.tidying import can_scale
 from mdlang.config import tasks
 from mdlang.exact import Evaluator, ball
-from mdlang.explanation.automata import state_name
 from mdlang.explanation.guesses import Guess
 from mdlang.explanation.idioms import idiom_of
+from mdlang.explanation.learning import state_name
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Header
 

@@ -1,17 +1,20 @@
 """An automaton as a drawing."""
 
-from collections import defaultdict
+from mdlang.explanation import automata
+from mdlang.explanation.listing import arrows, symbols_of
+from mdlang.machines.machine import END, Machine
+from mdlang.network import Classes
+from mdlang.pictures.states import Diagram, draw_diagram
 
-from mdlang.explanation.automata import Automaton
-from mdlang.pictures.states import draw_states
-from mdlang.verifier.verdict import one_word
 
-
-def draw_automaton(automaton: Automaton, format: str = "svg") -> bytes:
-    """An arrow has its symbols with their chances or, after a slash, their answers."""
-    arrows: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for t in automaton.transitions:
-        aside = f" / {one_word(t.answer)}" if t.answer else f" ({t.chance:.2g})" if t.chance else ""
-        arrows[t.source, t.target].append(one_word(t.symbol) + aside)
-    ends = {state: f"end {p:.2g}" if p else "" for state, p in automaton.accept.items()}
-    return draw_states(automaton.states, ends, arrows, format)
+def draw_automaton(machine: Machine, classes: Classes = (), format: str = "svg") -> bytes:
+    """An arrow has its symbols, with their chance or their answer."""
+    diagram, every = Diagram(machine.states), symbols_of(machine)
+    for state in machine.states:
+        for read, target, aside in arrows(machine, state, classes, every):
+            diagram.arrows[state, target].append(read + aside)
+    for state in automata.accepting(machine):
+        diagram.final.add(state)
+        if chance := automata.chances(machine, state).get(END[0]):
+            diagram.remarks[state].append(f"end {chance:.2g}")
+    return draw_diagram(diagram, format)

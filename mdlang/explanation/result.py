@@ -1,19 +1,22 @@
 """An explanation, and its account in plain text."""
 
+import json
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from rich.cells import cell_len
+import msgspec
 
-from mdlang.explanation.automata import Automaton
+from mdlang.config.tasks import TASKS, TaskSettings
+from mdlang.explanation import automata
 from mdlang.explanation.guesses import Kind
+from mdlang.explanation.listing import automaton_lines
 from mdlang.explanation.words.accounts import UnitAccount
-from mdlang.network import Network
+from mdlang.machines.machine import Machine
+from mdlang.network import Classes, Network
 from mdlang.tables import printable
 from mdlang.verifier import Counterexample
-from mdlang.verifier.verdict import one_word
 
 Word = Literal["proved", "checked", "refuted", "unknown"]
 _WIDTH = 100
@@ -25,7 +28,8 @@ class Explanation:
 
     `grounds` say what the verdict rests on. The answer holds on every input of up to `bound`
     steps, and a refuted counting pattern while no variable is above `up_to`. `task` has the keys of
-    the `[task]` that was verified. `units` are those of `simplified`.
+    the `[task]` that was verified. `units` are those of `simplified`. `machine` is the automaton,
+    where that is the answer, and `roles` say what each counter, store or factor is for.
     """
 
     kind: Kind
@@ -41,12 +45,30 @@ class Explanation:
     program: str | None = None
     up_to: int | None = None
     counterexample: Counterexample | None = None
-    automaton: Automaton | None = None
+    machine: Machine | None = field(default=None, repr=False)
     task: dict[str, Any] | None = None
     units: tuple[UnitAccount, ...] = ()
+    constraints: str | None = None
+    roles: dict[str, str] = field(default_factory=dict)
+    classes: Classes = field(default=(), repr=False)
+
+    @property
+    def automaton(self) -> dict[str, Any] | None:
+        """`machine` as plain data: its `states`, `transitions` and `accept`."""
+        return automata.as_json(self.machine) if self.machine else None
+
+    @property
+    def other_words(self) -> list[str]:
+        """The ways to say a regular language that the answer has not used."""
+        forms = {"In words: the strings with": self.constraints, "As an expression:": self.regex}
+        said = (
+            f"{head} {text}" for head, text in forms.items() if text and text not in self.answer
+        )
+        return [] if "every string" in self.answer else list(said)
 
     def as_json(self) -> dict[str, object]:
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "simplified"}
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
+        return plain | {"automaton": self.automaton}
 
     def __str__(self) -> str:
         return "\n".join(map(printable, self._lines()))
@@ -55,9 +77,14 @@ class Explanation:
         yield self.answer
         for place, line in enumerate(self.grounds):
             yield f"  {line}" if place else f"{self.verdict}: {line}"
-        if self.automaton:
+        if self.other_words or self.roles:
             yield ""
-            yield from automaton_lines(self.automaton)
+        yield from self.other_words
+        for name, role in self.roles.items():
+            yield from textwrap.wrap(f"{name}: {role}", _WIDTH, subsequent_indent="  ")
+        if self.machine:
+            yield ""
+            yield from automaton_lines(self.machine, self.classes)
         if self.program:
             yield ""
             yield from self.program.split("\n")
@@ -72,22 +99,9 @@ class Explanation:
                 )
 
 
-def automaton_lines(automaton: Automaton) -> Iterator[str]:
-    """A line for each state."""
-    width = max(map(cell_len, automaton.states))
-    for state in automaton.states:
-        ways = [
-            f"{one_word(t.symbol)} -> {t.target}{_aside(t.chance, t.answer)}"
-            for t in automaton.transitions
-            if t.source == state
-        ]
-        if state in automaton.accept:
-            chance = automaton.accept[state]
-            ways.append("accepts" if chance is None else f"ends{_aside(chance, None)}")
-        yield f"{state + ':':{width + 1}} {', '.join(ways)}"
-
-
-def _aside(chance: float | None, answer: str | None) -> str:
-    if answer is not None:
-        return f" (says {one_word(answer)})"
-    return "" if chance is None else f" ({chance:.2g})"
+def task_keys(settings: TaskSettings) -> dict[str, Any] | None:
+    """None unless a task file can say it."""
+    if type(settings) not in TASKS.values():
+        return None
+    keys = json.loads(msgspec.json.encode(settings))
+    return {k: v for k, v in keys.items() if v is not None and v is not False and v != []}

@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from mdlang.config import tasks
+from mdlang.explanation.automata import is_transducer
+from mdlang.explanation.copying import Copying
 from mdlang.explanation.judging import Judged
 from mdlang.explanation.numeric import Program
+from mdlang.explanation.phrases import counted
+from mdlang.explanation.regular.language import Regular
 from mdlang.explanation.result import Word
 from mdlang.explanation.simplifying import reads_words
 from mdlang.explanation.words.accounts import UnitAccount
@@ -12,7 +16,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.verifier import Verdict
 from mdlang.verifier.verdict import one_word, spell, spell_runs
 
-_NAMED = {
+_NAMED: dict[type, str] = {
     tasks.Identity: "repeats each bit that it reads",
     tasks.Previous: "says the bit before the one that it reads",
     tasks.Addition: "adds two binary numbers, least significant digit first",
@@ -26,24 +30,24 @@ def word_of(verdict: Verdict) -> Word:
     return "checked" if verdict.verdict == "unknown" and verdict.bound else verdict.verdict
 
 
-def answer(judged: Judged, alphabet: Alphabet) -> str:
+def automaton_does(language: Regular, settings: object, alphabet: Alphabet) -> str:
+    if not is_transducer(language.machine):
+        return f"{'generates' if alphabet.predicts else 'accepts'} {language.strings}"
+    what = _NAMED.get(type(settings), "answers each step as a finite transducer does")
+    return f"{what} ({counted(len(language.machine.states), 'state')})"
+
+
+def answer(judged: Judged, language: Regular | None, alphabet: Alphabet) -> str:
     guess, found = judged.guess, judged.verdict.counterexample
     does = "generates" if alphabet.predicts else "accepts"
-    if guess.automaton:
-        states = _counted(len(guess.automaton.states), "state")
-        if not guess.automaton.accept:
-            what = _NAMED.get(type(guess.settings), "answers each step as a finite transducer does")
-            what += f" ({states})"
-        elif guess.allows_anything:
-            what = f"{does} every string of its symbols"
-        elif regex := guess.automaton.regex:
-            what = f"{does} the regular language {regex} ({states})"
-        else:
-            what = f"{does} a regular language ({states})"
+    if language:
+        what = automaton_does(language, guess.settings, alphabet)
     else:
         assert guess.pattern
         text, least, variables = guess.pattern
         what = f"{does} well-nested brackets {text}"
+        if isinstance(guess.settings, Copying):
+            what = f"{does} {text}, {guess.settings.terms}"
         if guess.kind == "counting":
             names = ", ".join(variables)
             if judged.up_to and not judged.loosely:
@@ -53,7 +57,7 @@ def answer(judged: Judged, alphabet: Alphabet) -> str:
         return f"By a guess that was not verified, the network {what}."
     if judged.loosely:
         return f"The network roughly {what}."
-    but = f", on inputs of up to {_counted(judged.verdict.bound, 'step')}" if found else ""
+    but = f", on inputs of up to {counted(judged.verdict.bound, 'step')}" if found else ""
     return f"The network {what}{but}."
 
 
@@ -69,13 +73,13 @@ def wider_fault(verdict: Verdict) -> str:
 
 
 def program_answer(program: Program) -> str:
-    rounded = ", with its outputs rounded to whole numbers," * program.rounded
+    rounded = ", with its outputs rounded to whole numbers," if program.rounded else ""
     return f"The network{rounded} computes the program below."
 
 
 def vague_answer(units: Sequence[UnitAccount], alphabet: Alphabet) -> str:
     if units and (reads_words(alphabet) or any(unit.is_harmony for unit in units)):
-        count = _counted(len(units), "hidden unit")
+        count = counted(len(units), "hidden unit")
         return f"The network has graded preferences, in {count}. {gist(units)}"
     is_language = alphabet.predicts or alphabet.labelled
     tried = "automaton, counting pattern or brackets" if is_language else "automaton or program"
@@ -88,7 +92,7 @@ def gist(units: Sequence[UnitAccount]) -> str:
 
 
 def grounds(verdict: Verdict, loosely: Verdict | None = None) -> Iterator[str]:
-    covered = f"every input of up to {_counted(verdict.bound, 'step')}"
+    covered = f"every input of up to {counted(verdict.bound, 'step')}"
     if found := verdict.counterexample:
         yield f"it leaves the pattern on {spell_runs(found.runs)}"
         yield f"there {found.fault}"
@@ -111,10 +115,6 @@ def program_grounds(program: Program) -> str:
     if not program.bound:
         return "time ran out before the program was run beside the network"
     return (
-        f"the two agree on every input of up to {_counted(program.bound, 'step')} from "
+        f"the two agree on every input of up to {counted(program.bound, 'step')} from "
         f"{' '.join(map(one_word, program.tried))}, and on some longer ones"
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

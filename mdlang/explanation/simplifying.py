@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -21,6 +22,8 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import alphabet_for
 from mdlang.names import plain_units
 from mdlang.network import ACTIVATIONS, BOUNDARY, Code, Network
+from mdlang.parts import Composed, compose
+from mdlang.parts import tidying as parts_tidying
 from mdlang.verifier.deadline import Deadline
 
 GUESSING_WORK = 20_000
@@ -32,6 +35,8 @@ _EVOLVED_NAME = re.compile(r"[hcu][0-9]+_*")
 
 @dataclass(frozen=True)
 class Simplified:
+    """`formulas` are those of `network`, unless that is written with parts."""
+
     network: Network
     formulas: Formulas
     units: tuple[UnitAccount, ...]
@@ -43,6 +48,9 @@ def simplify(network: Network, task: TaskLike | None = None, **settings: object)
     A task or corpus, read with these `settings`, only helps to name its units.
     """
     problem = resolve(task, network, **settings)
+    if isinstance(network, Composed):
+        tidy = compose(parts_tidying.tidied(network.parts), network.header)
+        return simplified(tidy, problem, None, SAMPLED_STEPS).network
     alphabet, guess = alphabet_of(network, problem), None
     if can_be_guessed(problem, alphabet):
         behaviour = Behaviour(network, alphabet, Deadline(math.inf), GUESSING_WORK)
@@ -82,6 +90,10 @@ def simplified(
 ) -> Simplified:
     """The units of a network on words are described, on about `steps` steps."""
     alphabet, header = alphabet_of(network, problem), network.header
+    if isinstance(network, Composed):
+        return _with_named_units(
+            network, problem, steps if _is_wordy(guess, problem, alphabet) else 0
+        )
     network = _named_for_symbols(network)
     fed = ranges_of_inputs(network, alphabet)
     fed = dict.fromkeys(fed, input_range) if input_range else fed
@@ -95,20 +107,14 @@ def simplified(
     if not _can_be_written(formulas):
         formulas = split
     described: list[Told] = []
-    is_vague = guess is None or guess.allows_anything
-    is_wordy = reads_words(alphabet) or (is_vague and has_own_corpus(problem) and alphabet.predicts)
-    if is_wordy and not (guess and guess.pattern) and len(network.edges) <= _MOST_EDGES_DESCRIBED:
-        described = accounts(formulas, header, problem, alphabet, steps)
+    if _is_wordy(guess, problem, alphabet) and len(network.edges) <= _MOST_EDGES_DESCRIBED:
+        hidden = [name for name, formula in formulas.items() if formula.role == "unit"]
+        described = accounts(formulas, hidden, header, problem, alphabet, steps)
         formulas = scaled(
             formulas, {each.account.name: Fraction(-1) for each in described if each.negated}
         )
     watched = Watched(formulas, header, alphabet, guess)
-    wishes = {each.name: identifier(wish) for wish, _, each in described if wish}
-    wishes = {
-        name: wish
-        for name, wish in wishes.items()
-        if name in nameless and not wish.endswith("after")
-    }
+    wishes = _wishes(described, nameless)
     if len(formulas) <= limits.SEARCH_UNITS:
         left = [name for name in in_order(formulas) if name in nameless and name not in wishes]
         wishes |= {name: name_for(name, formulas, watched, guess) for name in left}
@@ -120,6 +126,32 @@ def simplified(
     return Simplified(
         plain, named, tuple(replace(u, name=new_name[u.name]) for _, _, u in described)
     )
+
+
+def _is_wordy(guess: Guess | None, problem: Problem, alphabet: Alphabet) -> bool:
+    """Whether accounts of the units would say more than the guess."""
+    if guess and guess.pattern:
+        return False
+    is_vague = guess is None or guess.allows_anything
+    return reads_words(alphabet) or (is_vague and has_own_corpus(problem) and alphabet.predicts)
+
+
+def _with_named_units(network: Composed, problem: Problem, steps: int) -> Simplified:
+    """The parts stay as they are written. Only units with numbers for names get new ones."""
+    parts, header, alphabet = network.parts, network.header, alphabet_of(network, problem)
+    hidden = [unit.name for unit, _ in parts.equations if unit.role == "unit"]
+    if not (hidden and steps) or len(network.edges) > _MOST_EDGES_DESCRIBED:
+        return Simplified(network, {}, ())
+    told = accounts(formulas_of(network), hidden, header, problem, alphabet, steps, signed=False)
+    names = parts_tidying.new_names(parts, _wishes(told, filter(_EVOLVED_NAME.fullmatch, hidden)))
+    units = tuple(replace(u, name=names.get(u.name, u.name)) for _, _, u in told)
+    return Simplified(compose(parts_tidying.renamed(parts, names), header), {}, units)
+
+
+def _wishes(described: Sequence[Told], nameless: Iterable[str]) -> dict[str, str]:
+    wishes, nameless = {each.name: identifier(wish) for wish, _, each in described}, set(nameless)
+    named = ((name, wish) for name, wish in wishes.items() if name in nameless)
+    return {name: wish for name, wish in named if wish and not wish.endswith("after")}
 
 
 def _named_for_symbols(network: Network) -> Network:

@@ -98,7 +98,7 @@ INPUTS = {inputs!a}
 OUTPUTS = {outputs!a}
 OUTPUT_UNITS = {output_names!a}
 BEFORE, AFTER = {before!a}, {after!a}
-START = dict.fromkeys({remembered!a}, 0)
+START = {start!a}
 
 
 def exactly(x):

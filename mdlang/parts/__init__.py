@@ -11,5 +11,6 @@ from mdlang.parts.parts import (
     Parts,
     Term,
     expanded,
+    named,
     parts_of,
 )

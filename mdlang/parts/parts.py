@@ -1,11 +1,12 @@
 """A network as it is written: equations, classes, families, machines and a rate of exceptions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from mdlang.machines.machine import Machine, Symbols
+from mdlang.machines.machine import Affine, Machine, Symbols
 from mdlang.network import BOUNDARY, Activation, Classes, Code, Network, Unit, Weight
 
 INPUT, OUTPUT = "input", "output"  # the two families that every network has
@@ -98,14 +99,28 @@ class Parts:
 
     def idle_machines(self) -> list[str]:
         """The names of those that can have no effect."""
-        lines = [*(terms for _, terms in self.equations), *(each.terms for each in self.families)]
-        read = {term.source for terms in lines for term in terms}
+        read = self.names_read
         return [
             machine.name
             for machine in self.machines
             if not (machine.predicts or machine.outputs or read.intersection(machine.readable))
             and all(move.answer is None for move in machine.moves)
         ]
+
+    @cached_property
+    def names_read(self) -> set[str]:
+        """By equations and families."""
+        lines = [*(e.terms for e in self.equations), *(family.terms for family in self.families)]
+        return {term.source for terms in lines for term in terms if isinstance(term.source, str)}
+
+    def fed_by(self, machine: Machine) -> set[str]:
+        """The symbols of the outputs to which a machine may add."""
+        answers = [*(move.answer for move in machine.moves), *(o.answer for o in machine.outputs)]
+        said = {s for each in answers if each and not isinstance(each, Affine) for s in each}
+        for move in machine.moves:
+            if move.odds:
+                said.update(move.symbols or self.outputs.keys() - {BOUNDARY})
+        return said
 
     @property
     def is_plain(self) -> bool:
@@ -139,6 +154,11 @@ def parts_of(network: Network) -> Parts:
             for unit, edges in zip(units, network.incoming, strict=True)
         )
     )
+
+
+def named(network: Network) -> Sequence[str]:
+    """The units that its text names, inputs and outputs first."""
+    return network.named if isinstance(network, Composed) else [u.name for u in network.units]
 
 
 def expanded(network: Network) -> Network:

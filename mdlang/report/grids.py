@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from flint import fmpq
-
+from mdlang.analysis.tracing import machine_texts
 from mdlang.corpus.data import Corpus, Example
-from mdlang.exact import Evaluator, ball
+from mdlang.exact import ZERO, ball
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import ROLES, Network, Unit
+from mdlang.parts import named
+from mdlang.parts.split import Split, split
+from mdlang.tables import printable
 from mdlang.verifier.verdict import one_word
 
 _MOST_ROWS = 60
@@ -106,25 +108,51 @@ def number(value: float) -> str:
 
 def along_an_example(network: Network, corpus: Corpus) -> Grid:
     """A column for each step. The network's values are exact."""
-    alphabet, evaluator = corpus.alphabet, Evaluator(network)
+    alphabet = corpus.alphabet
     tokens, targets, _ = max(corpus.examples[:_EXAMPLES_CONSIDERED], key=_merit)
     tokens, targets = tokens[:_EXAMPLE_STEPS], targets[:_EXAMPLE_STEPS]
-    vectors, state = alphabet.vectors_for(network), evaluator.start
-    said, held = [], []
-    for token in tokens:
-        values = evaluator.step(state, [fmpq(x.numerator, x.denominator) for x in vectors[token]])
-        state = evaluator.state(values)
-        said.append([float(ball(value)) for value in evaluator.read(values)])
-        held.append([float(ball(value)) for value in values])
+    runner = split(network, alphabet.vectors_for(network))
+    said, held = zip(*_run(runner, tokens), strict=True)
     rows = list((_numbers if alphabet.numeric else _chances)(said, targets, alphabet))
-    hidden = [place for place, unit in enumerate(network.units) if not unit.symbol][:_MOST_UNITS]
-    rows += [("hidden units", [])] * bool(hidden)
-    for place in hidden:
-        series = [values[place] for values in held]
-        top = max([1, *filter(math.isfinite, map(abs, series))])
-        cells = [Cell(number(x), x / top if math.isfinite(x) else 0) for x in series]
-        rows.append((network.units[place].name, cells))
+    if runner.machines:
+        rows.append(("machines" if len(runner.machines) > 1 else "the machine", []))
+        texts = machine_texts(runner, tokens).items()
+        rows += [(name, [Cell(printable(text)) for text in column]) for name, column in texts]
+    hidden = [name for name in named(network)[network.output_units.stop :] if name in held[0]]
+    counters = [name for machine in runner.machines for name in machine.counters]
+    units = [name for name in hidden if name not in counters][:_MOST_UNITS]
+    rows += [_shaded(name, [values[name] for values in held]) for name in counters]
+    if units:
+        rows.append(("hidden units", []))
+    rows += [_shaded(name, [values[name] for values in held]) for name in units]
     return Grid("", "after reading", [one_word(alphabet.tokens[t]) for t in tokens], rows)
+
+
+def _run(runner: Split, tokens: Sequence[int]) -> Iterator[tuple[list[float], dict[str, float]]]:
+    """At each step, what the network says, and its counters and live hidden units by name."""
+    evaluator, configurations = runner.evaluator, None
+    state = evaluator.start
+    for token in tokens:
+        configurations, inputs = runner.step(configurations, token)
+        values = evaluator.step(state, inputs)
+        state = evaluator.state(values)
+        held = {
+            unit.name: float(ball(value))
+            for unit, value in zip(runner.free.units, values, strict=True)
+            if unit.role == "unit" and unit.name in runner.wanted
+        }
+        for machine, at in zip(runner.machines, configurations or (), strict=True):
+            held |= zip(machine.counters, map(_as_float, at.counters), strict=True)
+        yield [float(ball(value)) for value in evaluator.read(values)], held
+
+
+def _as_float(count: int) -> float:
+    return float(ball(ZERO + count))
+
+
+def _shaded(name: str, series: Sequence[float]) -> tuple[str, list[Cell]]:
+    top = max([1, *filter(math.isfinite, map(abs, series))])
+    return name, [Cell(number(x), x / top if math.isfinite(x) else 0) for x in series]
 
 
 def _merit(example: Example) -> tuple[bool, bool, int, int]:

@@ -13,11 +13,13 @@ from mdlang.codes import itemised
 from mdlang.config.problem import Problem
 from mdlang.errors import InputError
 from mdlang.explanation.driver import Effort, explained
+from mdlang.explanation.listing import automaton_lines
 from mdlang.explanation.picture import draw_automaton
-from mdlang.explanation.result import automaton_lines
+from mdlang.explanation.roles import build_of
 from mdlang.explanation.simplifying import cost_remark
 from mdlang.language import to_text
 from mdlang.network import Code, Network
+from mdlang.parts import Composed, parts_of
 from mdlang.pictures import draw
 from mdlang.report.curves import front_curve, progress_curve
 from mdlang.report.evidence import Evidence
@@ -34,6 +36,7 @@ _GUESSING_WORK = 5_000
 _SAMPLED_STEPS = 40_000
 _MOST_EDGES_DRAWN = 36
 _MOST_STATES_DRAWN = 24
+_MOST_LINES = 120
 
 
 def report_html(
@@ -57,10 +60,15 @@ def report_html(
     """
     effort = Effort(Deadline.after(_SECONDS), _GUESSING_WORK, _SAMPLED_STEPS)
     explanation = explained(network, problem, effort, verdict=verdict)
-    plain, automaton = explanation.simplified, explanation.automaton
+    plain, automaton = explanation.simplified, explanation.machine
     # Only for plain strings do the run's own figures say all that the page would measure.
     ranked = bits_a_step if problem.corpus.alphabet.predicts and not problem.task else None
-    is_tangle = len(plain.edges) > _MOST_EDGES_DRAWN
+    parts_written = plain.parts if isinstance(plain, Composed) else None
+    is_tangle = _terms(plain) > _MOST_EDGES_DRAWN
+    # The drawing of a network that is one machine would repeat that of its automaton.
+    is_drawn = not is_tangle and not (
+        automaton and parts_written and len(parts_written.machines) == 1
+    )
     code = network.code or Code()
     parts = itemised(network, code)
     model_bits = sum(parts.values())
@@ -69,10 +77,10 @@ def report_html(
     sizes = [(model, model + data) for _, model, data in front if math.isfinite(data)]
     chosen = (model_bits, model_bits + data_bits)
     with ThreadPoolExecutor() as pool:  # each waits for a process of Graphviz's
-        drawing = None if is_tangle else pool.submit(_drawn, lambda: draw(_connected(plain)))
+        drawing = pool.submit(_drawn, lambda: draw(_connected(plain))) if is_drawn else None
         states = None
         if automaton and len(automaton.states) <= _MOST_STATES_DRAWN:
-            states = pool.submit(_drawn, lambda: draw_automaton(automaton))
+            states = pool.submit(_drawn, lambda: draw_automaton(automaton, explanation.classes))
         evidence = Evidence(network, problem)
         examples, surprises = evidence.cases()
         return page_template().render(
@@ -88,10 +96,14 @@ def report_html(
             made_up=evidence.made_up(),
             examples=examples,
             surprises=surprises,
-            transitions="\n".join(automaton_lines(automaton)) if automaton else None,
+            transitions="\n".join(automaton_lines(automaton, explanation.classes))
+            if automaton
+            else None,
             network=network,
-            cost=cost_remark(network, plain, problem),
-            weights=list(weight_grids(plain)) if is_tangle else [],
+            written=parts_written,
+            builds=[f"{m.name} has {build_of(m)}" for m in parts_of(network).machines],
+            cost=None if parts_written else cost_remark(network, plain, problem),
+            weights=list(weight_grids(plain)) if is_tangle and not parts_written else [],
             along=along_an_example(plain, problem.corpus),
             code=code,
             parts=parts,
@@ -118,17 +130,33 @@ def page_template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(bits=_bits, percent=percent, printable=printable, mdl=to_text)
+    pages.filters.update(bits=_bits, percent=percent, printable=printable)
+    pages.filters.update(mdl=to_text, opening=_opening)
     pages.get_template("parts.html")
     return pages.get_template("page.html")
+
+
+def _opening(text: str) -> str:
+    """The first lines of a long file."""
+    lines = text.splitlines(keepends=True)
+    more = len(lines) - _MOST_LINES
+    return "".join(lines[:_MOST_LINES]) + f"... and {more:,} more lines" if more > 0 else text
 
 
 def _bits(amount: float, places: int = 2) -> str:
     return f"{amount:,.{places}f}" if math.isfinite(amount) else "infinite"
 
 
+def _terms(network: Network) -> int:
+    """As it is written. A drawing shows only so much of each machine, however large."""
+    parts = parts_of(network)
+    return sum(len(e.terms) for e in parts.equations) + sum(len(f.terms) for f in parts.families)
+
+
 def _connected(network: Network) -> Network:
     """For a drawing: without the inputs that nothing reads."""
+    if isinstance(network, Composed):
+        return network
     read = {edge.source for edge in network.edges} or {0}
     kept = [n for n, unit in enumerate(network.units) if unit.role != "input" or n in read]
     place = {old: new for new, old in enumerate(kept)}

@@ -15,13 +15,13 @@ from typing import TypeAlias, cast
 from flint import arb, fmpq
 
 from mdlang.exact import PRECISIONS, Real, ball, hull, precision
+from mdlang.parts.split import Held, size_of, state_written
 from mdlang.specs.task import StateTooLargeError
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.extremes import Extremes
 from mdlang.verifier.quotient import Quotient, Trail
 from mdlang.verifier.rounding import decimal, encloses
-from mdlang.verifier.split import Held, size_of, state_written
 from mdlang.verifier.verdict import Proof, Worst
 
 Box: TypeAlias = tuple[Real, ...]

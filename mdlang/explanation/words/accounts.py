@@ -2,7 +2,7 @@
 
 import random
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, pairwise
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mdlang.circuits.formulas import Formulas, network_of
 from mdlang.circuits.tidying import can_scale
 from mdlang.config.problem import Problem
+from mdlang.explanation.phrases import counted
 from mdlang.explanation.words.harmony import harmony_of
 from mdlang.explanation.words.holding import Holder, Word
 from mdlang.explanation.words.measuring import LONGEST_MEMORY, Experiments, Measures
@@ -24,7 +25,6 @@ MOST_UNITS = 64
 _LONGEST_WORD = 60
 _LEAST_WORDS, _MOST_WORDS = 500, 2_000
 _FORBIDDING_RATIO = 10
-_START, _END = "the start of a word", "the end of the word"
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,18 @@ class Told(NamedTuple):
 
 
 def accounts(
-    formulas: Formulas, header: Header, problem: Problem, alphabet: Alphabet, steps: int
+    formulas: Formulas,
+    units: Sequence[str],
+    header: Header,
+    problem: Problem,
+    alphabet: Alphabet,
+    steps: int,
+    signed: bool = True,
 ) -> list[Told]:
-    """Those that save most come first. About `steps` steps are run."""
-    units = [name for name, formula in formulas.items() if formula.role == "unit"]
+    """Those that save most come first. About `steps` steps are run.
+
+    With `signed`, a unit may be described as its negation, to which the caller then changes it.
+    """
     units = sorted(units, key=lambda name: formulas[name].is_sum)[:MOST_UNITS]
     if not units or not steps:
         return []
@@ -89,11 +97,12 @@ def accounts(
     taken = bisect_left(list(accumulate(len(word) + 1 for word in pool)), each) + 1
     experiments = Experiments(Holder(formulas, header, alphabet.tokens, units), pool[:taken], pool)
     features = problem.features.values(alphabet.tokens) if problem.features else {}
-    wording, told = Wording(alphabet.tokens, features), []
+    spelt = [alphabet.tokens[token] for word in pool for token in word]
+    wording, told = Wording(alphabet.tokens, features, spelt), []
     for number, name in enumerate(units):
         measures = experiments.measure(number)
         # A unit reads best if what moves it most raises it.
-        negated = measures.falls_most and can_scale(formulas[name], Fraction(-1))
+        negated = signed and measures.falls_most and can_scale(formulas[name], Fraction(-1))
         teller = _Teller(measures.negated() if negated else measures, alphabet, wording)
         wish, account = teller.account(name, total)
         told.append(Told(wish, negated, account))
@@ -123,6 +132,8 @@ def _sample(
 class _Teller:
     def __init__(self, measures: Measures, alphabet: Alphabet, wording: Wording) -> None:
         self.measures, self.alphabet, self.wording = measures, alphabet, wording
+        self.sound, self.word = wording.sound, wording.word
+        self.start, self.end = f"the start of a {self.word}", f"the end of the {self.word}"
         self.up, self.down, self.more, self.less = (
             [alphabet.tokens[token] for token in sorted(tokens)]
             for tokens in (
@@ -165,28 +176,33 @@ class _Teller:
         if self.measures.falls_most:
             cause, more, less = self.down, self.less, self.more
         if not (more or less) or not (cause or self.measures.positions):
-            return "", "It has no marked effect of its own on the next sound."
-        effect = f"expect {listed(more, _END)}" if more else f"do not expect {listed(less, _END)}"
-        effect += f" rather than {listed(less, _END)}" * bool(more and less)
+            return "", f"It has no marked effect of its own on the next {self.sound}."
+        effect = (
+            f"expect {listed(more, self.end)}"
+            if more
+            else f"do not expect {listed(less, self.end)}"
+        )
+        if more and less:
+            effect += f" rather than {listed(less, self.end)}"
         if self.measures.positions:
-            wish, where = _places(self.measures)
-            return wish, f"It tracks the place in the word: {where}, {effect}."
+            wish, where = _places(self.measures, self.sound)
+            return wish, f"It tracks the place in the {self.word}: {where}, {effect}."
         wish = "not " * self.measures.falls_most + "after " + " ".join(self.wording.short(cause))
         delay = self.measures.is_late + self.measures.acts_late
-        when = ("After", "One sound on from", "Two sounds on from")[delay]
+        when = ("After", f"One {self.sound} on from", f"Two {self.sound}s on from")[delay]
         when = "For a while after" if self.measures.memory > 1 else when
-        return wish, f"{when} {listed(cause, _START)}, {effect}."
+        return wish, f"{when} {listed(cause, self.start)}, {effect}."
 
     def _lines(self, saved: float | None) -> Iterator[tuple[str, str]]:
         measures, listed = self.measures, self.wording.listed
         late = ", a step later" * measures.is_late
         for label, symbols in (("raised by", self.up), ("lowered by", self.down)):
             if symbols:
-                yield label, listed(symbols, _START, "and") + late
+                yield label, listed(symbols, self.start, "and") + late
         if measures.positions:
-            yield "acts", f"{_places(measures)[1]}, whichever sounds came before"
+            yield "acts", f"{_places(measures, self.sound)[1]}, whichever {self.sound}s came before"
         else:
-            yield "remembers", _memory_text(measures.memory)
+            yield "remembers", _memory_text(measures.memory, self.sound)
         rare = [t for t in measures.disfavoured if measures.ratios[t] * _FORBIDDING_RATIO <= 1]
         for label, tokens in (
             ("when high, favours", measures.favoured),
@@ -201,30 +217,30 @@ class _Teller:
                 factors = sorted(max(r := measures.ratios[token], 1 / r) for token in tokens)
                 ends = " to ".join(dict.fromkeys(map(_factor, (factors[0], factors[-1]))))
                 way = "more" if tokens is measures.favoured else "less"
-                yield label, f"{listed(symbols, _END, 'and')} ({ends} times {way} likely)"
+                yield label, f"{listed(symbols, self.end, 'and')} ({ends} times {way} likely)"
         in_all = "" if saved is None else f", about {float(f'{saved:.2g}'):,.0f} in all"
-        yield "saves", f"{measures.bits_a_word:.2f} bits a word{in_all}"
+        yield "saves", f"{measures.bits_a_word:.2f} bits a {self.word}{in_all}"
 
 
-def _places(measures: Measures) -> tuple[str, str]:
+def _places(measures: Measures, sound: str) -> tuple[str, str]:
     """A name, and the places at which a unit that tracks position is high and acts."""
     first, highs = 1 + measures.acts_late, measures.positions
     places = [place for place, is_high in enumerate(highs, first) if is_high]
     if len(highs) > 3 and all(one != other for one, other in pairwise(highs)):
         start = places[0]
         name = "odd places" if start % 2 else "even places"
-        return name, f"at sounds {start}, {start + 2}, {start + 4} and so on"
+        return name, f"at {sound}s {start}, {start + 2}, {start + 4} and so on"
     if highs == sorted(highs):
-        return "late in word", f"from sound {places[0]} on"
-    name = "early in word" if highs == sorted(highs, reverse=True) else "place in word"
-    return name, f"at sound{'s' * (len(places) > 1)} {', '.join(map(str, places))}"
+        return "late", f"from {sound} {places[0]} on"
+    name = "early" if highs == sorted(highs, reverse=True) else "place"
+    return name, f"at {sound}{'s' if len(places) > 1 else ''} {', '.join(map(str, places))}"
 
 
 def _factor(factor: float) -> str:
     return f"{float(f'{factor:.2g}'):,g}" if factor < 1000 else "over 1,000"
 
 
-def _memory_text(memory: int) -> str:
+def _memory_text(memory: int, sound: str) -> str:
     if memory >= LONGEST_MEMORY:
-        return f"across {LONGEST_MEMORY} or more other sounds"
-    return f"across {memory} other sound{'s' * (memory > 1)}" if memory else "one sound only"
+        return f"across {LONGEST_MEMORY} or more other {sound}s"
+    return f"across {counted(memory, f'other {sound}')}" if memory else f"one {sound} only"

@@ -6,7 +6,6 @@ from mdlang.explanation.words.measuring import Measures
 from mdlang.explanation.words.wording import Wording
 
 _MOST_OF_THE_VOWELS = 0.7
-_APART = "even with other sounds in between"
 
 
 def harmony_of(measures: Measures, symbols: Sequence[str], wording: Wording) -> str | None:
@@ -37,10 +36,11 @@ def harmony_of(measures: Measures, symbols: Sequence[str], wording: Wording) -> 
         is_harmony = agreements + (len(groups) == 2) + (measures.memory > 1) >= 2
     if not is_harmony:
         return None
-    kind = "Vowel harmony" if of_vowels else "Harmony"
+    kind = "Vowel harmony" if of_vowels else "Harmony" if wording.is_speech else "Agreement"
+    word, apart = wording.word, f"even with other {wording.sound}s in between"
     if len(groups) == 1:
-        return f"{kind}: {groups[0]} tend to go together in a word, {_APART}."
-    return f"{kind}: a word tends to keep to {groups[0]}, or else to {groups[1]}, {_APART}."
+        return f"{kind}: {groups[0]} tend to go together in a {word}, {apart}."
+    return f"{kind}: a {word} tends to keep to {groups[0]}, or else to {groups[1]}, {apart}."
 
 
 def _overlap(first: set[str], second: set[str]) -> bool:

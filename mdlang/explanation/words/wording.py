@@ -1,9 +1,11 @@
 """Sets of symbols in words: by their features where a table gives some, and always by name."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
+from mdlang.explanation.phrases import listed
 from mdlang.network import BOUNDARY
 from mdlang.verifier.verdict import one_word
 
@@ -16,10 +18,16 @@ _SYLLABIC = ("+syllabic", "+syll", "+syl", "+vowel", "+vocalic")
 
 
 class Wording:
-    def __init__(self, symbols: Sequence[str], features: Features) -> None:
+    """`text` is a sample of running symbols. Unless it looks like speech, none is a vowel."""
+
+    def __init__(self, symbols: Sequence[str], features: Features, text: Sequence[str]) -> None:
         self._features = {value: set(members) & set(symbols) for value, members in features.items()}
         marked = [self._features[value] for value in _SYLLABIC if value in self._features]
         self._vowels = marked[0] if marked else set(filter(_is_spelt_as_vowel, symbols))
+        self.is_speech = bool(marked) or _looks_like_speech(text)
+        self.sound, self.word = ("sound", "word") if self.is_speech else ("symbol", "sequence")
+        if not self.is_speech:
+            self._vowels = set()
         self._consonants = set(symbols) - self._vowels - {BOUNDARY}
 
     def are_vowels(self, symbols: Collection[str]) -> bool:
@@ -48,7 +56,7 @@ class Wording:
         sounds = set(symbols) - {BOUNDARY}
         for kind, every in (("vowels", self._vowels), ("consonants", self._consonants)):
             if self._vowels and sounds < every and len(sounds) > max(5, len(every) / 2):
-                return _joined([f"most {kind}", *[boundary] * (BOUNDARY in symbols)], "or")
+                return listed([f"most {kind}", *[boundary] * (BOUNDARY in symbols)], "or")
         return self.listed(symbols, boundary)
 
     def listed(self, symbols: Sequence[str], boundary: str, joint: str = "or") -> str:
@@ -60,12 +68,20 @@ class Wording:
         if len(sounds) > 3 and set(sounds) in (self._vowels, self._consonants) and self._vowels:
             words = ["any vowel" if self.are_vowels(sounds) else "any consonant"]
         elif values := self.natural_class(sounds):
-            words = [f"{_joined(words, joint)} [{', '.join(map(one_word, values))}]"]
-        return _joined(words + [boundary] * (BOUNDARY in symbols), joint)
+            words = [f"{listed(words, joint)} [{', '.join(map(one_word, values))}]"]
+        return listed(words + [boundary] * (BOUNDARY in symbols), joint)
 
 
-def _joined(words: Sequence[str], joint: str) -> str:
-    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def _looks_like_speech(text: Sequence[str]) -> bool:
+    """Nearly every symbol is a letter or two, and about as many are vowels as in a language."""
+    counts = Counter(text)
+    short = sum(count for symbol, count in counts.items() if 0 < _letters(symbol) <= 2)
+    vowels = sum(count for symbol, count in counts.items() if _is_spelt_as_vowel(symbol))
+    return short >= 0.9 * len(text) and 0.25 * len(text) <= vowels <= 0.7 * len(text)
+
+
+def _letters(symbol: str) -> int:
+    return sum(unicodedata.category(c) in ("Ll", "Lu", "Lo") for c in symbol)
 
 
 def _is_spelt_as_vowel(symbol: str) -> bool:

@@ -15,6 +15,7 @@ from flint import fmpq
 from mdlang.exact import PRECISIONS, precision
 from mdlang.interface.alphabet import Number
 from mdlang.machines.machine import Move
+from mdlang.parts.split import Split
 from mdlang.specs.machine_task import MachineTask, Way
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
@@ -23,7 +24,6 @@ from mdlang.verifier.machines.joint import Joint, Location, abstractions
 from mdlang.verifier.machines.points import Points, Region
 from mdlang.verifier.machines.stores import ImpreciseError
 from mdlang.verifier.machines.wording import invariant
-from mdlang.verifier.split import Split
 from mdlang.verifier.verdict import Proof
 
 _MOST_LOCATIONS = 200_000

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 from flint import fmpq
 
 from mdlang.machines.machine import Affine, Configuration, Machine, Move, Store, Symbols
+from mdlang.parts.split import STUCK, Split
 from mdlang.specs.machine_task import MachineTask, compared
 from mdlang.verifier.machines.points import Points
 from mdlang.verifier.machines.stores import Kinds, Queue, QueueView, Stacks, StackView, Tally
-from mdlang.verifier.split import STUCK, Split
 
 _MOST_KINDS = 6  # of entries that are tallied apart
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from flint import fmpq_mat
 
 from mdlang.machines.machine import Affine, Configuration, Machine
+from mdlang.parts.split import STUCK, Split, state_written
 from mdlang.verifier.machines.joint import Joint, Location
 from mdlang.verifier.machines.points import Points
-from mdlang.verifier.split import STUCK, Split, state_written
 from mdlang.verifier.verdict import control_written, one_word, sum_written
 
 

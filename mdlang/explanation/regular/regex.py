@@ -1,14 +1,17 @@
 """A regular expression for a small automaton, by eliminating its states."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from mdlang.interface.symbols import all_characters
+from mdlang.machines.machine import Machine
+from mdlang.machines.minimising import grouped
 
 _MOST_STATES = 16
 _LONGEST = 70
+_FEWEST_IN_A_CLASS = 3
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]()|\s]")
 
 
@@ -28,12 +31,12 @@ class _TooLongError(Exception):
     pass
 
 
-def regex_of(transitions: Sequence[tuple[str, str, str]], accept: Collection[str]) -> str | None:
-    """From (source, symbol, target), of which the first leaves the start. None unless short."""
-    states = list(dict.fromkeys(state for row in transitions for state in row[::2]))
-    if not 0 < len(states) <= _MOST_STATES:
+def regex_of(acceptor: Machine) -> str | None:
+    """Of a recogniser without guards, whose outputs are its accepting states. None unless short."""
+    states, moves = list(acceptor.states), grouped(acceptor).moves
+    if len(states) > _MOST_STATES:
         return None
-    writer = _Writer("" if all_characters(symbol for _, symbol, _ in transitions) else " ")
+    writer = _Writer("" if all_characters(s for move in moves for s in move.symbols) else " ")
     begin, end = object(), object()
     paths: dict[tuple[object, object], _Row] = {(begin, states[0]): ()}
 
@@ -46,10 +49,11 @@ def regex_of(transitions: Sequence[tuple[str, str, str]], accept: Collection[str
         return sum(ends[0] == state for ends in others) * sum(ends[1] == state for ends in others)
 
     try:
-        for source, symbol, target in transitions:
-            add(source, target, (writer.symbol(symbol),))
-        for state in accept:
-            add(state, end, ())
+        for move in moves:
+            for piece in writer.symbols(move.symbols):
+                add(move.source, move.target, (piece,))
+        for output in acceptor.outputs:
+            add(output.state, end, ())
         while states:
             states.remove(state := min(reversed(states), key=tangle))
             loop = writer.repeated(paths.pop((state, state), ()), None)
@@ -78,8 +82,11 @@ def _merged(pieces: Iterable[_Piece]) -> _Row:
 class _Writer(NamedTuple):
     gap: str
 
-    def symbol(self, symbol: str) -> _Piece:
-        return _Piece(_SPECIAL.sub(r"\\\g<0>", symbol))
+    def symbols(self, symbols: Sequence[str]) -> list[_Piece]:
+        """Several characters are one class."""
+        if self.gap or len(symbols) < _FEWEST_IN_A_CLASS:
+            return [_Piece(_SPECIAL.sub(r"\\\g<0>", symbol)) for symbol in symbols]
+        return [_Piece(f"[{re.escape(''.join(symbols))}]")]
 
     def either(self, first: _Row, second: _Row) -> _Row:
         if first[:1] == second[:1]:

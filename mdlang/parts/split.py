@@ -9,9 +9,10 @@ from typing import NamedTuple, TypeAlias
 from mdlang.errors import InputError
 from mdlang.exact import Evaluator
 from mdlang.interface.alphabet import Number, Vector
-from mdlang.machines.machine import Affine, Configuration, Machine, Move, holds
+from mdlang.machines.machine import Configuration, Machine, Move, holds
 from mdlang.network import BOUNDARY, Network, Unit
-from mdlang.parts import INPUT, OUTPUT, Composed, Equation, Term, compose
+from mdlang.parts.expansion import compose
+from mdlang.parts.parts import INPUT, OUTPUT, Composed, Equation, Term
 
 STUCK = ""  # the state of a machine that had no move
 Held: TypeAlias = tuple[Configuration, ...] | None  # of each machine; None before the first step
@@ -37,7 +38,7 @@ def split(network: Network, vectors: Sequence[Vector]) -> "Split":
     """All units are free where the machines would not see one symbol at a time."""
     if isinstance(network, Composed) and network.parts.machines:
         with suppress(InputError):
-            return Split(network, _free(network), network.parts.machines, vectors)
+            return Split(network, free_units(network), network.parts.machines, vectors)
     return Split(network, network, (), vectors)
 
 
@@ -54,7 +55,7 @@ class Split:
         self.free, self.machines, self._vectors = free.pruned(), machines, vectors
         self.evaluator = Evaluator(self.free)
         self.work = work_of(self.free) + len(machines)
-        self._outputs = {symbol: _added_to(symbol) for symbol in network.outputs}
+        self._outputs = {symbol: added_to(symbol) for symbol in network.outputs}
         self._names = [unit.name for unit in free.units if unit.role == INPUT]
         self.wanted = {free.units[edge.source].name for edge in self.free.edges}
         self._fed: list[dict[str, Number]] = []
@@ -123,28 +124,23 @@ def state_written(machine: Machine, state: str) -> str:
     return f"{machine.name} is {'stuck' if state == STUCK else f'in {state}'}"
 
 
-def _added_to(symbol: str) -> str:
+def added_to(symbol: str) -> str:
     return f"added to {symbol}"  # which no written unit can be called
 
 
-def _free(network: Composed) -> Network:
+def free_units(network: Composed) -> Network:
+    """Without the machines, for which it has more inputs."""
     parts, machines = network.parts, network.parts.machines
-    answers = [move.answer for machine in machines for move in machine.moves]
-    answers += [output.answer for machine in machines for output in machine.outputs]
-    said = {s for answer in answers if answer and not isinstance(answer, Affine) for s in answer}
-    for move in (move for machine in machines for move in machine.moves if move.odds):
-        said.update(move.symbols or parts.outputs.keys() - {BOUNDARY})
+    said = {symbol for machine in machines for symbol in parts.fed_by(machine)}
     equations = [
-        Equation(unit, (*terms, Term(_added_to(str(unit.symbol)))))
+        Equation(unit, (*terms, Term(added_to(str(unit.symbol)))))
         if unit.role == OUTPUT and unit.symbol in said
         else Equation(unit, terms)
         for unit, terms in parts.equations
     ]
-    lines = [*(terms for _, terms in equations), *(family.terms for family in parts.families)]
-    shown = {*map(_added_to, said), *(name for machine in machines for name in machine.readable)}
-    for name in dict.fromkeys(term.source for terms in lines for term in terms):
-        if isinstance(name, str) and name in shown:
-            equations.append(Equation(Unit(name, "input", f"\0{name}")))
+    shown = [name for machine in machines for name in machine.readable if name in parts.names_read]
+    for name in (*shown, *map(added_to, sorted(said))):
+        equations.append(Equation(Unit(name, "input", f"\0{name}")))
     return compose(replace(parts, equations=tuple(equations), machines=()), network.header)
 
 

@@ -1,0 +1,1 @@
+"""Regular languages in a few words: as an expression, or by factors, tiers and counts."""
