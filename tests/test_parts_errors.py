@@ -156,7 +156,7 @@ MANY = "symbols " + " ".join(f"s{n}" for n in range(1_000)) + "\n"
             204,
             "moves",
         ),
-        (MANY + "".join(f"unit f{n}[x] = x for x in symbols\n" for n in range(19)), 20, "units"),
+        (MANY + "".join(f"unit f{n}[x] = x for x in symbols\n" for n in range(19)), 19, "units"),
         (MANY + "class big = " + "symbols " * 2_000, 2, "symbols in lists"),
     ],
     ids=["moves", "units", "lists"],

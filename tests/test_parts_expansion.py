@@ -1,6 +1,7 @@
 """Machines and families, run as they are defined, against their plain units."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -10,7 +11,9 @@ from hypothesis import strategies as st
 from part_strategies import composed_networks, machines, with_machine
 
 from mdlang import exact, parse
+from mdlang.codes import decode, encode, model_bits
 from mdlang.compiler import CompiledNetwork
+from mdlang.errors import InputError
 from mdlang.machines.machine import holds
 from mdlang.network import Header
 from mdlang.parts import INPUT, OUTPUT, Member
@@ -171,6 +174,35 @@ def test_families_and_exceptions_give_the_chances_that_they_are_defined_to(netwo
         by_rule = chances([definition.named(name, step) for name in names])
         expected = [(1 - rate) * chance + rate / len(by_rule) for chance in by_rule]
         assert chances([values[name] for name in names]) == expected
+
+
+@settings(max_examples=25)
+@given(composed_networks(), st.data())
+def test_bits_read_back_as_a_network_with_the_same_outputs(network, data):
+    bits = encode(network, network.code)
+    decoded = decode(bits, network.inputs, network.outputs, network.code, network.header)
+    assert len(bits) == model_bits(network, network.code) == model_bits(decoded, network.code)
+    assert encode(decoded, network.code) == bits and parse(str(decoded)) == decoded
+    machines = network.parts.machines
+    walk = lively_walk(data.draw, machines[0], network.inputs)[:5] if machines else network.inputs
+    vectors = [one_hot(symbol, network.inputs) for symbol in walk]
+    first, second = (
+        [
+            [*values.values()][each.output_units.start : each.output_units.stop]
+            for values in exact_steps(each, vectors)
+        ]
+        for each in (network, decoded)
+    )
+    assert first == second
+    flipped = data.draw(st.integers(0, len(bits) - 1))
+    for other in (
+        bits[:-1],
+        bits + "0",
+        bits[:flipped] + "10"[int(bits[flipped])] + bits[flipped + 1 :],
+    ):
+        with suppress(InputError):
+            found = decode(other, network.inputs, network.outputs, network.code, network.header)
+            assert len(other) == len(bits) and encode(found, network.code) == other
 
 
 def chances(outputs):
