@@ -20,6 +20,7 @@ from mdlang.parts.split import STUCK, Held, Split, split
 from mdlang.verifier.deadline import Deadline
 
 _MOST_MOVES = 200_000
+_MOVES_IN_A_SECOND = 15_000  # so many are always visited, so that a busy processor loses no proof
 
 
 class ReadOff(NamedTuple):
@@ -104,7 +105,8 @@ class _Visit:
         moves: list[Move] = []
         outputs = []
         for state, held, said in self._waiting:
-            deadline.check(len(alphabet.tokens))
+            if len(moves) > _MOVES_IN_A_SECOND:
+                deadline.check(len(alphabet.tokens))
             moves += self._moves(state, held, said, first)
             if recognises(alphabet) and self._answer(said):
                 outputs.append(Output(state, automata.YES))

@@ -35,7 +35,7 @@ _SECONDS = 1.2
 _GUESSING_WORK = 5_000
 _SAMPLED_STEPS = 40_000
 _MOST_EDGES_DRAWN = 36
-_MOST_STATES_DRAWN = 24
+_MOST_ARROWS_DRAWN = 80
 _MOST_LINES = 120
 
 
@@ -79,7 +79,7 @@ def report_html(
     with ThreadPoolExecutor() as pool:  # each waits for a process of Graphviz's
         drawing = pool.submit(_drawn, lambda: draw(_connected(plain))) if is_drawn else None
         states = None
-        if automaton and len(automaton.states) <= _MOST_STATES_DRAWN:
+        if automaton and len({(m.source, m.target) for m in automaton.moves}) <= _MOST_ARROWS_DRAWN:
             states = pool.submit(_drawn, lambda: draw_automaton(automaton, explanation.classes))
         evidence = Evidence(network, problem)
         examples, surprises = evidence.cases()
