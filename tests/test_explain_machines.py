@@ -147,6 +147,15 @@ def test_counters_and_stacks_have_roles():
     assert "in which 2*#a > #b + #c + 1," in found.answer
 
 
+def test_brackets_without_the_empty_string_and_the_arithmetic_machine_are_proved():
+    moves = "state x\na: n += 1 -> y\nstate y\na: n += 1\nb if n > 0: n -= 1\nend if n = 0"
+    found = explain(parse(f"symbols a b\nmachine m\ncounter n\n{moves}"))
+    assert (found.kind, found.verdict, found.task) == ("dyck", "proved", None)
+    assert found.answer.endswith("brackets ab, but not the empty string.")
+    found = explain(bench_explain.bare(load(MACHINES / "arithmetic.mdl")))
+    assert (found.verdict, found.task["name"], found.program) == ("proved", "arithmetic", None)
+
+
 def test_a_reversal_is_named():
     text = (MACHINES / "marked_copy.mdl").read_text("utf-8")
     for old, new in {"enqueue": "push", "dequeue": "pop", "queue": "stack", "front": "top"}.items():

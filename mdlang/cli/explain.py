@@ -62,7 +62,7 @@ def explain(
     if out and explanation.task:
         write_whole(out, task_text(explanation, problem, out.parent))
     elif out:
-        tell("warning", [f"{out} was not written, since no task fits this network"])
+        tell("warning", [f"{out} was not written, since no task file can say this answer"])
     if draw and explanation.machine:
         write_whole(draw, draw_automaton(explanation.machine, explanation.classes, format))
     elif draw:

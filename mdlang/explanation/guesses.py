@@ -12,7 +12,8 @@ from mdlang.config import tasks
 from mdlang.errors import InputError
 from mdlang.explanation import automata, patterns
 from mdlang.explanation.behaviour import Behaviour, Outline, departure, near_visits
-from mdlang.explanation.copying import Copying, copyings
+from mdlang.explanation.brackets import brackets
+from mdlang.explanation.copying import copyings
 from mdlang.explanation.learning import learn, machine_of
 from mdlang.interface.alphabet import Alphabet
 from mdlang.machines.machine import Machine
@@ -104,8 +105,8 @@ def _of_patterns(behaviour: Behaviour, threshold: float) -> Iterator[Guess]:
         ("counting", tasks.Counting(pattern.text, least=pattern.least), pattern)
         for pattern in patterns.counting_patterns(strings, symbols)
     ]
-    if pairs := patterns.bracket_pairs(strings, symbols):
-        drafts.append(("dyck", tasks.Dyck(pairs), patterns.Pattern(" ".join(pairs), 0, "")))
+    for nested in brackets(strings, symbols):
+        drafts.append(("dyck", nested, patterns.Pattern(" ".join(nested.pairs), 0, "")))
     for copying in copyings(strings, symbols):
         drafts.append(("copy", copying, patterns.Pattern(copying.text, 0, "")))
     for kind, plain, pattern in drafts:
@@ -129,7 +130,7 @@ def _with_chances(
     settings: tasks.Language, behaviour: Behaviour, outline: Outline
 ) -> tasks.Language:
     """The mean chance that a bracket opens, or that a block which may grow does."""
-    if settings.recognise or isinstance(settings, Copying):
+    if settings.recognise or not isinstance(settings, tasks.Counting | tasks.Dyck):
         return settings
     pairs = settings.pairs if isinstance(settings, tasks.Dyck) else ()
     opening = [behaviour.alphabet.tokens.index(pair[0]) for pair in pairs]

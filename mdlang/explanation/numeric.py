@@ -148,7 +148,7 @@ def arithmetic_of(judge: Judge, alphabet: Alphabet) -> list[tuple[tasks.Arithmet
     for branching in ("random", "left", "right"):
         settings = tasks.Arithmetic(branching=branching, numerals=numerals)
         verdict = judge.verdict(settings, judge.tolerance, judge.deadline.left / 2)
-        if verdict.bound < _FEWEST_TOKENS_HELD:
+        if verdict.verdict != "proved" and verdict.bound < _FEWEST_TOKENS_HELD:
             break
         if not verdict.counterexample:
             return [*found, (settings, verdict)]

@@ -1,4 +1,4 @@
-"""Counting patterns and brackets, fitted to the shortest strings that a network accepts."""
+"""Counting patterns, fitted to the shortest strings that a network accepts."""
 
 import math
 from collections import defaultdict, deque
@@ -55,15 +55,6 @@ def shortest_strings(behaviour: Behaviour, threshold: float) -> list[String]:
             ways = onward.get(point, ())
             prefixes += [((*tokens_read, t), after) for t, after in ways if after in hopeful]
     return [string for string, point in prefixes if accepts(point)][: _STRINGS_FITTED[0]]
-
-
-def bracket_pairs(strings: Sequence[String], symbols: Sequence[str]) -> tuple[str, ...]:
-    """The shortest strings of a language of brackets are the empty one and the pairs."""
-    pairs = [string for string in strings if len(string) == 2]
-    is_cover = sorted(token for pair in pairs for token in pair) == list(range(1, len(symbols)))
-    if () not in strings or not is_cover:
-        return ()
-    return tuple(symbols[first] + symbols[second] for first, second in pairs)
 
 
 def counting_patterns(strings: Sequence[String], symbols: Sequence[str]) -> list[Pattern]:

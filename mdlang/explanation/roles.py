@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from mdlang.explanation.phrases import counted, listed, symbol_in_prose
 from mdlang.language.equations import signed_sum
-from mdlang.machines.machine import END, Affine, Compare, Guard, Machine, Move, Peek, Store
+from mdlang.machines.machine import END, Affine, Compare, Guard, Machine, Move, Peek, Store, Symbols
 from mdlang.parts import Parts
 
 _MOST_LISTED = 8
@@ -133,23 +133,20 @@ class _Teller:
         return _told(f"A {store} ({_ORDER[store]})", self._effects(change), uses)
 
     def _effects(self, effect_of: Callable[[Move], str]) -> list[str]:
-        """Each effect with its symbols, and with its states where those symbols do other things."""
-        moves_with: dict[str, list[Move]] = defaultdict(list)
+        """Each effect with its symbols, and with its states where a symbol has other effects."""
+        states_of: dict[Symbols, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for move in self._moves:
-            moves_with[effect_of(move)].append(move)
-        effects = []
-        for effect, moves in moves_with.items():
-            symbols = {move.symbols for move in moves}
-            rivals = (m for other, some in moves_with.items() if other != effect for m in some)
-            states = list(dict.fromkeys(move.source for move in moves))
-            sources = {move.source for move in rivals if move.symbols in symbols}
-            where = ""
-            if sources & set(states) or (sources and len(states) > _MOST_STATES_NAMED):
-                where = ", at times"
-            elif sources:
-                where = f" in {listed(states, 'or')}"
-            if effect:
-                effects.append(f"{effect} on {self._symbols(moves)}{where}")
+            states_of[move.symbols][effect_of(move)].append(move.source)
+        cases: dict[str, dict[str, list[Symbols]]] = defaultdict(lambda: defaultdict(list))
+        for symbols, by_effect in states_of.items():
+            for effect in filter(None, by_effect):
+                others = {s for other, some in by_effect.items() if other != effect for s in some}
+                cases[effect][_where(by_effect[effect], others)].append(symbols)
+        effects = [
+            f"{effect} "
+            + ", and ".join(f"on {self._symbols(read)}{where}" for where, read in places.items())
+            for effect, places in cases.items()
+        ]
         if len(effects) > _MOST_EFFECTS:
             effects[_MOST_EFFECTS:] = [
                 f"changes in {counted(len(effects) - _MOST_EFFECTS, 'more way')}"
@@ -159,7 +156,7 @@ class _Teller:
     def _decisions(self, tests: Callable[[Guard], bool]) -> Iterator[str]:
         machine = self._machine
         if guarded := [move for move in self._moves if tests(move.guard)]:
-            symbols = self._symbols(guarded)
+            symbols = self._symbols(move.symbols for move in guarded)
             yield (
                 f"decides when {symbols} may come"
                 if machine.predicts
@@ -170,8 +167,8 @@ class _Teller:
             yield "decides whether to accept" if accepts else "decides the answer"
         yield from (f"decides {name}" for name, guard in machine.tests if tests(guard))
 
-    def _symbols(self, moves: Iterable[Move]) -> str:
-        read = dict.fromkeys(move.symbols for move in moves)
+    def _symbols(self, each: Iterable[Symbols]) -> str:
+        read = dict.fromkeys(each)
         ends = self._machine.predicts and END in read
         words = [
             symbol_in_prose(symbols[0])
@@ -183,6 +180,15 @@ class _Teller:
         if () in read:
             words.append("any other input")
         return listed([*words, "the end"] if ends else words, "or")
+
+
+def _where(states: Sequence[str], others: Collection[str]) -> str:
+    """Of the states in which a symbol has an effect, given those in which it has another."""
+    if not others:
+        return ""
+    if len(set(states)) > _MOST_STATES_NAMED or any(state in others for state in states):
+        return " at times"
+    return f" in the state {listed(dict.fromkeys(states), 'or')}"
 
 
 def _told(what: str, effects: Sequence[str], uses: Sequence[str]) -> str:

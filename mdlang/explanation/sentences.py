@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mdlang.config import tasks
 from mdlang.explanation.automata import is_transducer
+from mdlang.explanation.brackets import NonEmptyDyck
 from mdlang.explanation.copying import Copying
 from mdlang.explanation.judging import Judged
 from mdlang.explanation.numeric import Program
@@ -46,6 +47,8 @@ def answer(judged: Judged, language: Regular | None, alphabet: Alphabet) -> str:
         assert guess.pattern
         text, least, variables = guess.pattern
         what = f"{does} well-nested brackets {text}"
+        if isinstance(guess.settings, NonEmptyDyck):
+            what += ", but not the empty string"
         if isinstance(guess.settings, Copying):
             what = f"{does} {text}, {guess.settings.terms}"
         if guess.kind == "counting":
