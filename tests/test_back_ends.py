@@ -11,10 +11,13 @@ from native import score_genes
 
 import mdlang
 from mdlang import exact
+from mdlang.circuits.formulas import Source, formulas_of
+from mdlang.circuits.ranges import ranges, spanning
 from mdlang.codes import decode, encode
 from mdlang.compiler import CompiledNetwork, read_outputs
 from mdlang.config.search import SearchSettings
 from mdlang.corpus.data import Corpus, Example
+from mdlang.explanation.program import program_text
 from mdlang.interface.alphabet import TARGETS, Alphabet
 from mdlang.language import from_json
 from mdlang.network import ACTIVATIONS, CODES, READINGS, STATED_READINGS, Code
@@ -114,6 +117,18 @@ def test_the_other_exports_and_the_codes(reading, activation):
         code = Code(name, ACTIVATIONS)
         again = decode(encode(network, code), network.inputs, network.outputs, code)
         assert (again.edges, again.units[-1].activation) == (network.edges, activation)
+
+
+def test_the_ranges_and_the_program_of_explain(reading, activation):
+    network = network_for(reading, activation)
+    formulas, fed = formulas_of(network), dict.fromkeys("ab", spanning([0, 1]))
+    known, module = ranges(formulas, fed)[Source("h")], {}
+    exec(program_text(formulas, fed, None, rounded=False)[0], module)
+    evaluator = exact.Evaluator(network)
+    for (state, inputs, _), said in zip(exact_steps(network), module["run"](FED), strict=True):
+        *outputs, hidden = (float(exact.ball(x)) for x in evaluator.step(state, inputs)[2:])
+        assert known.low <= hidden <= known.high
+        np.testing.assert_allclose(np.array(said, float).ravel(), outputs, rtol=1e-9)
 
 
 def test_pytorch(reading, activation):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
-class Row(NamedTuple):
+class WeightRow(NamedTuple):
     """The weights and bias by which one unit reads a list of sources."""
 
     weights: Sequence[Number]
@@ -62,8 +62,8 @@ class Layer:
         self,
         circuit: Circuit,
         fed: Sequence[Source],
-        from_fed: Sequence[Row],
-        from_cells: Sequence[Row],
+        from_fed: Sequence[WeightRow],
+        from_cells: Sequence[WeightRow],
     ) -> None:
         self.circuit = circuit
         self.size = len(from_cells[0].weights)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from mdlang import limits
 from mdlang.arguments import require_network
-from mdlang.baselines.cells import Layer, Row, fractions, rounded
+from mdlang.baselines.cells import Layer, WeightRow, fractions, rounded
 from mdlang.baselines.extra import require_torch
 from mdlang.baselines.recipes import Cell
 from mdlang.circuits.circuit import Circuit, Source
@@ -89,7 +89,7 @@ def to_torch(network: Network) -> "NetworkModule":
 def _circuit(
     ends: Sequence[Unit],
     cell: Cell,
-    embedding: Sequence[Row],
+    embedding: Sequence[WeightRow],
     layer: "nn.RNNBase",
     readout: "nn.Linear | None",
     reading: Reading,
@@ -112,10 +112,10 @@ def _circuit(
         _require_fit(len(cells), "cells", readout.in_features, "the read-out takes")
         rows = _rows(readout.weight, readout.bias)
     else:
-        rows = [Row([int(cell == other) for other in cells]) for cell in cells]
+        rows = [WeightRow([int(cell == other) for other in cells]) for cell in cells]
     if reading == "binary" and len(rows) == 2:  # a softmax of two is a sigmoid of the difference
         gaps = [one - zero for zero, one in zip(rows[0].weights, rows[1].weights, strict=True)]
-        rows = [Row(gaps, rows[1].bias - rows[0].bias)]
+        rows = [WeightRow(gaps, rows[1].bias - rows[0].bias)]
     _require_fit(len(outputs), "outputs", len(rows), "the modules give")
     for output, row in zip(outputs, rows, strict=True):
         circuit.feed(output, row.over(cells))
@@ -143,7 +143,7 @@ def _require_fit(count: int, what: str, expected: int, by: str) -> None:
         raise InputError(f"there are {count} {what}, and {by} {expected}")
 
 
-def _embedding_rows(embedding: "nn.Embedding | nn.Linear | None") -> list[Row]:
+def _embedding_rows(embedding: "nn.Embedding | nn.Linear | None") -> list[WeightRow]:
     from torch import nn
 
     if isinstance(embedding, nn.Embedding):
@@ -153,6 +153,8 @@ def _embedding_rows(embedding: "nn.Embedding | nn.Linear | None") -> list[Row]:
     return _rows(embedding.weight, embedding.bias) if embedding else []
 
 
-def _rows(matrix: "Tensor", bias: "Tensor | None") -> list[Row]:
+def _rows(matrix: "Tensor", bias: "Tensor | None") -> list[WeightRow]:
     biases = fractions(matrix.new_zeros(len(matrix)) if bias is None else bias)
-    return [Row(fractions(row), constant) for row, constant in zip(matrix, biases, strict=True)]
+    return [
+        WeightRow(fractions(row), constant) for row, constant in zip(matrix, biases, strict=True)
+    ]

@@ -146,8 +146,8 @@ def _with_zero(x: Range) -> Range:
 
 def can_scale(formula: Formula, factor: Fraction) -> bool:
     """Whether scaling what goes into a hidden unit scales what comes out."""
-    kinds = ["linear", *["relu", "abs"] * (factor > 0), *["tanh"] * (factor == -1)]
-    return formula.role == "unit" and formula.activation in kinds
+    commutes = {"linear": True, "relu": factor > 0, "abs": factor > 0, "tanh": factor == -1}
+    return formula.role == "unit" and commutes.get(formula.activation, False)
 
 
 def scaled(formulas: Formulas, factors: Mapping[str, Fraction]) -> Formulas:

@@ -121,7 +121,7 @@ def recognises(alphabet: Alphabet) -> bool:
     return alphabet.labelled and alphabet.targets == "bit"
 
 
-class Way(NamedTuple):
+class Arc(NamedTuple):
     """A token that a guess lets come next, the state after it, and what must then be allowed."""
 
     token: int
@@ -129,34 +129,34 @@ class Way(NamedTuple):
     label: Label
 
 
-class Outline(NamedTuple):
+class Conjecture(NamedTuple):
     """A guess without its chances."""
 
     start: Hashable
-    ways: Callable[[Hashable], Sequence[Way]]
+    arcs: Callable[[Hashable], Sequence[Arc]]
 
     @staticmethod
-    def of(task: Task) -> "Outline":
+    def of(task: Task) -> "Conjecture":
         @cache
-        def ways(state: Hashable) -> list[Way]:
-            return [Way(s.token, s.state, frozenset(s.expected)) for s in task.steps(state)]
+        def arcs(state: Hashable) -> list[Arc]:
+            return [Arc(s.token, s.state, frozenset(s.expected)) for s in task.steps(state)]
 
-        return Outline(task.start, ways)
+        return Conjecture(task.start, arcs)
 
     def states(self) -> list[Hashable]:
         """Of a finite guess, in the order of their shortest inputs."""
-        return reachable([self.start], lambda state: (way.target for way in self.ways(state)))
+        return reachable([self.start], lambda state: (arc.target for arc in self.arcs(state)))
 
-    def walks(self, steps: int) -> Iterator[list[Way]]:
+    def walks(self, steps: int) -> Iterator[list[Arc]]:
         """Random inputs, in which a token tends to be repeated for ever longer."""
         rng = random.Random(0)
         for run in _RUN_LENGTHS * 2:
-            walk: list[Way] = []
+            walk: list[Arc] = []
             while len(walk) < steps and (
-                ways := self.ways(walk[-1].target if walk else self.start)
+                arcs := self.arcs(walk[-1].target if walk else self.start)
             ):
-                again = [way for way in ways if walk and way.token == walk[-1].token]
-                among = again if again and rng.random() * run > 1 else ways
+                again = [arc for arc in arcs if walk and arc.token == walk[-1].token]
+                among = again if again and rng.random() * run > 1 else arcs
                 walk.append(among[int(rng.random() * len(among))])
             yield walk
 
@@ -165,37 +165,37 @@ class Visit(NamedTuple):
     """`weight` is the chance that the network gives the input, where it is one that predicts."""
 
     tokens: tuple[int, ...]
-    way: Way
+    arc: Arc
     point: Point
     weight: float
 
 
-def visits(behaviour: Behaviour, outline: Outline) -> Iterator[Visit]:
+def visits(behaviour: Behaviour, conjecture: Conjecture) -> Iterator[Visit]:
     """The nearest inputs that the guess allows, the shortest first."""
     predicts = behaviour.alphabet.predicts
-    waiting = deque([Visit((), Way(0, outline.start, Label()), behaviour.start, 1.0)])
+    waiting = deque([Visit((), Arc(0, conjecture.start, Label()), behaviour.start, 1.0)])
     seen = set()
     while waiting:
         tokens, (_, state, _), point, weight = waiting.popleft()
-        for way in outline.ways(state):
-            chance = point.chances[way.token] if predicts and tokens else 1.0
-            after = behaviour.step(point, way.token)
-            visit = Visit((*tokens, way.token), way, after, weight * chance)
+        for arc in conjecture.arcs(state):
+            chance = point.chances[arc.token] if predicts and tokens else 1.0
+            after = behaviour.step(point, arc.token)
+            visit = Visit((*tokens, arc.token), arc, after, weight * chance)
             yield visit
-            if (way.target, after.memory) not in seen:
-                seen.add((way.target, after.memory))
+            if (arc.target, after.memory) not in seen:
+                seen.add((arc.target, after.memory))
                 waiting.append(visit)
 
 
-def _pumped(outline: Outline, times: int) -> Iterator[list[Way]]:
+def _pumped(conjecture: Conjecture, times: int) -> Iterator[list[Arc]]:
     """Long runs of one token and then of another, which no finite guess at a counter survives."""
-    opening = outline.ways(outline.start)[:1]
-    firsts = outline.ways(opening[0].target)[:_MOST_PUMPED] if opening else []
+    opening = conjecture.arcs(conjecture.start)[:1]
+    firsts = conjecture.arcs(opening[0].target)[:_MOST_PUMPED] if opening else []
     for first, turn in product(firsts, range(1, _MOST_PUMPED)):
         walk, run = [*opening, first], 1
-        while len(walk) < 3 * times and (ways := outline.ways(walk[-1].target)):
-            again = [way for way in ways if way.token == walk[-1].token]
-            others = [way for way in ways if way.token != walk[-1].token]
+        while len(walk) < 3 * times and (arcs := conjecture.arcs(walk[-1].target)):
+            again = [arc for arc in arcs if arc.token == walk[-1].token]
+            others = [arc for arc in arcs if arc.token != walk[-1].token]
             if again and (run < times or not others):
                 walk.append(again[0])
                 run += 1
@@ -205,23 +205,23 @@ def _pumped(outline: Outline, times: int) -> Iterator[list[Way]]:
         yield walk
 
 
-def near_visits(behaviour: Behaviour, outline: Outline) -> Iterator[Visit]:
-    return islice(visits(behaviour, outline), _NEAR_VISITS * len(behaviour.symbols))
+def near_visits(behaviour: Behaviour, conjecture: Conjecture) -> Iterator[Visit]:
+    return islice(visits(behaviour, conjecture), _NEAR_VISITS * len(behaviour.symbols))
 
 
-def departure(
-    behaviour: Behaviour, outline: Outline, threshold: float, states: int = 0
+def counterexample(
+    behaviour: Behaviour, conjecture: Conjecture, threshold: float, states: int = 0
 ) -> tuple[int, ...] | None:
     """An input after which the network allows other things than the guess. None is no proof."""
-    for visit in near_visits(behaviour, outline):
-        if visit.point.label(threshold) != visit.way.label:
+    for visit in near_visits(behaviour, conjecture):
+        if visit.point.label(threshold) != visit.arc.label:
             return visit.tokens
     found = []
-    for walk in chain(outline.walks(_WALK_STEPS), _pumped(outline, _LEAST_PUMPING + states)):
+    for walk in chain(conjecture.walks(_WALK_STEPS), _pumped(conjecture, _LEAST_PUMPING + states)):
         point = behaviour.start
-        for taken, way in enumerate(walk, 1):
-            point = behaviour.step(point, way.token)
-            if point.label(threshold) != way.label:
-                found.append(tuple(way.token for way in walk[:taken]))
+        for taken, arc in enumerate(walk, 1):
+            point = behaviour.step(point, arc.token)
+            if point.label(threshold) != arc.label:
+                found.append(tuple(arc.token for arc in walk[:taken]))
                 break
     return min(found, key=len, default=None)

@@ -11,7 +11,7 @@ from msgspec import structs
 from mdlang.config import tasks
 from mdlang.errors import InputError
 from mdlang.explanation import automata, patterns
-from mdlang.explanation.behaviour import Behaviour, Outline, departure, near_visits
+from mdlang.explanation.behaviour import Behaviour, Conjecture, counterexample, near_visits
 from mdlang.explanation.brackets import brackets
 from mdlang.explanation.copying import copyings
 from mdlang.explanation.learning import learn, machine_of
@@ -32,16 +32,16 @@ _NAMED_TRANSDUCERS = (tasks.Identity(), tasks.Previous(), tasks.Addition())
 
 @dataclass(frozen=True)
 class Guess:
-    """The network follows `outline` where what gets over `threshold` counts as allowed.
+    """The network follows `conjecture` where what gets over `threshold` counts as allowed.
 
-    `departs` is an input on which it was seen not to.
+    `fails_on` is an input on which it was seen not to.
     """
 
     kind: Kind
     settings: tasks.TaskSettings
-    outline: Outline
+    conjecture: Conjecture
     threshold: float
-    departs: tuple[int, ...] | None = None
+    fails_on: tuple[int, ...] | None = None
     automaton: Machine | None = None
     pattern: patterns.Pattern | None = None
 
@@ -68,7 +68,7 @@ def guesses(behaviour: Behaviour, tolerance: float) -> Iterator[Guess]:
             if behaviour.is_language:
                 found += _of_patterns(behaviour, threshold)
         if found:
-            yield max(found, key=lambda guess: (guess.departs is None, len(guess.departs or ())))
+            yield max(found, key=lambda guess: (guess.fails_on is None, len(guess.fails_on or ())))
         if guess := automaton_guess(behaviour, threshold):
             yield guess
 
@@ -117,17 +117,17 @@ def _of_patterns(behaviour: Behaviour, threshold: float) -> Iterator[Guess]:
             continue
         if task.alphabet.tokens != symbols:
             continue
-        outline = Outline.of(task)
-        departs = departure(behaviour, outline, threshold)
-        if departs is None or len(departs) > FEWEST_STEPS_HELD:
-            fitted = _with_chances(settings, behaviour, outline)
-            yield Guess(kind, fitted, outline, threshold, departs, pattern=pattern)
-        if departs is None:
+        conjecture = Conjecture.of(task)
+        fails_on = counterexample(behaviour, conjecture, threshold)
+        if fails_on is None or len(fails_on) > FEWEST_STEPS_HELD:
+            fitted = _with_chances(settings, behaviour, conjecture)
+            yield Guess(kind, fitted, conjecture, threshold, fails_on, pattern=pattern)
+        if fails_on is None:
             return
 
 
 def _with_chances(
-    settings: tasks.Language, behaviour: Behaviour, outline: Outline
+    settings: tasks.Language, behaviour: Behaviour, conjecture: Conjecture
 ) -> tasks.Language:
     """The mean chance that a bracket opens, or that a block which may grow does."""
     if settings.recognise or not isinstance(settings, tasks.Counting | tasks.Dyck):
@@ -135,9 +135,9 @@ def _with_chances(
     pairs = settings.pairs if isinstance(settings, tasks.Dyck) else ()
     opening = [behaviour.alphabet.tokens.index(pair[0]) for pair in pairs]
     total = weights = 0.0
-    for _, way, point, weight in near_visits(behaviour, outline):
-        may_grow = way.token != 0 and way.token in way.label and len(way.label) > 1
-        chance = sum(point.chances[token] for token in opening or [way.token])
+    for _, arc, point, weight in near_visits(behaviour, conjecture):
+        may_grow = arc.token != 0 and arc.token in arc.label and len(arc.label) > 1
+        chance = sum(point.chances[token] for token in opening or [arc.token])
         if (opening or may_grow) and weight * chance > 0:
             total += weight * chance
             weights += weight

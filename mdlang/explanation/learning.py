@@ -11,12 +11,12 @@ from aalpy import SUL, Oracle, run_KV
 
 from mdlang.explanation import automata
 from mdlang.explanation.behaviour import (
+    Arc,
     Behaviour,
+    Conjecture,
     Label,
-    Outline,
     Point,
-    Way,
-    departure,
+    counterexample,
     near_visits,
     recognises,
 )
@@ -37,7 +37,7 @@ def state_name(state: Hashable) -> str:
 
 def learn(
     behaviour: Behaviour, threshold: float, hints: Sequence[tuple[int, ...]] = ()
-) -> Outline | None:
+) -> Conjecture | None:
     """One that passes the tests and the `hints`, or else a small one that holds for long.
 
     Its states are numbered from 0, in the order of their shortest inputs.
@@ -50,7 +50,7 @@ def learn(
     return teacher.passed or teacher.held
 
 
-def machine_of(behaviour: Behaviour, learned: Outline) -> Machine | None:
+def machine_of(behaviour: Behaviour, learned: Conjecture) -> Machine | None:
     """None if it accepts no string but the empty one, or if some step has no one answer."""
     alphabet, states = behaviour.alphabet, learned.states()
     if behaviour.is_language:
@@ -63,7 +63,7 @@ def machine_of(behaviour: Behaviour, learned: Outline) -> Machine | None:
 
     moves = []
     for state, name in zip(states, names, strict=True):
-        for token, target, label in learned.ways(state):
+        for token, target, label in learned.arcs(state):
             if not behaviour.is_language and len(label) != 1:
                 return None
             answer = None if behaviour.is_language else (alphabet.classes[min(label)],)
@@ -71,7 +71,7 @@ def machine_of(behaviour: Behaviour, learned: Outline) -> Machine | None:
             moves.append(Move(name, symbols, state_name(target), odds(state, token), answer=answer))
     if not behaviour.is_language:
         return Machine(automata.NAME, names, tuple(moves))
-    labels = {way.target: way.label for state in (BEFORE, *states) for way in learned.ways(state)}
+    labels = {arc.target: arc.label for state in (BEFORE, *states) for arc in learned.arcs(state)}
     ending = [state for state in states if behaviour.accepts(labels[state])]
     if alphabet.predicts:
         moves += (Move(state_name(state), END, names[0], odds(state, 0)) for state in ending)
@@ -80,14 +80,14 @@ def machine_of(behaviour: Behaviour, learned: Outline) -> Machine | None:
     return machine if machine and automata.transitions(machine, names[0]) else None
 
 
-def _mean_chances(behaviour: Behaviour, learned: Outline) -> dict[Hashable, list[float]]:
+def _mean_chances(behaviour: Behaviour, learned: Conjecture) -> dict[Hashable, list[float]]:
     """Over the nearest inputs that reach a state, each weighed by its chance."""
     sums: dict[Hashable, np.ndarray] = defaultdict(lambda: np.zeros(len(behaviour.symbols) + 1))
     for visit in near_visits(behaviour, learned):
-        sums[visit.way.target] += visit.weight * np.array(visit.point.chances)
+        sums[visit.arc.target] += visit.weight * np.array(visit.point.chances)
     first: dict[Hashable, Point] = {learned.start: behaviour.start}
     for state in learned.states():
-        for token, target, _ in learned.ways(state):
+        for token, target, _ in learned.arcs(state):
             first.setdefault(target, behaviour.step(first[state], token))
     return {
         state: (sums[state] / sums[state].sum()).tolist() if sums[state].any() else [*point.chances]
@@ -130,8 +130,8 @@ class _Teacher(Oracle):  # type: ignore[misc]
         opened = len(behaviour.opening)
         self._hints: list[tuple[int, ...]] = [(symbol,) for symbol in behaviour.symbols]
         self._hints += [hint[opened:] for hint in hints if hint[opened:]]
-        self.passed: Outline | None = None
-        self.held: Outline | None = None
+        self.passed: Conjecture | None = None
+        self.held: Conjecture | None = None
 
     def find_cex(self, hypothesis: Any) -> tuple[int, ...] | None:
         if hypothesis.size > MOST_STATES + 1:
@@ -143,7 +143,7 @@ class _Teacher(Oracle):  # type: ignore[misc]
                     return word[:length]
         learned = self._table(hypothesis)
         size = len(learned.states()) - len(self._behaviour.opening)
-        found = departure(self._behaviour, learned, self._threshold, size)
+        found = counterexample(self._behaviour, learned, self._threshold, size)
         if found is None:
             self.passed = learned
             return None
@@ -162,14 +162,14 @@ class _Teacher(Oracle):  # type: ignore[misc]
             if state.transitions[token].output is None
         ]
 
-    def _table(self, hypothesis: Any) -> Outline:
+    def _table(self, hypothesis: Any) -> Conjecture:
         behaviour, first = self._behaviour, hypothesis.initial_state
         number, states = {first: 0}, [first]
-        ways: dict[Hashable, list[Way]] = {}
+        arcs: dict[Hashable, list[Arc]] = {}
         if behaviour.opening:
-            ways[BEFORE] = [Way(0, 0, first.output)]
+            arcs[BEFORE] = [Arc(0, 0, first.output)]
         for state in states:
-            ways[number[state]] = []
+            arcs[number[state]] = []
             for token in behaviour.symbols:
                 if behaviour.alphabet.predicts and token not in state.output:
                     continue
@@ -181,5 +181,5 @@ class _Teacher(Oracle):  # type: ignore[misc]
                     number[target] = DEAD_END if is_trap and rejects else count
                     states.append(target)
                 label = target.output if behaviour.opening else state.output_fun[token]
-                ways[number[state]].append(Way(token, number[target], label))
-        return Outline(BEFORE if behaviour.opening else 0, ways.__getitem__)
+                arcs[number[state]].append(Arc(token, number[target], label))
+        return Conjecture(BEFORE if behaviour.opening else 0, arcs.__getitem__)

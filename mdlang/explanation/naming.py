@@ -46,19 +46,19 @@ class Watched:
             return
         evaluator, vectors = Evaluator(network), alphabet.vectors_for(network)
         seen: dict[tuple[str, int], Counter[float]] = defaultdict(Counter)
-        for walk in guess.outline.walks(_WALK_STEPS):
+        for walk in guess.conjecture.walks(_WALK_STEPS):
             state, rows = evaluator.start, []
-            for way in walk:
-                values = evaluator.step(state, vectors[way.token])
+            for arc in walk:
+                values = evaluator.step(state, vectors[arc.token])
                 state = evaluator.state(values)
                 rows.append([float(ball(value)) for value in values])
                 for unit, value in zip(network.units, rows[-1], strict=True):
-                    self.values[unit.name][way.target].append(value)
+                    self.values[unit.name][arc.target].append(value)
             # The first steps often set a counter up.
-            for way, (before, now) in list(zip(walk[1:], pairwise(rows), strict=True))[1:]:
+            for arc, (before, now) in list(zip(walk[1:], pairwise(rows), strict=True))[1:]:
                 for unit, old, new in zip(network.units, before, now, strict=True):
                     if 1e-6 < abs(new - old) < 1e6 or new == old != 0:
-                        seen[unit.name, way.token][round(new - old, 9)] += 1
+                        seen[unit.name, arc.token][round(new - old, 9)] += 1
         for (name, token), counts in sorted(seen.items()):
             if (change := counts.most_common(1)[0][0]) and sum(vectors[token]) == 1:
                 self.changes[name][network.units[vectors[token].index(1)].name] = change

@@ -54,10 +54,12 @@ class _Writer:
         taken = {*_OWN_NAMES, *keyword.kwlist, "__debug__", "int", "max", "abs", "dict"}
         self.names: dict[Source, str] = {}
         for source in [*map(Source, formulas), *(Source(name, True) for name in self.copied)]:
-            wish = unicodedata.normalize("NFKC", "last_" * source.recurrent + source.name)
+            wish = unicodedata.normalize(
+                "NFKC", f"last_{source.name}" if source.recurrent else source.name
+            )
             wish = wish if wish.isidentifier() else "value"
             is_taken = wish in taken or hasattr(builtins, wish)
-            self.names[source] = fresh(wish + "_" * is_taken, taken)
+            self.names[source] = fresh(f"{wish}_" if is_taken else wish, taken)
             taken.add(self.names[source])
 
     def _with_idioms(self, formulas: Formulas) -> Formulas:
@@ -102,10 +104,11 @@ class _Writer:
         head = [" = ".join([*state, "0"])] if state else []
         lines = [*head, f"for {step} in steps:", *(f"    {line}" for line in body)]
         function = "\n    ".join(["def run(steps):", *lines])
-        imports = ["from fractions import Fraction"] * self.needs_fractions
-        imports += ["from math import tanh"] * self.inexact
+        imports = ["from fractions import Fraction"] if self.needs_fractions else []
+        if self.inexact:
+            imports.append("from math import tanh")
         has_sigmoid = any(f.activation == "sigmoid" for f in self.formulas.values())
-        helpers = [_SIGMOID * has_sigmoid, _NEAREST * self.needs_nearest]
+        helpers = [_SIGMOID if has_sigmoid else "", _NEAREST if self.needs_nearest else ""]
         return "\n\n".join(filter(None, ["\n".join(imports), *helpers, function]))
 
     def _body(self) -> Iterator[str]:

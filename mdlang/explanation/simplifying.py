@@ -17,7 +17,7 @@ from mdlang.errors import InputError
 from mdlang.explanation.behaviour import Behaviour
 from mdlang.explanation.guesses import Guess, guesses, usual_tolerance
 from mdlang.explanation.naming import Watched, identifier, name_for, scales
-from mdlang.explanation.words.accounts import Told, UnitAccount, accounts, has_own_corpus
+from mdlang.explanation.words.accounts import NamedAccount, UnitAccount, accounts, has_own_corpus
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import alphabet_for
 from mdlang.names import plain_units
@@ -106,7 +106,7 @@ def simplified(
         formulas = tidied(scaled(formulas, factors), fed, nameless)
     if not _can_be_written(formulas):
         formulas = split
-    described: list[Told] = []
+    described: list[NamedAccount] = []
     if _is_wordy(guess, problem, alphabet) and len(network.edges) <= _MOST_EDGES_DESCRIBED:
         hidden = [name for name, formula in formulas.items() if formula.role == "unit"]
         described = accounts(formulas, hidden, header, problem, alphabet, steps)
@@ -148,7 +148,7 @@ def _with_named_units(network: Composed, problem: Problem, steps: int) -> Simpli
     return Simplified(compose(parts_tidying.renamed(parts, names), header), {}, units)
 
 
-def _wishes(described: Sequence[Told], nameless: Iterable[str]) -> dict[str, str]:
+def _wishes(described: Sequence[NamedAccount], nameless: Iterable[str]) -> dict[str, str]:
     wishes, nameless = {each.name: identifier(wish) for wish, _, each in described}, set(nameless)
     named = ((name, wish) for name, wish in wishes.items() if name in nameless)
     return {name: wish for name, wish in named if wish and not wish.endswith("after")}

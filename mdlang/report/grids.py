@@ -55,7 +55,7 @@ def weight_grids(network: Network) -> Iterator[Grid]:
 
     for edge in network.edges:
         source, target = units[edge.source], units[edge.target]
-        late = _LATE * edge.recurrent
+        late = _LATE if edge.recurrent else ""
         if target.symbol:
             tables[_SAYING + late][name(source), name(target)] = float(edge.weight)
         else:
@@ -93,7 +93,8 @@ def _weights(
     rows, columns = kept(0, row_order, _MOST_ROWS), kept(1, column_order, _MOST_COLUMNS)
     cells = [(row, [cell(table.get((row, column))) for column in columns]) for row in rows]
     shown = sum(bool(each.text) for _, row in cells for each in row)
-    caption += f" ({shown:,} of {len(table):,} weights)" * (shown < len(table))
+    if shown < len(table):
+        caption += f" ({shown:,} of {len(table):,} weights)"
     return Grid(caption, corner, columns, cells)
 
 
@@ -186,7 +187,7 @@ def _chances(
 
 def _chance(chance: float, came: bool) -> Cell:
     if not chance >= 0.005:
-        return Cell("<1" * came, 0, came)
+        return Cell("<1" if came else "", 0, came)
     return Cell(f"{100 * chance:.0f}", -math.sqrt(chance), came)
 
 

@@ -12,8 +12,8 @@ from mdlang.circuits.formulas import Formulas, network_of
 from mdlang.circuits.tidying import can_scale
 from mdlang.config.problem import Problem
 from mdlang.explanation.phrases import counted
+from mdlang.explanation.words.ablation import Ablation, Word
 from mdlang.explanation.words.harmony import harmony_of
-from mdlang.explanation.words.holding import Holder, Word
 from mdlang.explanation.words.measuring import LONGEST_MEMORY, Experiments, Measures
 from mdlang.explanation.words.wording import Wording
 from mdlang.interface.alphabet import Alphabet
@@ -67,7 +67,7 @@ class UnitAccount:
     lines: dict[str, str]
 
 
-class Told(NamedTuple):
+class NamedAccount(NamedTuple):
     """`wish` is words for a name. The account is of the unit `negated`, if that is set."""
 
     wish: str
@@ -83,7 +83,7 @@ def accounts(
     alphabet: Alphabet,
     steps: int,
     signed: bool = True,
-) -> list[Told]:
+) -> list[NamedAccount]:
     """Those that save most come first. About `steps` steps are run.
 
     With `signed`, a unit may be described as its negation, to which the caller then changes it.
@@ -95,7 +95,9 @@ def accounts(
     count = min(max(each // 4, _LEAST_WORDS), _MOST_WORDS)
     pool, total = _sample(formulas, header, problem, alphabet, count)
     taken = bisect_left(list(accumulate(len(word) + 1 for word in pool)), each) + 1
-    experiments = Experiments(Holder(formulas, header, alphabet.tokens, units), pool[:taken], pool)
+    experiments = Experiments(
+        Ablation(formulas, header, alphabet.tokens, units), pool[:taken], pool
+    )
     features = problem.features.values(alphabet.tokens) if problem.features else {}
     spelt = [alphabet.tokens[token] for word in pool for token in word]
     wording, told = Wording(alphabet.tokens, features, spelt), []
@@ -105,7 +107,7 @@ def accounts(
         negated = signed and measures.falls_most and can_scale(formulas[name], Fraction(-1))
         teller = _Teller(measures.negated() if negated else measures, alphabet, wording)
         wish, account = teller.account(name, total)
-        told.append(Told(wish, negated, account))
+        told.append(NamedAccount(wish, negated, account))
     return sorted(told, key=lambda each: -each.account.bits_saved_a_word)
 
 
@@ -187,7 +189,9 @@ class _Teller:
         if self.measures.positions:
             wish, where = _places(self.measures, self.sound)
             return wish, f"It tracks the place in the {self.word}: {where}, {effect}."
-        wish = "not " * self.measures.falls_most + "after " + " ".join(self.wording.short(cause))
+        wish = ("not after " if self.measures.falls_most else "after ") + " ".join(
+            self.wording.short(cause)
+        )
         delay = self.measures.is_late + self.measures.acts_late
         when = ("After", f"One {self.sound} on from", f"Two {self.sound}s on from")[delay]
         when = "For a while after" if self.measures.memory > 1 else when
@@ -195,7 +199,7 @@ class _Teller:
 
     def _lines(self, saved: float | None) -> Iterator[tuple[str, str]]:
         measures, listed = self.measures, self.wording.listed
-        late = ", a step later" * measures.is_late
+        late = ", a step later" if measures.is_late else ""
         for label, symbols in (("raised by", self.up), ("lowered by", self.down)):
             if symbols:
                 yield label, listed(symbols, self.start, "and") + late

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdlang.compiler.readings import Floats
-from mdlang.explanation.words.holding import Holder, Word
+from mdlang.explanation.words.ablation import Ablation, Word
 
 LONGEST_MEMORY = 10
 _CONTEXT_QUANTILES = (0.03, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
@@ -68,12 +68,12 @@ class Measures(NamedTuple):
 
 
 class Experiments:
-    def __init__(self, holder: Holder, words: Sequence[Word], more: Sequence[Word]) -> None:
+    def __init__(self, ablation: Ablation, words: Sequence[Word], more: Sequence[Word]) -> None:
         """Minimal pairs are made from the short ones among `more` words."""
         self._short = sorted(dict.fromkeys(more), key=lambda word: abs(len(word) - 4.4))
-        self._holder, self._words = holder, words
+        self._ablation, self._words = ablation, words
         self._rng = random.Random(0)
-        self._intact = holder.run(words)
+        self._intact = ablation.run(words)
         self._symbols = self._intact.chances.shape[1]
         self._heard = [token for word in words for token in word] or [0]
         self._prefixes = [word[:length] for word in words for length in range(len(word) + 1)]
@@ -96,7 +96,7 @@ class Experiments:
             for token in range(1, self._symbols)
             for context, last in zip(contexts, after, strict=True)
         ]
-        run = self._holder.run(words)
+        run = self._ablation.run(words)
         ends = np.append(run.starts[1:], len(run.values))
         values = run.values[np.stack([ends - 2, ends - 1]), unit]
         means = values.reshape(2, self._symbols - 1, len(contexts)).mean(axis=2)
@@ -130,7 +130,7 @@ class Experiments:
         share = _SHARE_IF_LASTING if memory >= _LASTING else _SHARE_OF_STRONGEST
         favoured, disfavoured = _ends(np.log(ratios), np.log(_LEAST_RATIO), share)
         still = (unit, float(values.mean()))
-        saved = float((self._holder.run(self._words, still).bits - self._intact.bits).mean())
+        saved = float((self._ablation.run(self._words, still).bits - self._intact.bits).mean())
         swaps = [(favoured, disfavoured), (raising, lowering)]
         return Measures(
             raising,
@@ -160,7 +160,7 @@ class Experiments:
         """The factor on each chance from one step with the unit high, and whether it comes late."""
         words = [each for each in self._prefixes if 0 < len(each) <= _LONGEST_NUDGED][:_NUDGES]
         at_low, at_high = (
-            self._holder.nudged(words or [(0,)], unit, end).mean(axis=1) for end in (low, high)
+            self._ablation.nudged(words or [(0,)], unit, end).mean(axis=1) for end in (low, high)
         )
         now, later = logs = np.log(at_high / at_low)
         if lasts:
@@ -185,7 +185,7 @@ class Experiments:
             for end in ends
             for context, tail in zip(contexts, tails, strict=True)
         ]
-        run = self._holder.run(words)
+        run = self._ablation.run(words)
         last = np.append(run.starts[1:], len(run.values)) - 1
         rows = last[:, None] + np.arange(-LONGEST_MEMORY, 1)
         high, low = np.split(run.values[rows, unit], 2)
@@ -203,7 +203,7 @@ class Experiments:
         if not pairs:
             return None
         words = [word for pair in pairs for word in pair]
-        intact, held = (self._holder.run(words, how).bits.reshape(-1, 2) for how in (None, still))
+        intact, held = (self._ablation.run(words, how).bits.reshape(-1, 2) for how in (None, still))
         gap, gap_without = intact[:, 1] - intact[:, 0], held[:, 1] - held[:, 0]
         merit = gap - 2 * np.abs(gap_without)
         best = int(merit.argmax())

@@ -56,7 +56,7 @@ class Wording:
         sounds = set(symbols) - {BOUNDARY}
         for kind, every in (("vowels", self._vowels), ("consonants", self._consonants)):
             if self._vowels and sounds < every and len(sounds) > max(5, len(every) / 2):
-                return listed([f"most {kind}", *[boundary] * (BOUNDARY in symbols)], "or")
+                return f"most {kind} or {boundary}" if BOUNDARY in symbols else f"most {kind}"
         return self.listed(symbols, boundary)
 
     def listed(self, symbols: Sequence[str], boundary: str, joint: str = "or") -> str:
@@ -69,7 +69,7 @@ class Wording:
             words = ["any vowel" if self.are_vowels(sounds) else "any consonant"]
         elif values := self.natural_class(sounds):
             words = [f"{listed(words, joint)} [{', '.join(map(one_word, values))}]"]
-        return listed(words + [boundary] * (BOUNDARY in symbols), joint)
+        return listed([*words, boundary] if BOUNDARY in symbols else words, joint)
 
 
 def _looks_like_speech(text: Sequence[str]) -> bool:

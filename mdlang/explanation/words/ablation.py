@@ -14,7 +14,7 @@ Word = tuple[int, ...]  # its tokens, after the opening #
 _LEAST_CHANCE = 2.0**-30  # so that one impossible word does not hide all else
 
 
-class Run(NamedTuple):
+class Recording(NamedTuple):
     """A row for each step of each word in turn; `starts` are the words' first rows."""
 
     chances: Floats
@@ -23,7 +23,7 @@ class Run(NamedTuple):
     bits: Floats  # of each word, its end included
 
 
-class Holder:
+class Ablation:
     def __init__(
         self, formulas: Formulas, header: Header, symbols: Sequence[str], units: Sequence[str]
     ) -> None:
@@ -52,7 +52,7 @@ class Holder:
         chances = read_outputs(rows[:, : self._symbols], self._network.reading)
         return np.maximum(np.nan_to_num(chances), _LEAST_CHANCE)
 
-    def run(self, words: Sequence[Word], held: tuple[int, float] | None = None) -> Run:
+    def run(self, words: Sequence[Word], held: tuple[int, float] | None = None) -> Recording:
         """`held` is the number of a unit, and its value."""
         vectors = self._free.copy()
         if held:
@@ -63,7 +63,7 @@ class Holder:
         starts = np.cumsum([0, *(len(word) + 1 for word in words[:-1])])
         bits = np.add.reduceat(-np.log2(chances[range(len(targets)), targets]), starts)
         values = np.nan_to_num(rows[:, self._symbols :]).clip(-1e100, 1e100)
-        return Run(chances, values, starts, bits)
+        return Recording(chances, values, starts, bits)
 
 
 def _gated(formulas: Formulas, units: Sequence[str]) -> Formulas:
