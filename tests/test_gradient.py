@@ -9,15 +9,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mdlang
+from mdlang import limits
 from mdlang.codes import model_bits
 from mdlang.compiler.smooth import SMOOTH
+from mdlang.config.reader import resolve
 from mdlang.corpus.data import Corpus, Example, merged
 from mdlang.corpus.tree import prefix_tree
 from mdlang.interface.alphabet import Alphabet
-from mdlang.network import CODES, Code, Header
+from mdlang.names import plain_units
+from mdlang.network import CODES, Code, Edge, Header, Network, Weight
+from mdlang.runs.planning import plan_for
 from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.scoring.ngram import ngrams
-from mdlang.search.genes import to_network
+from mdlang.search.genes import to_genes, to_network
 from mdlang.search.gradient.conversion import genes_of, model_of
 from mdlang.search.gradient.grouping import grouped
 from mdlang.search.gradient.model import Model
@@ -164,9 +168,14 @@ def test_a_run_that_learned_nothing_says_what_to_try():
 
 
 def test_the_limit_on_symbols_is_the_true_one():
-    words = [[f"s{n}", f"s{(n + 1) % 450}"] for n in range(450)]
-    assert len(mdlang.evolve(words, candidates=10, workers=1).network.outputs) == 451
-    with pytest.raises(mdlang.InputError, match="symbols to search with: the limit is 450"):
+    words = [[f"s{n}", "s0"] for n in range(1000)]
+    alphabet = resolve(words).corpus.alphabet
+    plan = plan_for(resolve(words), 1, open_prior=True)
+    units = plain_units(alphabet.inputs, alphabet.outputs, plan.most_units - plan.fixed_units)
+    last, weight = len(units) - 1, Weight(-1, limits.SEARCH_WEIGHT, limits.SEARCH_WEIGHT - 1)
+    network = Network.build(units, [Edge(last, last - 1, True, weight)])
+    assert plan.network(to_genes(network, alphabet)).edges == network.edges
+    with pytest.raises(mdlang.InputError, match="symbols: the limit is 1,000"):
         mdlang.evolve([*words, ["more"]], candidates=10)
 
 

@@ -87,7 +87,7 @@ def test_the_number_of_workers_changes_nothing(task, tmp_path, uninterrupted):
 
 def test_the_folder_says_what_was_run(uninterrupted):
     summary = json.loads((uninterrupted / "run.json").read_text())
-    assert (summary["format"], summary["seed"], summary["stopped"]) == (2, 1, "candidates")
+    assert (summary["format"], summary["seed"], summary["stopped"]) == (3, 1, "candidates")
     assert len(summary["corpus_sha256"]) == 64
     assert summary["versions"].keys() >= {"mdlang", "numba", "python"}
     last = (uninterrupted / "progress.csv").read_text().splitlines()[-1]
@@ -178,12 +178,12 @@ def test_a_run_is_never_overwritten(file, added, options, message, task, tmp_pat
 def test_other_folders_and_budgets_that_are_refused(task, tmp_path):
     (tmp_path / "best.mdl").write_text("mine")
     (tmp_path / "later").mkdir()
-    (tmp_path / "later" / "checkpoint.json").write_text('{"format": 3}')
+    (tmp_path / "later" / "checkpoint.json").write_text('{"format": 99}')
     for options, message in [
         ({"out": tmp_path}, "would overwrite the best.mdl"),
         ({"out": task}, "cannot use it as a run folder"),
         ({"out": tmp_path / "none", "resume": True}, "no run to resume"),
-        ({"out": tmp_path / "later", "resume": True}, "has format 3"),
+        ({"out": tmp_path / "later", "resume": True}, "has format 99"),
         ({"seconds": float("nan")}, "above 0"),
         ({"workers": 0}, "above 0"),
     ]:

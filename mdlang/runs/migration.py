@@ -1,6 +1,19 @@
 """Checkpoints of formats 1 and 2, as format 3 has them."""
 
+import base64
+import zlib
 from typing import Any
+
+import numpy as np
+
+from mdlang.search import genes
+
+# An edge's gene had 10 bits for each unit, and 20 for each part of its weight.
+_OLD_BIAS, _OLD_PART = 2**10 - 1, 2**20 - 1
+# Counts and units' genes are below these. A population's bits, as doubles, are above.
+_OLD_EDGES = range(1 << 20, 1000 << 52)
+_GENES = ("genes", "starts", "built")
+_POPULATIONS = ("population", "immigrants", "migrants")
 
 
 def to_format_3(checkpoint: dict[str, Any]) -> dict[str, Any]:
@@ -8,6 +21,7 @@ def to_format_3(checkpoint: dict[str, Any]) -> dict[str, Any]:
 
     Such a `rule` now takes its place on the front, and the islands that were held to it go.
     """
+    checkpoint = _with_new_genes(checkpoint)
     state = checkpoint["state"]
     for standing in (state["settled"], state["latest"]):
         if rule := standing.get("findings", {}).pop("rule", None):
@@ -22,3 +36,30 @@ def to_format_3(checkpoint: dict[str, Any]) -> dict[str, Any]:
         if epoch["island"].get("method") == "proposed":
             epoch["island"]["proposer"] = "programs"
     return checkpoint
+
+
+def _with_new_genes(value: Any, field: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _with_new_genes(part, name) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_with_new_genes(part, field) for part in value]
+    if field in _GENES and type(value) is int:
+        return _new_gene(value)
+    if field in _POPULATIONS and isinstance(value, str) and value:
+        numbers = np.frombuffer(zlib.decompress(base64.b64decode(value)), "<i8").tolist()
+        return zlib.compress(np.array(list(map(_new_gene, numbers)), "<i8").tobytes(), level=1)
+    return value
+
+
+def _new_gene(old: int) -> int:
+    if old not in _OLD_EDGES:
+        return old
+    source = old >> 42 & _OLD_BIAS
+    return (
+        old >> 52 << genes.TARGET_SHIFT
+        | (genes.BIAS if source == _OLD_BIAS else source) << genes.SOURCE_SHIFT
+        | (old >> 41 & 1) << genes.RECURRENT_SHIFT
+        | (old >> 40 & 1) << genes.SIGN_SHIFT
+        | (old >> 20 & _OLD_PART) << genes.NUMERATOR_SHIFT
+        | old & _OLD_PART
+    )

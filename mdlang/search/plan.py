@@ -192,7 +192,7 @@ def make_plan(
         settings = replace(settings, hidden_units=48 if is_cheap else 16)
     alphabet = corpus.alphabet
     symbols = max(len(alphabet.inputs), len(alphabet.outputs)) - 1  # not counting the boundary
-    limits.require_within(symbols, limits.SEARCH_SYMBOLS, "symbols to search with")
+    limits.require_within(symbols, limits.SYMBOLS, "symbols to search with")
     bare = PrefixTree(alphabet, [], [], [])
     empty = Plan(bare, tuple(priors), settings, seed, tuple(starts), classes, steering)
     if classes and empty.fitted is None:
