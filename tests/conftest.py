@@ -31,3 +31,12 @@ def runnable():
             yield
 
     return compile_for
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text):
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return save

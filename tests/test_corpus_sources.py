@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from corpora import held, once
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,32 +23,6 @@ WORDS = {"t a k a": 1, "p a t a": 1, "k a p a": 1}
 COUNTED = {"t a k a": 12, "p a t a": 3, "k a p a": 1}
 AB = {"a b>1": 1, "b a>0": 1, "a a b b>1": 1, "a a b>0": 1}
 EMPTY_WORD = {"": 3, "a b": 2, "a b a b": 1}
-
-
-def held(given, **keys):
-    """Each string with spaces between its symbols, then any targets; and how often it occurs."""
-    problem = resolve(given, **keys)
-    alphabet, found = problem.corpus.alphabet, {}
-    assert problem.notes
-    for tokens, targets, times in problem.corpus.examples:
-        text = " ".join(alphabet.tokens[token] for token in tokens[alphabet.added_steps :])
-        if not alphabet.predicts:
-            text += ">" + " ".join(alphabet.target_name(t) for t in targets if t is not None)
-        found[text] = times
-    return found
-
-
-def once(*strings):
-    return dict.fromkeys(strings, 1)
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, text):
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return save
 
 
 HOLDS = {

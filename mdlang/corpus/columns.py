@@ -15,6 +15,7 @@ from mdlang.interface.symbols import split_known
 
 _TAGS = re.compile(r"[A-Z0-9][A-Z0-9;.,()+/_ -]*")
 _NOT_WORDS = names.LABELS | names.COUNTS | names.OTHERS
+_SOURCES = {"string", "word", "input", "source"}
 _OWN_NAMES = {"", "string", "input", "label", "target", "count"}
 
 
@@ -55,10 +56,13 @@ def choose(chooser: "Chooser", form: Format | None, needs_answers: bool) -> Colu
             labels = chooser.named("labels", lambda name: folded(name) in names.LABELS)
         if not labels and (strings or others):
             targets = chooser.named("targets", lambda name: folded(name) in names.TARGETS)
+        sides = [column for column in others if folded(column.name) in names.SIDES]
+        if not is_paired or len(sides) == 2:
+            is_named = any(folded(column.name) in names.STRINGS for column in others)
+            others = [] if is_named or options.targets else sides
         if not (strings or labels or targets) and len(others) == 2:
-            are_sides = all(folded(column.name) in names.SIDES for column in others)
-            if is_paired or (are_sides and options.targets is None):
-                strings, targets = (chooser.take([column], "") for column in others)
+            others.sort(key=lambda column: folded(column.name) not in _SOURCES)
+            strings, targets = (chooser.take([column], "") for column in others)
     strings = strings or chooser.strings()
     if needs_answers and not labels and not targets:
         if form == "labelled":
@@ -115,7 +119,7 @@ class Chooser:
 
     def strings(self) -> Column:
         words, known = self.words(), self.known
-        for group in ({"string"}, names.STRINGS, names.SPELLINGS):
+        for group in ({"string"}, names.STRINGS, names.SPELLINGS, names.EVENTS):
             if found := [column for column in words if folded(column.name) in group]:
                 break
         else:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
 from operator import itemgetter
+from unicodedata import normalize
 
 from msgspec import structs
 
@@ -36,7 +37,7 @@ def grouped(
             limits.require_within(count, limits.CORPUS_STEPS, "events")
             case, event = (_required(column, column.of(cells)) for column in (cases, events))
             label = labels.of(cells) if labels else None
-            _, first_label, trace = traces.setdefault(case, (line, label, []))
+            _, first_label, trace = traces.setdefault(normalize("NFKC", case), (line, label, []))
             if label != first_label:
                 mend = "give each sequence one label, or give --labels none"
                 raise InputError(f"{case[:40]!r} had another label before", mend=mend)

@@ -24,7 +24,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import Unscorable
 
 BATCH_STEPS = 250_000
-_TOTAL = re.compile(r"(?i).*total.*|sum")
+_TOTAL = re.compile(r"(?i)total|^sum$")
 _MISFITS = {
     "labelled": "give --labels none to leave the labels out",
     "pairs": "give --format strings to leave the targets out",
@@ -200,12 +200,14 @@ class CorpusFile:
             raise InputError("the corpus has no step to score", self.place)
 
     def _require_no_total(self) -> None:
-        strings, table = self.layout.columns.strings, self.table
-        if self.layout.columns.counts and strings.find(_TOTAL.fullmatch):
+        def is_named(cells: Cells) -> bool:
+            return any(isinstance(cell, str) and _TOTAL.search(cell) for cell in cells)
+
+        table = self.table
+        if self.layout.columns.counts and table.find(is_named):
             whole = sum(self._times(*record) for record in table.distinct())
             for line, cells, _ in table.distinct():
-                is_named = _TOTAL.fullmatch(shown(strings.of(cells)))
-                if is_named and abs(2 * self._times(line, cells, 1) - whole) < 1e-6:
+                if is_named(cells) and abs(2 * self._times(line, cells, 1) - whole) < 1e-6:
                     place = table.origin.place(line, cells)
                     raise InputError("this line is the total of the others", place, "remove it")
 

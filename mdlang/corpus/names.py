@@ -1,6 +1,7 @@
 """The names that columns go by, and the words that say yes and no."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from mdlang.corpus.cells import composed
@@ -68,8 +69,13 @@ def whole(label: str) -> str:
     return re.sub(r"(?<=\d)\.0+$", "", label) if "." in label else label
 
 
+def alike(label: str) -> str:
+    """Without what a slip may change: letter case, full-width letters and a final point."""
+    return unicodedata.normalize("NFKC", label).lower().removesuffix(".")
+
+
 def _spelt(label: str) -> str:
-    word = whole(label.lower())
+    word = whole(alike(label))
     return _SAME.get(word, word)
 
 

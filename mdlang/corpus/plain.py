@@ -47,7 +47,7 @@ def with_flags(
             options, column=2, labels=options.labels or 1
         )
     if form in (None, "strings") and len(table.columns) == 2 and not is_asked:
-        if _has_labels_first(table):
+        if options.format != "strings" and _has_labels_first(table):
             return table, structs.replace(options, column=2, labels=options.labels or 1)
         if "none" in (options.said("labels"), options.said("targets")) and not options.counts:
             return table, structs.replace(options, column=1)
@@ -86,9 +86,9 @@ def _by_place(
     if len(free) > 2 or form == "strings":
         words = [column for column in free if not column.is_numeric] or free
         counted = " --counts last" if free[-1].is_numeric and not options.counts else ""
-        readings = {f"--column {c.at + 1}": "that one alone" for c in words[:8]}
+        readings = {f"--column {c.at + 1}": "those strings" for c in words[:8]}
         if counted and len(words) < len(free):
-            readings[f"--column {words[0].at + 1}{counted}"] = "that one with counts"
+            readings[f"--column {words[0].at + 1}{counted}"] = "those with counts"
         if len(words) == len(free) == 3 and form is None:
             readings["--format inflections"] = "lemmas, forms and tags"
         place = table.find(lambda cells: len(cells) > free[-1].at)
@@ -166,7 +166,7 @@ def _unlike_labels(column: Column) -> tuple[bool, bool, int]:
     return not names.are_truths(column.values), not column.values, len(column.values)
 
 
-def _labels_apart(table: Table, options: FileOptions) -> tuple[Table, int]:
+def _labels_apart(table: Table, options: FileOptions) -> tuple[Table, int | None]:
     """Lines that begin or end with a label, in two columns; and the number of the labels'."""
     ways = {1: _apart(table, "first"), 2: _apart(table, "last")}
     if asked := {"first": 1, "1": 1, "last": 2, "2": 2}.get(options.said("labels") or ""):
@@ -178,7 +178,7 @@ def _labels_apart(table: Table, options: FileOptions) -> tuple[Table, int]:
         return bool(are_symbols), *_unlike_labels(labels)
 
     if any(len(way.columns) != 2 for way in ways.values()):
-        return ways[1], len(ways[1].columns) if options.labels is None else 1
+        return ways[1], None
     if unlike(1) == unlike(2) and (place := table.columns[0].find(lambda s: len(s.split()) > 2)):
         readings = {f"--labels {side}": "" for side in _SIDES}
         raise ambiguous("either end of a line could be its label", place, readings)

@@ -56,6 +56,12 @@ class Labels(Kind[Labelled]):
         if not self.read:
             raise InputError("every string is empty", mend="give --column and that of the strings")
         are_truths = names.are_truths(name for name in self._labels if name.lower() not in _UNSURE)
+        spelt: dict[str, str] = {}
+        for label in () if are_truths else sorted(self._labels):
+            # Short ones, such as Bb and bb, may be meant to differ.
+            if (other := spelt.setdefault(names.alike(label), label)) != label and len(label) > 2:
+                message = f"the labels {other!r} and {label!r} could be one class, or two"
+                raise InputError(message, mend="spell them alike, or give one another name")
         return Alphabet.of_labels(self.read, ("0", "1") if are_truths else self._labels)
 
     def example(self, item: Labelled, alphabet: Alphabet) -> Example:

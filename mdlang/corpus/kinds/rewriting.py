@@ -70,7 +70,11 @@ class Rewriting(Kind[Pair]):
         if self.known:
             is_words = self.known.feed == "words"
             return Alignment(self.known.lag, is_words and NOTHING in self.known.outputs)
-        return Alignment.chosen(self._pairs, self.options.lag, self.options.resize)
+        resizes = self.options.resize
+        if resizes is None and {self.cut.split, self.result_cut.split} == {"characters", "tokens"}:
+            # Letters and sounds are not one to one, so another length is no slip.
+            resizes = any(len(pair.source) != len(pair.result) for pair in self._pairs) or None
+        return Alignment.chosen(self._pairs, self.options.lag, resizes)
 
     def alphabet(self) -> Alphabet:
         lag, resizes = self.alignment

@@ -122,6 +122,8 @@ class Top:
             len(r) == len(own) + 1 and r[0].isdigit() for r in below
         ):
             heading.insert(0, "")  # R leaves the numbers of the rows without a name
+        elif len(own) == 1 and below and all(len(row) == 2 for row in below):
+            heading.append("")
         width = len(heading)
 
         def read() -> Iterator[Record]:

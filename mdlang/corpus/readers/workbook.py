@@ -15,7 +15,7 @@ from mdlang import limits
 from mdlang.corpus.cells import Cell, Faulty, plain_spaces
 from mdlang.corpus.options import FileOptions, ambiguous
 from mdlang.corpus.readers.heading import Top
-from mdlang.corpus.table import Origin, Table
+from mdlang.corpus.table import Origin, Record, Table
 from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.files import unreadable
 
@@ -61,13 +61,15 @@ def sheets_of(path: Path, asked: str | None = None) -> dict[str, Table]:
             size = 0
             for sheet in values.worksheets:
                 if sheet.sheet_state == "visible" or sheet.title.lower() == (asked or "").lower():
-                    rows = []
+                    rows: list[Record] = []
+                    width = 0
                     for number, row in enumerate(_rows(sheet, formulas[sheet.title]), 1):
-                        size += len(row) + 1
+                        width = max(width, len(row) + 1)
+                        size += width
                         limits.require_within(size, _MOST_CELLS, "cells in a workbook", place)
                         rows.append((number, tuple(row) or ("",), 1))
                     if any(any(cells) for _, cells, _ in rows):
-                        read = partial(iter, rows)
+                        read = partial(_padded, rows)
                         sheets[sheet.title] = Table(Origin(str(path)), read, decimal_commas=True)
     except InputError:
         raise
@@ -79,6 +81,12 @@ def sheets_of(path: Path, asked: str | None = None) -> dict[str, Table]:
     if not sheets:
         raise InputError("the workbook is empty", place)
     return sheets
+
+
+def _padded(rows: list[Record]) -> Iterator[Record]:
+    """A sheet does not store the empty cells that end a row."""
+    width = max(len(cells) for _, cells, _ in rows)
+    return ((n, (*cells, *[""] * (width - len(cells))), 1) for n, cells, _ in rows)
 
 
 def _rows(sheet: Any, formulas: Any) -> Iterator[list[Cell]]:
