@@ -48,3 +48,11 @@ def test_a_stored_run_resumes_with_its_own_prior(run, tmp_path):
     assert result.total_bits <= before + 0.006
     assert result.network.header.code.name == stored.header.code.name
     assert result.network.header.inputs == stored.header.inputs
+
+
+def test_a_stored_population_goes_on_as_it_did_in_its_release(tmp_path):
+    folder = shutil.copytree(STORED / "format-1-genetic", tmp_path / "stored")
+    result = mdlang.evolve(
+        folder / "task.toml", out=folder / "run", resume=True, candidates=9_000, workers=1
+    )
+    assert (result.model_bits, result.data_bits) == (68, pytest.approx(173.63, abs=0.006))
