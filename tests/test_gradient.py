@@ -168,7 +168,7 @@ def test_a_run_that_learned_nothing_says_what_to_try():
 
 
 def test_the_limit_on_symbols_is_the_true_one():
-    words = [[f"s{n}", "s0"] for n in range(1000)]
+    words = [[f"s{n}"] for n in range(1000)]
     alphabet = resolve(words).corpus.alphabet
     plan = plan_for(resolve(words), 1, open_prior=True)
     units = plain_units(alphabet.inputs, alphabet.outputs, plan.most_units - plan.fixed_units)

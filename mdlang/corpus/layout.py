@@ -230,7 +230,7 @@ def _unpacked(table: Table, stated: Format | None, is_bare: bool) -> Table:
         raise InputError("this is a string and a number", rows.find(bool), mend)
     are_akin = rows.count(lambda cells: names.are_akin(shown(cells[0]), shown(cells[1])))
     are_words = first.mostly(lambda text: len(characters(text)) > 1) and not first.is_numeric
-    if are_words and (not third or 2 * are_akin > rows.count(bool)):
+    if are_words and (2 * are_akin > rows.count(bool) or not (third or first.recurs())):
         readings = {"--format inflections": "lemmas, forms and tags"}
         if not third:
             readings = {"--format pairs": "words and results", "--format labelled": "labels"}
