@@ -215,12 +215,13 @@ class CorpusFile:
         """Refuse a file that is too large for memory, far sooner than making examples would."""
         seen: set[int] = set()
         size, what = 0, "characters in distinct lines to hold in memory"
-        columns = self.layout.columns[:3] if len(self._table.columns) > 1 else self._table.columns
-        for _, cells, _ in (self.table if len(columns) > 1 else self._table).distinct():
-            texts = tuple(cell for c in columns if c and isinstance(cell := c.of(cells), str))
-            if (key := hash(texts)) not in seen:
+        for _, cells, _ in self._table.distinct():
+            if len(cells) > 1:  # only the columns that are used are held
+                used = filter(None, (self.layout.columns.strings, self.layout.answers))
+                cells = tuple(column.of(cells) for column in used)
+            if (key := hash(cells)) not in seen:
                 seen.add(key)
-                size += sum(map(len, texts))
+                size += sum(len(cell) for cell in cells if isinstance(cell, str))
                 limits.require_within(size, limits.HELD_CHARACTERS, what, self.place)
 
     @cached_property
