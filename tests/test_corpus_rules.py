@@ -87,6 +87,58 @@ def test_sounds_are_whole_and_a_network_needs_no_flag_for_them(name, keys, symbo
     assert typed == [example.tokens for example in corpus.examples]
 
 
+SUMS = '{"input": [1, 2], "target": [1, 3]}'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keys", "expected"),
+    [
+        ("c.csv", "input,target\n[1. 2.],[1 3]\n", {}, SUMS),
+        ("c.csv", 'input,target\n"(1, 2)","(1, 3)"\n', {}, SUMS),
+        ("c.csv", 'input,target\n"1,2","1,3"\n', {"format": "sequences"}, SUMS),
+        (
+            "c.jsonl",
+            '{"x": [1, 2], "y": [1, 3]}\n{"x": [1, 2], "y": [1, 3]}',
+            {"format": "sequences"},
+            SUMS,
+        ),
+        ("c.jsonl", '{"inputs": [1, 2], "labels": [1, 3]}', {}, SUMS),
+        (
+            "c.csv",
+            "run,time,x,y\na,9,2,3\na,0,1,1\n",
+            {"group": 1, "column": 3, "targets": 4},
+            SUMS,
+        ),
+        ("c.csv", "tokens,label\n\"['sh', 'a']\",1\n['a'],0\n", {}, "sh a\t1 / a\t0"),
+        (
+            "c.csv",
+            "verb,past,remark\ngo,went,x\nbe,was,y\nsee,saw,z\n",
+            {},
+            "go\twent / be\twas / see\tsaw",
+        ),
+        ("c.txt", "+ aa\n- ab\n0 b\n", {}, "aa\t+ / ab\t- / b\t0"),
+        (
+            "c.txt",
+            "[ta], [tu]\nka, ku\nma214\n",
+            IPA,
+            "# t a # / # t u # / # k a # / # k u # / # m a 214 #",
+        ),
+        (
+            "c.txt",
+            "k a t\tcat\nt a\tta\nk i\tkey\n",
+            {"format": "pairs"},
+            "kat\tcat / ta\tta / ki\tkey",
+        ),
+        ("c.txt", "a b\tnoun\nb a\tverb\n", {}, "a b\t_ noun / b a\t_ verb"),
+        ("c.txt", "a b b yes\nb a no\n", {"format": "labelled"}, "abb\t1 / ba\t0"),
+        ("c.txt", "ab\nb\n", {"counts": "last"}, "#ab# / #b#"),
+        ("c.csv", "a b\nb a\n", {"column": 1}, "#ab# / #ba#"),
+    ],
+)
+def test_the_same_traits_in_other_files(saved, name, text, keys, expected):
+    assert written(saved(name, text), **keys) == expected
+
+
 def test_korean_can_keep_its_letters():
     assert any("--split jamo" in note for note in resolve(TRAPS / "jamo.txt").notes)
     alphabet = resolve(TRAPS / "jamo.txt", split="jamo").corpus.alphabet

@@ -15,7 +15,7 @@ from mdlang.interface.symbols import split_known
 
 _TAGS = re.compile(r"[A-Z0-9][A-Z0-9;.,()+/_ -]*")
 _NOT_WORDS = names.LABELS | names.COUNTS | names.OTHERS
-_SOURCES = {"string", "word", "input", "source"}
+_SOURCES = {"string", "word", "input", "source", "x"}
 _OWN_NAMES = {"", "string", "input", "label", "target", "count"}
 
 
@@ -49,17 +49,17 @@ def choose(chooser: "Chooser", form: Format | None, needs_answers: bool) -> Colu
     tags = chooser.tags() if form == "inflections" else None
     if not counts and len(chooser.free) > (not strings):
         counts = chooser.named("counts", names.is_count)
-    is_paired = form in ("pairs", "inflections")
+    is_paired = form in ("pairs", "inflections", "sequences")
     if options.format != "strings" and not labels and not targets:
         others = [c for c in chooser.words() if folded(c.name) not in names.TARGETS]
-        if not is_paired:
+        if form not in ("pairs", "inflections"):
             labels = chooser.named("labels", lambda name: folded(name) in names.LABELS)
         if not labels and (strings or others):
             targets = chooser.named("targets", lambda name: folded(name) in names.TARGETS)
         sides = [column for column in others if folded(column.name) in names.SIDES]
         if not is_paired or len(sides) == 2:
             is_named = any(folded(column.name) in names.STRINGS for column in others)
-            others = [] if is_named or options.targets else sides
+            others = [] if is_named or (options.targets and not is_paired) else sides
         if not (strings or labels or targets) and len(others) == 2:
             others.sort(key=lambda column: folded(column.name) not in _SOURCES)
             strings, targets = (chooser.take([column], "") for column in others)
@@ -67,7 +67,7 @@ def choose(chooser: "Chooser", form: Format | None, needs_answers: bool) -> Colu
     if needs_answers and not labels and not targets:
         if form == "labelled":
             labels = chooser.last("labels")
-        elif is_paired or form == "sequences":
+        elif is_paired:
             targets = chooser.last("targets")
         elif not counts and options.counts is None:
             chooser.require_no_counts()
@@ -165,7 +165,8 @@ class Chooser:
 
 def _as_pairs(found: Sequence[Column], words: Sequence[Column]) -> dict[str, str]:
     if len(found) == len(words) == 2 and found[0].name != found[1].name:
-        return {"--format pairs": "the first rewritten as the second"}
+        form = "sequences" if all(column.has_lists for column in found) else "pairs"
+        return {f"--format {form}": "the first as input and the second as target"}
     return {}
 
 

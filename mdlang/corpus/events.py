@@ -1,5 +1,7 @@
 """An event log, which has a row for each step, as a table with a row for each sequence."""
 
+import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
 from operator import itemgetter
@@ -17,6 +19,8 @@ from mdlang.corpus.table import Column, Table
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d{1,3})?")
+
 
 def grouped(
     table: Table, options: FileOptions, known: Alphabet | None
@@ -27,11 +31,12 @@ def grouped(
     chooser = Chooser(table, options, known)
     if not (cases := chooser.asked("group") or _evident_cases(chooser)):
         return table, options
-    events, labels, times = map(chooser.asked, ("column", "labels", "order"))
+    events, labels, targets, times = map(chooser.asked, ("column", "labels", "targets", "order"))
     labels = labels or chooser.named("labels", lambda name: folded(name) in names.LABELS)
-    times = times or chooser.named("order", lambda name: folded(name) in names.TIMES)
+    targets = targets or chooser.named("targets", lambda name: folded(name) in names.TARGETS)
+    times = times or chooser.named("order", names.is_time)
     events = events or chooser.take(_named(chooser, names.EVENTS), "column") or chooser.strings()
-    traces: dict[str, tuple[int, Cell, list[tuple[Decimal, Cell]]]] = {}
+    traces: dict[str, tuple[int, Cell, list[tuple[Decimal, str, str]]]] = {}
     for count, (line, cells, _) in enumerate(table.read()):
         try:
             limits.require_within(count, limits.CORPUS_STEPS, "events")
@@ -41,14 +46,20 @@ def grouped(
             if label != first_label:
                 mend = "give each sequence one label, or give --labels none"
                 raise InputError(f"{case[:40]!r} had another label before", mend=mend)
-            trace.append((_time(_required(times, times.of(cells))) if times else Decimal(), event))
+            time = _time(_required(times, times.of(cells))) if times else Decimal()
+            trace.append((time, event, _required(targets, targets.of(cells)) if targets else ""))
         except InputError as error:
             raise error.at(table.origin.place(line, cells)) from None
-    heading = ("id", "string", "label") if labels else ("id", "string")
+    heading = ("id", "string", *(["label"] if labels else ["target"] if targets else []))
+    # With targets, a column of numbers is a channel. Else its numbers are names of events.
+    as_step: list[Callable[[str], Cell]] = [
+        Decimal if targets and c and c.all(_NUMBER.fullmatch) else str for c in (events, targets)
+    ]
     rows = []
     for case, (line, label, trace) in traces.items():
-        steps = tuple(event for _, event in sorted(trace, key=itemgetter(0)))
-        rows.append((line, (case, steps, label)[: len(heading)], 1))
+        _, *sides = zip(*sorted(trace, key=itemgetter(0)), strict=True)
+        steps, wanted = (tuple(map(*side)) for side in zip(as_step, sides, strict=True))
+        rows.append((line, (case, steps, label if labels else wanted)[: len(heading)], 1))
     note = f"a sequence of {events} for each {cases}, in the order of {times or 'the rows'}"
     whole = Table(table.origin, lambda: rows, heading, (*table.notes, note), is_typed=True)
     return whole, structs.replace(options, column=None, labels=None, targets=None, counts="none")
@@ -60,8 +71,11 @@ def _evident_cases(chooser: Chooser) -> Column | None:
     strings = _named(chooser, names.STRINGS)
     if len(cases) == 1 and events and not strings and _repeats(cases[0]):
         return chooser.take(cases, "group")
+    times = [column for column in chooser.free if names.is_time(column.name)]
+    if times and not strings:
+        events = events or [column for column in chooser.words() if not column.is_numeric][-1:]
     if events and not strings and _repeats(events[0]):
-        others = _named(chooser, names.TIMES | names.EVENTS | names.LABELS)
+        others = [*times, *events, *_named(chooser, names.LABELS | names.COUNTS)]
         cases = cases or [column for column in chooser.free if column not in others]
     elif not any(column.recurs() for column in strings or chooser.words()):
         return None

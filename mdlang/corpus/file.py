@@ -105,8 +105,7 @@ class CorpusFile:
             mend = _MISFITS.get(form) if known.predicts else None
             message = f"the network or task does not read {kind.title}"
             raise InputError(message, self.place, mend or "give another --format")
-        is_rewritten = options.resize or options.lag not in (None, 0, "auto")
-        if is_rewritten and not known and not isinstance(kind, Rewriting):
+        if options.rewrites and not known and not isinstance(kind, Rewriting):
             message = f"this is read as {kind.title}, and only pairs of words can lag or resize"
             raise InputError(message, self.place, "leave out the flag, or give --format pairs")
         return kind

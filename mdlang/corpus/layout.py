@@ -7,21 +7,19 @@ from decimal import Decimal
 from typing import NamedTuple, TypeGuard, cast, get_args
 
 from mdlang.corpus import names, plain
-from mdlang.corpus.cells import NUMERAL, Cell, Cells, shown
+from mdlang.corpus.cells import Cell, Cells, shown
 from mdlang.corpus.columns import Chooser, Columns, choose
 from mdlang.corpus.events import grouped
+from mdlang.corpus.notation import NUMBERS, with_lists, with_pronunciations
 from mdlang.corpus.options import FileOptions, Format, ambiguous
-from mdlang.corpus.readers.records import cell_of, decoded
 from mdlang.corpus.table import Column, Table
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import all_characters, characters, tag_of
 from mdlang.network import BOUNDARY
 
-_LIST = re.compile(r"""\[[\[\s]*+(-?\.?\d|["']|null|None)[^=]*\]|\[\]""")
-_PRONUNCIATIONS = re.compile(r"/[^/]++/(\s*+[,;~]\s*+/[^/]++/)++")
 _BITS = re.compile(r"[01_\s,;]+")
-_FEW_LABELS = 20
+FEW_LABELS = 20
 
 
 class Layout(NamedTuple):
@@ -50,7 +48,9 @@ def layout_of(table: Table, options: FileOptions, known: Alphabet | None, is_bar
     table, flags = grouped(table, flags, known)
     form = _stated(flags, table, known)
     columns = choose(Chooser(table, flags, known), form, needs_answers=not is_bare)
-    columns = _with_pronunciations(_with_lists(columns, form, options))
+    if columns.labels and columns.labels.has_lists:  # a label for each step
+        columns = columns._replace(labels=None, targets=columns.labels)
+    columns = with_pronunciations(with_lists(columns, form, options), options)
     return Layout(_format(columns, form, options), columns)
 
 
@@ -105,8 +105,7 @@ def _are_sequences(columns: Columns, targets: Column, options: FileOptions) -> b
         word, result = strings.of(cells), targets.of(cells)
         return _are_symbols(word) and _are_symbols(result) and len(word) != len(result)
 
-    is_rewritten = options.resize or options.lag not in (None, 0, "auto")
-    if not (columns.counts or is_rewritten or options.format == "pairs"):
+    if not (columns.counts or options.rewrites or options.format == "pairs"):
         return not (all(map(_are_symbols, targets.cells())) and strings.table.find(is_resized))
     if not all(map(_are_symbols, strings.cells())):
         mend = "repeat a sequence for its count, and put null for a target that is to come later"
@@ -126,27 +125,28 @@ def _require_only_pairs(strings: Column, targets: Column, options: FileOptions) 
         texts = (shown(column.of(cells)) for column in (strings, targets))
         return tuple(len(text.split() if " " in text else characters(text)) for text in texts)
 
-    if targets.is_numeric and targets.letters & set(".,-") and not strings.is_numeric:
-        readings = {"--targets none": "the strings alone", "--format labelled": "labels"}
-        message = "a string cannot have a figure as its target"
-        raise ambiguous(message, table.find(bool), readings)
-    if is_spaced:
+    if strings.all(NUMBERS.fullmatch) and targets.all(NUMBERS.fullmatch):
         words = {word for column in (strings, targets) for word in _words(column)}
-        if all(map(NUMERAL.fullmatch, words)) and max(map(len, words), default=0) > 1:
+        are_bits = set("".join(words)) <= {"0", "1"}
+        if (is_spaced or "," in strings.letters) and max(map(len, words)) > 1 and not are_bits:
             readings = {"--format sequences": "numbers", "--format pairs": "symbols"}
             raise ambiguous("these could be numbers, or symbols", table.find(bool), readings)
+    elif targets.is_numeric and targets.letters & set(".,-"):
+        readings = {"--targets none": "the strings alone", "--format labelled": "labels"}
+        raise ambiguous("a string cannot have a figure as its target", table.find(bool), readings)
+    if is_spaced:
         return
     if not (table.heading or options.split) and " " in targets.letters and not targets.recurs():
         readings = {"--column 2": "the sounds", "--column 1": "the spellings"} | as_pairs
         place = targets.find(lambda text: " " in text)
         raise ambiguous("these could be spellings and their sounds", place, readings)
     long = targets.find(lambda text: len(characters(text)) > 1 and "_" not in text)
-    if not long or options.resize or options.lag not in (None, "auto"):
+    if not long or options.rewrites or options.split not in (None, "characters"):
         return
     # Beside `cat N`, the target of `big ADJ` is hardly one for each letter.
     shapes = {lengths(cells) for _, cells, _ in table.distinct()}
     is_mixed = any(given > wanted == 1 for given, wanted in shapes)
-    are_few = targets.recurs() or (is_mixed and 0 < len(targets.values) <= _FEW_LABELS)
+    are_few = targets.recurs() or (is_mixed and 0 < len(targets.values) <= FEW_LABELS)
     if are_few and any(given != wanted for given, wanted in shapes):
         readings = {"--format labelled": "labels"} | as_pairs
         raise ambiguous("this could be one label, or a target for each step", long, readings)
@@ -230,6 +230,7 @@ def _unpacked(table: Table, stated: Format | None, is_bare: bool) -> Table:
         raise InputError("this is a string and a number", rows.find(bool), mend)
     are_akin = rows.count(lambda cells: names.are_akin(shown(cells[0]), shown(cells[1])))
     are_words = first.mostly(lambda text: len(characters(text)) > 1) and not first.is_numeric
+    are_words = are_words or (names.are_truths(second.values) and not second.is_numeric)
     if are_words and (2 * are_akin > rows.count(bool) or not (third or first.recurs())):
         readings = {"--format inflections": "lemmas, forms and tags"}
         if not third:
@@ -237,48 +238,3 @@ def _unpacked(table: Table, stated: Format | None, is_bare: bool) -> Table:
         readings["--format strings"] = "lists of tokens"
         raise ambiguous("these could be rows, or lists of tokens", rows.find(bool), readings)
     return table
-
-
-def _with_lists(columns: Columns, stated: Format | None, options: FileOptions) -> Columns:
-    """A table of text holds a list as JSON or Python writes it, or as numbers between spaces."""
-    strings, targets = columns.strings, columns.targets
-    if strings.has_lists or options.split or not strings.is_filled:
-        return columns
-    if stated != "sequences" and not (
-        {"[", ","} <= strings.letters and strings.all(_LIST.fullmatch)
-    ):
-        return columns
-    places = {strings.at}
-    if targets and (stated == "sequences" or targets.is_numeric or targets.all(_LIST.fullmatch)):
-        places.add(targets.at)
-
-    def listed(cell: Cell, at: int) -> Cell:
-        if at not in places or not isinstance(cell, str) or not cell:
-            return cell
-        if cell[0] != "[" and (at == strings.at or " " in cell):
-            cell = "[" + ",".join(f"[{s}]" if "," in s else s for s in cell.split()) + "]"
-        text = cell if '"' in cell else re.sub(r"(?<![\w'])None\b", "null", cell).replace("'", '"')
-        return cell_of(decoded(text, None))
-
-    return _moved(
-        columns, strings.table.each(lambda row: [tuple(map(listed, row, range(len(row))))])
-    )
-
-
-def _with_pronunciations(columns: Columns) -> Columns:
-    """A cell such as `/tə/, /tu/` gives a row for each."""
-    column = columns.targets or columns.strings
-    if "/" not in column.letters or not column.find(_PRONUNCIATIONS.fullmatch):
-        return columns
-
-    def rows(cells: Cells) -> list[Cells]:
-        if not _PRONUNCIATIONS.fullmatch(text := shown(column.of(cells))):
-            return [cells]
-        before, after = cells[: column.at], cells[column.at + 1 :]
-        return [(*before, each, *after) for each in re.findall("/[^/]+/", text)]
-
-    return _moved(columns, column.table.each(rows, "each pronunciation in a cell is a row"))
-
-
-def _moved(columns: Columns, table: Table) -> Columns:
-    return Columns._make(column and table.columns[column.at] for column in columns)

@@ -25,9 +25,9 @@ LABELS = _names("label class classes accept accepted grammatical")
 TARGETS = _names("target output")
 COUNTS = _names("count frequency frequencies freq occurrences")
 TAGS = _names("tags features msd")
-EVENTS = _names("activity activity_name event event_name event_type action concept:name")
+EVENTS = _names("activity activity_name event event_name event_type action status concept:name")
 CASES = _names("case case_id trace trace_id session session_id case:concept:name")
-TIMES = _names("time timestamp time:timestamp datetime date start_time event_time step position")
+TIMES = _names("time ts timestamp datetime date step position")
 OTHERS = (
     TIMES
     | CASES
@@ -37,9 +37,13 @@ OTHERS = (
 SIDES = _names(
     "singular plural sg pl present past infinitive participle base stem root inflected underlying "
     "surface ur sr before after masculine feminine nominative accusative dative genitive grapheme "
-    "sounds result"
+    "sounds result noun verb adjective comparative superlative"
 )
 ROLES = STRINGS | SPELLINGS | LABELS | TARGETS | COUNTS | EVENTS | OTHERS
+
+
+def is_time(name: str) -> bool:
+    return folded(name) in TIMES or bool(re.search(r"(?i)timestamp|[ _]time$", name))
 
 
 def is_count(name: str) -> bool:

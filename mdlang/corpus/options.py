@@ -40,6 +40,11 @@ class FileOptions(Struct, frozen=True):
     stress: Literal["keep", "drop"] | None = None
     missing_count: Annotated[float, Meta(ge=0, lt=1e12)] | None = None
 
+    @property
+    def rewrites(self) -> bool:
+        """Whether a lag or a change of length is asked for, which only pairs of words have."""
+        return bool(self.resize) or self.lag not in (None, 0, "auto")
+
     def said(self, key: str) -> str | None:
         """One of `COLUMN_KEYS`, in lower case."""
         return None if (value := getattr(self, key)) is None else str(value).lower()

@@ -25,7 +25,7 @@ _PARTS = {
     "last": re.compile(r"((?:\d++[-+]?[eE])?\d++(?:\.\d++)?)([ ,;]++)(.+)"),
 }
 _BROKEN_COUNT = re.compile(r"[ ,;]([-+]\d[\d.,]*+|\d++,\d++)$")
-_SIGNED = re.compile(r"[-+]( [^-+]*+)?")
+_SIGNED = re.compile(r"[-+0]( [^-+]*+)?")
 _VALUED = re.compile(r"[^=]*+=\s*-?[0-9]+")
 _FEW_CLASSES = 5
 
@@ -55,6 +55,8 @@ def with_flags(
     if form in (None, "strings") and not (is_asked or options.counts) and len(table.columns) < 3:
         options = structs.replace(options, counts=_side_of_counts(table, known))
     side = next((side for side in _SIDES if side == options.said("counts")), None)
+    if side and len(table.columns) == 1 and not table.find(partial(_counted, side=side)):
+        side, options = None, structs.replace(options, counts="none")
     if side:
         if side == "last" and (place := table.find(_has_a_broken_count)):
             mend = "write digits only, with a point before any decimals"
@@ -66,7 +68,8 @@ def with_flags(
         if form == "labelled" and not is_bare and options.column is None:
             table, labels = _labels_apart(table, options)
             return table, structs.replace(options, labels=labels)
-        if is_asked or (options.format == "pairs" and not is_bare):
+        are_two = options.format == "pairs" and lines.all(lambda line: len(line.split()) < 3)
+        if not table.is_sheet and (is_asked or (are_two and not is_bare)):
             return _apart(table, "first"), options
         if not known and not options.split and form in (None, "strings"):
             _require_one_column(lines)
@@ -313,7 +316,11 @@ def _has_counts(table: Table, side: Side, known: Alphabet | None) -> bool:
     are_known = known and values <= set(known.tokens) and set(strings.values) <= set(known.tokens)
     if not is_tabbed and (are_known or all_characters(strings.texts())):
         raise either("symbols", {"--counts none": "symbols"})
-    are_few = numbers.recurs() and len(wholes) <= _FEW_CLASSES and counted == rows
+    are_few = (
+        numbers.recurs(2 if max(wholes) < 10 else 5)
+        and len(wholes) <= _FEW_CLASSES
+        and counted == rows
+    )
     could_answer = is_tabbed or side == "last"
     if 0 in wholes or (are_few and could_answer and not known):
         raise either("labels", {"--format labelled": "labels"})

@@ -46,6 +46,7 @@ class Table:
     heading: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     is_typed: bool = False
+    is_sheet: bool = False  # whose cells are parted already, unlike lines of plain text
     decimal_commas: bool = False
     beside: tuple[str, ...] = ()
     shortcut: Callable[[], Iterable[Record]] | None = None

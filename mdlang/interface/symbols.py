@@ -19,7 +19,7 @@ _NASALS = "ᵐᶬⁿᶯᶮᵑᶰ"
 # What ipatok would cut wrongly: a contour, with any glottal mark in it; a mark of stress; and a
 # raised nasal before an obstruent, to which it belongs.
 _APART = re.compile(
-    f"([{_TONES}][{_TONES}ˀ⁻]*|[{STRESS}]|[{_NASALS}](?=[pbtdʈɖcɟkgɡqɢfvθðszʃʒʂʐɕʑxɣβɸɓɗʄɠʣʤʦʧrʙ]))"  # noqa: RUF001
+    f"([{_TONES}][{_TONES}ˀ⁻]*|[0-9]+|[{STRESS}]|[{_NASALS}](?=[pbtdʈɖcɟkgɡqɢfvθðszʃʒʂʐɕʑxɣβɸɓɗʄɠʣʤʦʧrʙǀǁǂǃʘ]))"  # noqa: RUF001
 )
 
 
@@ -108,7 +108,7 @@ def split_known(text: str, known: Mapping[str, int]) -> Sequence[str]:
 
 
 def _has_sounds(text: str) -> bool:
-    return bool(re.search(IPA_MARKS, text) or _APART.search(text))
+    return bool(re.search(f"{IPA_MARKS}|[{_TONES}{_NASALS}{STRESS}]", text))
 
 
 def _words_or_letters(text: str, known: Mapping[str, int]) -> Sequence[str]:

@@ -21,7 +21,7 @@ def to_format_3(checkpoint: dict[str, Any]) -> dict[str, Any]:
 
     Such a `rule` now takes its place on the front, and the islands that were held to it go.
     """
-    checkpoint = _with_new_genes(checkpoint)
+    checkpoint = {name: _with_new_genes(part) for name, part in checkpoint.items()}
     state = checkpoint["state"]
     for standing in (state["settled"], state["latest"]):
         if rule := standing.get("findings", {}).pop("rule", None):

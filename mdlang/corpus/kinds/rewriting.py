@@ -1,5 +1,6 @@
 """An input and its result: a target for each step or for the last, or a word that is rewritten."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from mdlang.corpus.cells import Cells, text_of, tokens_of
 from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
 from mdlang.corpus.kinds.base import Kind, gather
+from mdlang.corpus.layout import FEW_LABELS
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import NOTHING, Alphabet
 from mdlang.interface.symbols import characters, listed, look_up
@@ -42,8 +44,11 @@ class Rewriting(Kind[Pair]):
             known = dict.fromkeys([UNSCORED, *symbols_of(self.known.classes)], 0)
         is_spaced = self.cut.split == "tokens" or self.strings.has_lists
         if is_spaced and not known and not self.options.split:
+            distinct = len(answers.values) or math.inf
+            least = FEW_LABELS if self.options.format is None else 0
             are_words = answers.mostly(lambda text: " " not in text and len(characters(text)) > 1)
-            if not are_words or answers.recurs() or names.are_truths(answers.values):
+            are_many = distinct > max(least, 3 / 4 * answers.values.total())
+            if not (are_words and are_many) or names.are_truths(answers.values):
                 return Cut("tokens", {})
         return cut_of(answers, self.options, known)
 

@@ -96,7 +96,9 @@ class Top:
         if not is_table or len(below) < 3 or not all(_is_name(name) for name in row if name):
             return
         if len(row) == 2 and (share := _akin_share(below)) > 1 / 2:
-            is_unlike = share >= 0.9 and not _akin_share([row])
+            is_irregular = share >= 0.9 and not _akin_share([row]) and min(map(len, row)) > 3
+            is_named = not _akin_share([row]) and {*map(folded, row)} & (names.SIDES | names.ROLES)
+            is_unlike = is_irregular or bool(is_named)
         else:
             is_unlike = any(_stands_out(name, _column(below, p)) for p, name in enumerate(row))
         if is_unlike:
@@ -115,7 +117,7 @@ class Top:
                 raise InputError(f"there is no heading on line {line}", self.table.place)
             untitled = self._untitled()
             Top(untitled, self.options, self.is_sheet).require_no_heading()
-            return untitled
+            return replace(untitled, is_sheet=self.is_sheet)
         table, top, own = self.table, self.lines[at], list(self.rows[at])
         heading = [own[0].lstrip("# "), *own[1:]]
         if (below := self._below(at)) and all(
@@ -199,6 +201,6 @@ def _stands_out(name: str, cells: Texts) -> bool:
     distinct = {name, *cells}
     users = Counter(letter for cell in distinct for letter in set(cell))
     new = {cell: sum(users[letter] == 1 for letter in set(cell)) for cell in distinct}
-    recurs = len(distinct) <= len(cells) / 2 and min(Counter(cells).values()) > 1
+    recurs = 2 < len(distinct) <= len(cells) / 2 and min(Counter(cells).values()) > 1
     own = new.pop(name)
     return name not in cells and (recurs or (own > 2 and max(new.values()) < 2))
