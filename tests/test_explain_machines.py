@@ -129,6 +129,14 @@ def test_a_product_is_said_factor_by_factor():
     assert opposite.constraints == "at least 1 `ab` on the tier of a, b and c"
 
 
+def test_a_long_list_of_symbols_is_shortened_only_truly():
+    head = "inputs strings\nreads a b c d e f g h\noutput accept = m\nmachine m\nstate x\naccept\n"
+    found = explain(parse(head + "a b c d e f g"))
+    assert (found.regex, str(found).splitlines()[-1]) == ("[a-g]*", "x: all but h -> x, accepts")
+    found = explain(parse(head + "a -> y\nother\nstate y\nother -> x"))
+    assert "x: a -> y, any other -> x, accepts\ny: any symbol -> x" in str(found)
+
+
 def test_a_rare_move_is_allowed_and_exceptions_are_told_apart():
     machine = "symbols a b\nmachine m\nstate x\na: odds 999\nb -> y\nstate y\nend"
     found = explain(parse(f"exceptions 1/10\n{machine}"))

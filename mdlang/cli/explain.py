@@ -64,7 +64,7 @@ def explain(
     elif out:
         tell("warning", [f"{out} was not written, since no task file can say this answer"])
     if draw and explanation.machine:
-        write_whole(draw, draw_automaton(explanation.machine, explanation.classes, format))
+        write_whole(draw, draw_automaton(explanation.machine, network, format))
     elif draw:
         tell("warning", [f"{draw} was not drawn, since the answer is no automaton"])
 

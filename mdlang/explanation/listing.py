@@ -1,28 +1,27 @@
 """An automaton as a line for each state, with its transitions grouped by class."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
 from mdlang.explanation import automata
 from mdlang.explanation.phrases import counted
-from mdlang.machines.machine import END, Machine, Symbols
-from mdlang.network import Classes
+from mdlang.machines.machine import END, Machine
+from mdlang.network import BOUNDARY, Classes, Network
+from mdlang.parts import parts_of
 from mdlang.verifier.verdict import one_word
 
 _MOST_STATES = 64
 _FEWEST_OTHERS = 6
 
 
-def automaton_lines(machine: Machine, classes: Classes = ()) -> Iterator[str]:
+def automaton_lines(machine: Machine, network: Network) -> Iterator[str]:
+    """`network` is the one that it explains, which has the symbols and their classes."""
     shown, ending = machine.states[:_MOST_STATES], set(automata.accepting(machine))
-    width, every = max(map(cell_len, shown)), symbols_of(machine)
+    width, listing = max(map(cell_len, shown)), Listing(machine, network)
     for state in shown:
-        ways = [
-            f"{read} -> {target}{aside}"
-            for read, target, aside in arrows(machine, state, classes, every)
-        ]
+        ways = [f"{read} -> {target}{aside}" for read, target, aside in listing.arrows(state)]
         if state in ending:
             chance = automata.chances(machine, state).get(END[0])
             ways.append("accepts" if chance is None else f"ends ({chance:.2g})")
@@ -31,33 +30,37 @@ def automaton_lines(machine: Machine, classes: Classes = ()) -> Iterator[str]:
         yield f"and {counted(more, 'more state')}"
 
 
-def symbols_of(machine: Machine) -> set[str]:
-    return {m.symbols[0] for state in machine.states for m in automata.transitions(machine, state)}
+class Listing:
+    def __init__(self, machine: Machine, network: Network) -> None:
+        self._machine, self._classes = machine, parts_of(network).classes
+        self._every = [symbol for symbol in network.inputs if symbol != BOUNDARY]
+        if automata.is_transducer(machine):
+            self._every = sorted({symbol for move in machine.moves for symbol in move.symbols})
+
+    def arrows(self, state: str) -> Iterator[tuple[str, str, str]]:
+        """The symbols that act alike, their target, and their chance or answer."""
+        said, alike = automata.chances(self._machine, state), defaultdict(list)
+        moves = automata.transitions(self._machine, state)
+        for move in moves:
+            (symbol,), answer = move.symbols, automata.answer_of(move)
+            aside = f"{said[symbol]:.2g}" if said else answer and f"says {one_word(answer)}"
+            alike[move.target, aside].append(symbol)
+        is_total = len(moves) == len(self._every)
+        for (target, aside), symbols in sorted(alike.items(), key=lambda g: self._is_most(g[1])):
+            read = _named(symbols, self._classes)
+            if self._is_most(symbols) and " " in read:
+                others = _named([s for s in self._every if s not in symbols], self._classes)
+                read = (
+                    "any symbol" if not others else "any other" if is_total else f"all but {others}"
+                )
+            each = " each" if said and len(symbols) > 1 else ""
+            yield read, target, f" ({aside}{each})" if aside else ""
+
+    def _is_most(self, symbols: Sequence[str]) -> bool:
+        return len(symbols) >= _FEWEST_OTHERS and 3 * len(symbols) > 2 * len(self._every)
 
 
-def arrows(
-    machine: Machine, state: str, classes: Classes, every: set[str]
-) -> Iterator[tuple[str, str, str]]:
-    """The symbols that act alike, their target, and their chance or answer."""
-    said, alike = automata.chances(machine, state), defaultdict(list)
-    moves = automata.transitions(machine, state)
-    for move in moves:
-        (symbol,), answer = move.symbols, automata.answer_of(move)
-        aside = f"{said[symbol]:.2g}" if said else answer and f"says {one_word(answer)}"
-        alike[move.target, aside].append(symbol)
-    largest = max(alike.values(), key=len, default=[])
-    has_other = len(moves) == len(every) and len(largest) >= _FEWEST_OTHERS
-    for (target, aside), symbols in sorted(
-        alike.items(), key=lambda g: has_other and g[1] is largest
-    ):
-        read = _named(tuple(symbols), classes)
-        if has_other and symbols is largest and " " in read:
-            read = "any other" if len(alike) > 1 else "any symbol"
-        each = " each" if said and len(symbols) > 1 else ""
-        yield read, target, f" ({aside}{each})" if aside else ""
-
-
-def _named(symbols: Symbols, classes: Classes) -> str:
+def _named(symbols: Sequence[str], classes: Classes) -> str:
     """Classes stand for their members, the largest first."""
     left, names = set(symbols), []
     for name, members in sorted(classes, key=lambda each: -len(each[1])):

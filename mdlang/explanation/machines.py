@@ -15,9 +15,11 @@ from mdlang.explanation.roles import build_of, roles, tally_of
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Network, Unit
 from mdlang.parts import Composed, Term, compose, parts_of
+from mdlang.parts.tidying import tidied
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 
 _READ_OFF = "on every input of every length: it is read off the network's machine"
+_MOST_UNITS_TIDIED = 2_000
 
 
 def without_exceptions(network: Network) -> Network:
@@ -128,7 +130,7 @@ def _is_its_machine(network: Composed) -> bool:
 
 
 def with_parts(told: Explanation, network: Composed, alphabet: Alphabet) -> Explanation:
-    """With the roles of counters and stores, and the rate of exceptions."""
+    """With the roles of counters and stores, the rate of exceptions, and a small network tidied."""
     parts, answer, grounds = network.parts, told.answer, told.grounds
     if parts.exceptions and told.kind != "none":
         anything = "any symbol may come" if alphabet.predicts else "the answer is left to chance"
@@ -136,4 +138,7 @@ def with_parts(told: Explanation, network: Composed, alphabet: Alphabet) -> Expl
         if told.verdict != "unknown" and not alphabet.numeric:
             grounds += ("that is of the network without its exceptions",)
     roles_told = told.roles | roles(parts)
-    return replace(told, answer=answer, grounds=grounds, roles=roles_told, classes=parts.classes)
+    plain = told.simplified
+    if len(plain.units) <= _MOST_UNITS_TIDIED:
+        plain = compose(tidied(parts_of(plain)), plain.header)
+    return replace(told, answer=answer, grounds=grounds, roles=roles_told, simplified=plain)

@@ -14,7 +14,7 @@ from mdlang.explanation.guesses import Kind
 from mdlang.explanation.listing import automaton_lines
 from mdlang.explanation.words.accounts import UnitAccount
 from mdlang.machines.machine import Machine
-from mdlang.network import Classes, Network
+from mdlang.network import Network
 from mdlang.tables import printable
 from mdlang.verifier import Counterexample
 
@@ -50,7 +50,6 @@ class Explanation:
     units: tuple[UnitAccount, ...] = ()
     constraints: str | None = None
     roles: dict[str, str] = field(default_factory=dict)
-    classes: Classes = field(default=(), repr=False)
 
     @property
     def automaton(self) -> dict[str, Any] | None:
@@ -84,7 +83,7 @@ class Explanation:
             yield from textwrap.wrap(f"{name}: {role}", _WIDTH, subsequent_indent="  ")
         if self.machine:
             yield ""
-            yield from automaton_lines(self.machine, self.classes)
+            yield from automaton_lines(self.machine, self.simplified)
         if self.program:
             yield ""
             yield from self.program.split("\n")

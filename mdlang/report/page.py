@@ -80,7 +80,7 @@ def report_html(
         drawing = pool.submit(_drawn, lambda: draw(_connected(plain))) if is_drawn else None
         states = None
         if automaton and len({(m.source, m.target) for m in automaton.moves}) <= _MOST_ARROWS_DRAWN:
-            states = pool.submit(_drawn, lambda: draw_automaton(automaton, explanation.classes))
+            states = pool.submit(_drawn, lambda: draw_automaton(automaton, network))
         evidence = Evidence(network, problem)
         examples, surprises = evidence.cases()
         return page_template().render(
@@ -96,9 +96,7 @@ def report_html(
             made_up=evidence.made_up(),
             examples=examples,
             surprises=surprises,
-            transitions="\n".join(automaton_lines(automaton, explanation.classes))
-            if automaton
-            else None,
+            transitions="\n".join(automaton_lines(automaton, network)) if automaton else None,
             network=network,
             written=parts_written,
             builds=[f"{m.name} has {build_of(m)}" for m in parts_of(network).machines],

@@ -1,7 +1,7 @@
 """A regular expression for a small automaton, by eliminating its states."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -86,7 +86,7 @@ class _Writer(NamedTuple):
         """Several characters are one class."""
         if self.gap or len(symbols) < _FEWEST_IN_A_CLASS:
             return [_Piece(_SPECIAL.sub(r"\\\g<0>", symbol)) for symbol in symbols]
-        return [_Piece(f"[{re.escape(''.join(symbols))}]")]
+        return [_Piece(f"[{''.join(_ranges(symbols))}]")]
 
     def either(self, first: _Row, second: _Row) -> _Row:
         if first[:1] == second[:1]:
@@ -122,6 +122,13 @@ class _Writer(NamedTuple):
         if least == most == 2 and len(text) == 1:
             return text + self.gap + text
         return f"{text}{{{least}}}" if least == most else f"{text}{{{least},{most or ''}}}"
+
+
+def _ranges(characters: Sequence[str]) -> Iterator[str]:
+    """As in a-z."""
+    for _, group in groupby(enumerate(sorted(characters)), lambda each: ord(each[1]) - each[0]):
+        run = [re.escape(character) for _, character in group]
+        yield f"{run[0]}-{run[-1]}" if len(run) > _FEWEST_IN_A_CLASS else "".join(run)
 
 
 def _options(row: _Row) -> tuple[_Row, ...]:
