@@ -20,6 +20,7 @@ PATTERN_EXPONENT = 1_000
 TASK_STATES = 1_000
 DIGITS = 12  # of a count or a value in a corpus
 SYMBOLS = 1_000
+WORD_SYMBOLS = 1_000  # of a word that is rewritten, and of its result
 CLASSES = 128
 SEQUENCE_STEPS = 10_000_000
 CORPUS_STEPS = 10_000_000

@@ -25,7 +25,7 @@ OPEN_CODES: tuple[CodeName, ...] = ("compact", "parts")  # which allow everythin
 READINGS: tuple[Reading, ...] = get_args(Reading)
 STATED_READINGS = tuple(name for name in READINGS if name not in ("normalised", "binary"))
 # What a step is: see `mdlang.interface.alphabet.Feed`.
-Inputs = Literal["symbols", "numbers", "strings", "words"]
+Inputs = Literal["symbols", "numbers", "strings", "words", "rewriting"]
 INPUTS: tuple[Inputs, ...] = get_args(Inputs)
 MOST_LAG = 8
 BOUNDARY = "#"
@@ -92,6 +92,8 @@ class Header:
     outputs: Reading | None = None  # None for those that the number of outputs implies
     inputs: Inputs | None = None  # None for those that the units and `outputs` imply
     lag: int = 0  # how many steps after its symbol a word's output comes
+    backwards: bool = False  # whether a rewriting reads words from the right
+    spaced: bool = False  # whether its results have spaces between their symbols
 
     @staticmethod
     def of(task: TaskLine | None, code: Code | None, reading: Reading) -> "Header":

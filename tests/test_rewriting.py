@@ -63,7 +63,7 @@ def test_what_is_added_at_the_end_is_a_piece_of_its_own():
 )
 def test_a_rule_gets_its_lag_and_a_network_that_stands_alone(tmp_path, rule, lag):
     path = pairs_of(tmp_path, rule)
-    problem = resolve(path)
+    problem = resolve(path, code="compact", lag="auto")
     assert problem.corpus.alphabet.lag == lag
     assert list(lines_of(problem.corpus)) == path.read_text().split("\n")
     plan = plan_for(problem, 1)

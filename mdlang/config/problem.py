@@ -11,16 +11,17 @@ from mdlang.config.corpus import CorpusSettings
 from mdlang.config.network import NetworkSettings
 from mdlang.config.search import SearchSettings
 from mdlang.config.tasks import AnyTask
-from mdlang.corpus.alignment import Pair
 from mdlang.corpus.data import Corpus, Example, merged
 from mdlang.corpus.features import FeatureTable, read_features
 from mdlang.corpus.file import CorpusFile
+from mdlang.corpus.kinds import Rewriting
 from mdlang.corpus.noise import corrupted
 from mdlang.corpus.readers.lines import STANDARD_INPUT
 from mdlang.corpus.readers.objects import Data
 from mdlang.corpus.readers.published import flare_test
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.rewriting import Pair
 from mdlang.network import Classes, TaskLine
 from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.task import Task
@@ -50,6 +51,7 @@ class Problem:
     data: Data | None = None
     held_out_data: Data | None = None
     feature_data: FeatureTable | None = None
+    is_aligned: bool = False  # by fewest edits, as in a run that began before networks could align
 
     @cached_property
     def task(self) -> Task | None:
@@ -158,7 +160,19 @@ class Problem:
             settings = structs.replace(settings, stream=stream)
         if settings.lag is None and self.open_network and not self.search_settings.start:
             settings = structs.replace(settings, lag="auto")
-        return CorpusFile(given, settings, alphabet, **ways)
+        return CorpusFile(given, settings, alphabet, is_free=self.learns_rules, **ways)
+
+    @property
+    def learns_rules(self) -> bool:
+        """Whether the settings leave the search free to align words, and write rules for them."""
+        search = self.search_settings
+        is_free = self.open_network and not search.start and search.strategy == "annealed"
+        return is_free and not (self.is_aligned or self.task_settings or self.corpus_settings.noise)
+
+    @property
+    def has_spaced_results(self) -> bool:
+        kind = self._training_file.kind if self._training_file else None
+        return isinstance(kind, Rewriting) and kind.is_spaced
 
     def open_rows(self, given: Path | Data, alphabet: Alphabet) -> CorpusFile:
         """For scoring each row alone, so a table's counts, and labels of no use, are let be."""

@@ -7,7 +7,8 @@ from mdlang.corpus.data import Example
 from mdlang.corpus.lag import Aligned, choose_lag
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import NOTHING, Alphabet
-from mdlang.interface.symbols import Unscorable, look_up, tag_symbol
+from mdlang.interface.rewriting import Pair
+from mdlang.interface.symbols import Unscorable, look_up
 from mdlang.interface.words import pieces
 from mdlang.network import BOUNDARY
 
@@ -17,15 +18,21 @@ _RESIZED_SHARE = 0.05  # fewer pairs of another length are taken for slips
 _PAIRS_WEIGHED, _SYMBOLS_WEIGHED, _OF_A_WORD = 20_000, 10_000, 100  # in choosing the lag
 
 
-class Pair(NamedTuple):
-    source: tuple[str, ...]
-    result: tuple[str, ...]
-    tags: tuple[str, ...] = ()
+def are_resized(pairs: Sequence[Pair]) -> bool:
+    odd = sum(len(pair.result) not in (1, len(pair.source)) for pair in pairs)
+    return odd >= max(2, _RESIZED_SHARE * len(pairs)) or any(pair.tags for pair in pairs)
 
-    @property
-    def fed(self) -> tuple[str, ...]:
-        """A network reads the tags, and then the word."""
-        return (*map(tag_symbol, self.tags), *self.source)
+
+def are_whole_words(pairs: Sequence[Pair]) -> bool:
+    """Of pairs that keep their length: whether they could be words, each with its whole result."""
+    if all(source[1:] == result[:-1] for source, result, _ in pairs):
+        return False  # the task is to predict the next symbol, which looking ahead would give away
+    return all(
+        len(pair.source) == len(pair.result) <= _OF_A_WORD
+        and UNSCORED not in pair.result
+        and pair.is_allowed
+        for pair in pairs
+    )
 
 
 class Alignment(NamedTuple):
@@ -37,8 +44,7 @@ class Alignment(NamedTuple):
     @staticmethod
     def chosen(pairs: Sequence[Pair], lag: int | str | None, resizes: bool | None) -> "Alignment":
         if resizes is None:
-            odd = sum(len(pair.result) not in (1, len(pair.source)) for pair in pairs)
-            resizes = odd >= max(2, _RESIZED_SHARE * len(pairs)) or any(p.tags for p in pairs)
+            resizes = are_resized(pairs)
         if not isinstance(lag, int):
             are_whole = all(len(s) == len(r) and UNSCORED not in r for s, r, _ in pairs)
             some = [Pair(s[:_OF_A_WORD], r[:_OF_A_WORD]) for s, r, _ in pairs[:_PAIRS_WEIGHED]]

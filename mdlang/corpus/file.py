@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec import structs
 
 from mdlang import limits
-from mdlang.corpus.alignment import Pair
 from mdlang.corpus.cells import Cells, count_of, shown
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.kinds import KINDS, Kind, Numbers, Rewriting
@@ -21,6 +20,7 @@ from mdlang.corpus.readers.objects import Data
 from mdlang.corpus.table import Record, Table
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.rewriting import Pair
 from mdlang.interface.symbols import Unscorable
 
 BATCH_STEPS = 250_000
@@ -56,6 +56,7 @@ class CorpusFile:
 
     If `is_lenient`, a row that has no place in that alphabet is left out, and counted.
     If `is_bare`, only `words` are wanted, and the file needs no labels or targets.
+    If `is_free`, words that change their length are left for each network to align.
     """
 
     def __init__(
@@ -65,9 +66,10 @@ class CorpusFile:
         known: Alphabet | None,
         is_lenient: bool = False,
         is_bare: bool = False,
+        is_free: bool = False,
     ) -> None:
         self.options, self.known = options, known
-        self._is_lenient, self._is_bare = is_lenient, is_bare
+        self._is_lenient, self._is_bare, self._is_free = is_lenient, is_bare, is_free
         self._table = given.table() if isinstance(given, Data) else read_table(given, options)
         self.place = self._table.place
         has_sheets = isinstance(given, Path) and given.suffix.lower() in WORKBOOKS
@@ -101,6 +103,8 @@ class CorpusFile:
     def kind(self) -> Kind[Any]:
         known, options, form = self.known, self.options, self.layout.format
         kind = KINDS[form](self.layout, options, known)
+        if isinstance(kind, Rewriting):
+            kind.may_be_free = self._is_free
         if known and not kind.fits(known):
             mend = _MISFITS.get(form) if known.predicts else None
             message = f"the network or task does not read {kind.title}"

@@ -65,7 +65,7 @@ def _stated(options: FileOptions, table: Table, known: Alphabet | None) -> Forma
     first = table.columns[0]
     if known.feed == "bits" and not first.has_lists and first.find(_BITS.fullmatch):
         return "bits"
-    if known.feed == "words" and any(map(tag_of, known.tokens)):
+    if known.feed in ("words", "rewriting") and any(map(tag_of, known.tokens)):
         return "inflections"
     return "labelled" if known.labelled else "strings" if known.predicts else "pairs"
 

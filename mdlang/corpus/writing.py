@@ -8,6 +8,7 @@ from mdlang.corpus.alignment import UNSCORED
 from mdlang.corpus.data import Corpus, Example
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
+from mdlang.interface.rewriting import Layout
 from mdlang.interface.symbols import joined, tag_of
 from mdlang.interface.words import symbols_of
 
@@ -27,6 +28,11 @@ def lines_of(corpus: Corpus, heading: bool = True) -> Iterator[str]:
 
 def line_of(example: Example, alphabet: Alphabet) -> str:
     tokens, targets, _ = example
+    if alphabet.feed == "rewriting":
+        layout = Layout(alphabet)
+        pair = layout.pair(tokens, targets)
+        cells = [layout.word_text(pair), layout.result_text(pair.result), ";".join(pair.tags)]
+        return "\t".join(cells if layout.tags else cells[:2])
     given = [alphabet.tokens[token] for token in tokens]
     wanted = [None if target is None else alphabet.target_name(target) for target in targets]
     said = [name or UNSCORED for name in wanted]

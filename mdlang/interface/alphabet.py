@@ -12,8 +12,8 @@ from mdlang.network import BOUNDARY, Header, Network, Reading, symbol_order
 
 # How a step is given: as a symbol, a bit or a number on each channel, a word of an arithmetic
 # expression, a symbol of a string that is read after # and labelled at its end, or a symbol of a
-# word that is rewritten.
-Feed = Literal["symbols", "bits", "numbers", "expression", "strings", "words"]
+# word that is rewritten: under a fixed alignment, or under the network's own (`Layout`).
+Feed = Literal["symbols", "bits", "numbers", "expression", "strings", "words", "rewriting"]
 Number = int | Fraction
 Vector = tuple[Any, ...]  # whole numbers, unless the feed is of numbers
 # A numeric target: for each output a whole number of its last decimal place, or None if unscored.
@@ -50,6 +50,8 @@ class Alphabet:
     aliases: tuple[tuple[str, str], ...] = ()
     answers: tuple[str, ...] = ()
     lag: int = 0
+    backwards: bool = False
+    spaced: bool = False
 
     @staticmethod
     def one_hot(inputs: Iterable[str], outputs: Iterable[str]) -> "Alphabet":
@@ -104,6 +106,8 @@ class Alphabet:
     @property
     def readings(self) -> list[Reading]:
         """Those that fit the targets; the first is the default."""
+        if self.feed == "rewriting":
+            return ["softmax", "normalised"]
         return [reading for reading, targets in TARGETS.items() if targets == self.targets]
 
     @property
@@ -162,7 +166,9 @@ class Alphabet:
         implied = "numbers" if self.numeric else "symbols"
         if self.feed == "bits" or self.feed == "expression" or self.feed == implied:
             return header
-        return replace(header, inputs=self.feed, lag=self.lag)
+        return replace(
+            header, inputs=self.feed, lag=self.lag, backwards=self.backwards, spaced=self.spaced
+        )
 
     def vectors_for(self, network: Network) -> tuple[Vector, ...]:
         """`vectors` in the order of a network's inputs. Refuses a network that does not fit."""

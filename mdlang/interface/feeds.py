@@ -10,6 +10,7 @@ from mdlang.errors import InputError
 from mdlang.interface.alphabet import TARGETS, Alphabet, Feed
 from mdlang.interface.expressions import alphabet_with, read_expression
 from mdlang.interface.numbers import read_steps, step_name, with_steps
+from mdlang.interface.rewriting import Layout, Pair
 from mdlang.interface.symbols import joined, look_up, split_known, strip_boundaries
 from mdlang.network import BOUNDARY, Network
 
@@ -22,9 +23,10 @@ def alphabet_for(network: Network) -> Alphabet:
     if (feed := network.header.inputs) == "numbers":
         return Alphabet(inputs, outputs, (), (), targets, feed)
     if feed:
-        plain, lag = Alphabet.one_hot(inputs, outputs), network.header.lag
-        stated = replace(plain, outputs=outputs, targets=targets, feed=feed, lag=lag)
-        if stated.added_steps and BOUNDARY not in inputs:
+        plain, header = Alphabet.one_hot(inputs, outputs), network.header
+        stated = replace(plain, outputs=outputs, targets=targets, feed=feed, lag=header.lag)
+        stated = replace(stated, backwards=header.backwards, spaced=header.spaced)
+        if (stated.added_steps or feed == "rewriting") and BOUNDARY not in inputs:
             message = f"a network for {feed} needs an input for #"
             raise InputError(message, mend='add the line: input edge "#"')
         return stated
@@ -81,6 +83,20 @@ def _read_word(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     return (*_read_symbols(text, alphabet), *[0] * alphabet.added_steps)
 
 
+def typed_pair(text: str, layout: Layout) -> Pair:
+    """A word, and for a network that takes tags, a space or a tab and those: `walk V;PST`."""
+    text, tags = unicodedata.normalize("NFC", text).strip(), list[str]()
+    found = re.fullmatch(r"(?s)(.*)\s(\S+)", text) if layout.tags else None
+    if found and ("\t" in text or not layout.tags.isdisjoint(found[2].split(";"))):
+        text, tags = found[1].strip(), found[2].split(";")
+    return Pair(tuple(layout.cut(text)), (), tuple(tags)).plain()
+
+
+def _read_rewriting(text: str, alphabet: Alphabet) -> tuple[int, ...]:
+    layout = Layout(alphabet)
+    return layout.tokens(layout.known(typed_pair(text, layout)))
+
+
 def _read_numbers(text: str, alphabet: Alphabet) -> tuple[int, ...]:
     return look_up(map(step_name, read_steps(text, len(alphabet.inputs))), alphabet.token_of)
 
@@ -109,6 +125,7 @@ READ: dict[Feed, Callable[[str, Alphabet], tuple[int, ...]]] = {
     "expression": lambda text, _: read_expression(text),
     "strings": _read_string,
     "words": _read_word,
+    "rewriting": _read_rewriting,
 }
 SPELL: dict[Feed, Callable[[Sequence[str], Sequence[str]], str]] = {
     "symbols": joined,
@@ -116,5 +133,6 @@ SPELL: dict[Feed, Callable[[Sequence[str], Sequence[str]], str]] = {
     "numbers": lambda steps, _: " ".join(steps),
     "expression": joined,
     "strings": lambda steps, among: joined(steps[1:], among),
+    "rewriting": lambda steps, _: " ".join(steps),
     "words": lambda steps, among: joined(steps, among).rstrip(f"{BOUNDARY} "),
 }

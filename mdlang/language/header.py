@@ -29,6 +29,7 @@ from mdlang.network import (
     TaskLine,
 )
 
+_INPUT_KEYS = {"words": ("lag",), "rewriting": ("lag", "from", "spaced")}
 KEYWORDS = ("format", "task", "code", "inputs", "outputs")
 FORMATS = ("1", "2", "3")
 _FORMAT_OF_CODE = {"compact": 2, "parts": 3}
@@ -144,16 +145,22 @@ def _with_inputs(header: Header, directive: Directive) -> Header:
         mend = f"choose from: {', '.join(INPUTS)}; a unit's line starts with input, not inputs"
         raise directive.error(f"inputs cannot be {brief(kind)}", kind, mend)
     settings = dict(directive.settings.entries)
-    if settings and kind != "words":
+    if settings and kind not in _INPUT_KEYS:
         raise directive.error(f"inputs {kind} takes no settings", "(")
     for key in settings:
-        directive.choose(key, ("lag",), "key")
+        directive.choose(key, _INPUT_KEYS[kind], "key")
+    side, spaced = settings.get("from", "left"), settings.get("spaced", False)
+    if not isinstance(side, str) or side.lower() not in ("left", "right"):
+        raise directive.error('a word is read from = "left" or from = "right"', "from")
+    if not isinstance(spaced, bool):
+        raise directive.error("spaced must be true or false", "spaced")
     lag = settings.get("lag", 0)
     if type(lag) is not int or not 0 <= lag <= MOST_LAG:
         raise directive.error(f"the lag must be 0 to {MOST_LAG} steps", "lag")
-    if header.outputs == "numeric" and kind in ("strings", "words"):
-        raise directive.error(f"{kind} have symbols as outputs", kind, "write inputs symbols")
-    return replace(header, inputs=kind, lag=lag)
+    if header.outputs == "numeric" and kind in ("strings", "words", "rewriting"):
+        message = f"{kind} {'has' if kind == 'rewriting' else 'have'} symbols as outputs"
+        raise directive.error(message, kind, "write inputs symbols")
+    return replace(header, inputs=kind, lag=lag, backwards=side.lower() == "right", spaced=spaced)
 
 
 def _code(directive: Directive) -> Code:
@@ -191,7 +198,7 @@ def _code(directive: Directive) -> Code:
 def format_of(header: Header) -> int:
     """The oldest format that can say it."""
     for_code = _FORMAT_OF_CODE.get(header.code.name, 1) if header.code else 1
-    return max(for_code, 2 if header.inputs else 1)
+    return max(for_code, 3 if header.inputs == "rewriting" else 2 if header.inputs else 1)
 
 
 def header_lines(header: Header) -> list[str]:
@@ -199,8 +206,10 @@ def header_lines(header: Header) -> list[str]:
     if header.code:
         lines.append(code_line(header.code))
     if header.inputs:
-        lag = Table((("lag", header.lag),) if header.lag else ())
-        lines.append(directive_text("inputs", header.inputs, lag))
+        side = "right" if header.backwards else ""
+        settings: dict[str, Setting] = {"lag": header.lag, "from": side, "spaced": header.spaced}
+        stated = Table(tuple((key, value) for key, value in settings.items() if value))
+        lines.append(directive_text("inputs", header.inputs, stated))
     if header.outputs:
         lines.append(f"outputs {header.outputs}")
     return lines

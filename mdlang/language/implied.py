@@ -21,7 +21,7 @@ class Listing(NamedTuple):
 
 def boundary_roles(keyword: str, header: Header) -> tuple[Role, ...]:
     """The units for # that a line brings with it."""
-    if header.inputs in ("strings", "words"):
+    if header.inputs in ("strings", "words", "rewriting"):
         return () if keyword == "writes" else ("input",)
     is_language = header.inputs is None and header.outputs != "numeric"
     return ROLES_OF[keyword] if is_language and keyword == "symbols" else ()

@@ -17,6 +17,7 @@ from mdlang.network import Network
 from mdlang.scoring.held_out import HeldOut, Measurer
 from mdlang.scoring.ngram import ngrams
 from mdlang.scoring.ranking import BitsAStep
+from mdlang.scoring.rewriter import realigned
 from mdlang.scoring.running import Runner
 from mdlang.tables import printable
 
@@ -53,9 +54,10 @@ class Evidence:
         held_out = _held_out(problem)
         self.is_held_out = held_out is not None
         whole = held_out or problem.corpus
-        self.corpus = _bounded(whole)
-        self.is_sample = self.corpus != whole
+        sample = _bounded(whole)
+        self.is_sample = sample != whole
         self._runner = Runner(network, problem)
+        self.corpus = realigned(self._runner.predictor, sample)
         predictor = self._runner.predictor.on(self.corpus.alphabet)
         self._answers = predictor.answers([each.tokens for each in self.corpus.examples])
         self._read = self._answers.read(negligible=0 if whole.alphabet.numeric else 1e-12)

@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import Literal
 
 from mdlang.config.problem import Problem
+from mdlang.corpus.alignment import are_whole_words
 from mdlang.errors import InputError, Place
 from mdlang.language import load
 from mdlang.network import OPEN_CODES, Code, Network
 from mdlang.search.plan import Plan, Prior, Steering, make_plan, start_genes
+from mdlang.search.rewritings import Rewritings
 
 # The shortest network, or the shortest proved one, with or without a start built from the task.
 Aim = Literal["short", "proved", "proved unaided"]
@@ -31,8 +33,20 @@ def plan_for(problem: Problem, seed: int, aim: Aim = "short", own: Sequence[Prio
         except InputError as error:
             raise error.at(Place(str(path))) from None
     steering = None if aim == "short" else _steering(problem, priors[0], aim)
-    settings = problem.search_settings
-    return make_plan(problem.corpus, priors, settings, seed, starts, problem.classes, steering)
+    settings, classes = problem.search_settings, problem.classes
+    words = _rewritings(problem) if problem.learns_rules else None
+    return make_plan(problem.corpus, priors, settings, seed, starts, classes, steering, words)
+
+
+def _rewritings(problem: Problem) -> Rewritings | None:
+    """Words that change their length or, unless the user has said when outputs come, any words."""
+    settings, pairs = problem.corpus_settings, problem.pairs
+    lag = settings.lag if isinstance(settings.lag, int) else None
+    may_compete = lag is None and not settings.stream and are_whole_words([p for p, _ in pairs])
+    if problem.corpus.alphabet.feed != "rewriting" and not may_compete:
+        return None
+    plain = tuple((pair.plain(), times) for pair, times in pairs if times)
+    return Rewritings(plain, problem.has_spaced_results, lag)
 
 
 def require_steerable(problem: Problem) -> None:

@@ -114,6 +114,7 @@ def _planned_again(
     if old.steering and aim == "short":
         require_steerable(problem)
         aim = "proved" if old.steering.built else "proved unaided"
+    problem = replace(problem, is_aligned=old.code.name != "parts")
     own = old.priors if problem.open_network else ()
     if problem.open_network and not old.priors:
         # It began with a closed prior, and so with no lag.
@@ -162,6 +163,9 @@ def _conclude(
         raise InputError(
             "no network gave every step of the corpus a chance above 0", mend="search for longer"
         )
+    notes = problem.notes
+    if result.network.header.inputs == "rewriting":  # it has inputs and outputs of its own
+        problem = resolve(problem, result.network)
     if problem.task:
         from mdlang.verifier import verify
 
@@ -177,7 +181,7 @@ def _conclude(
     if folder:
         page = _report(problem, result, search.state.latest, recorder.replay(result.candidates))
         folder.write("report.html", page)
-    return replace(result, notes=(*problem.notes, *result.notes))
+    return replace(result, notes=(*notes, *result.notes))
 
 
 def _held_out(problem: Problem) -> Corpus | None:

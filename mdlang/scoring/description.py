@@ -14,6 +14,7 @@ from mdlang.network import Network
 from mdlang.scoring.accuracy import AtLength, Confusion, Tally, breakdown
 from mdlang.scoring.held_out import MOST_SHOWN, HeldOut, Measurer, ZeroStep, zero_steps
 from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.rewriter import realigned
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
     alphabet = first.alphabet
     tally = Tally(alphabet)
     for part in chain([first], parts):
-        for examples, scored, answers in predictor.scored_answers(part.examples):
+        for examples, scored, answers in predictor.scored_answers(
+            realigned(predictor, part).examples
+        ):
             bits = answers.bits(scored.targets)
             if not alphabet.predicts:
                 tally.add(examples, scored, answers)
@@ -85,7 +88,8 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
     if predictor.rerunner.undecided:
         exact = ExactCheck("undecided", round(steps), data, None)
     held_out = None
-    if corpus := problem.held_out:
+    if problem.held_out:
+        corpus = realigned(predictor, problem.held_out)
         said = predictor.on(corpus.alphabet).answers([each.tokens for each in corpus.examples])
         held_out = Measurer(corpus, problem.task).measure(said)
     return Score(

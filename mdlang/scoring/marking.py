@@ -11,12 +11,14 @@ from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
+from mdlang.interface.rewriting import Layout
 from mdlang.interface.symbols import tag_of
 from mdlang.interface.words import rewritten, symbols_of
 from mdlang.network import Network
 from mdlang.scoring.predicting import number_text
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.questions import TIE
+from mdlang.scoring.rewriter import Rewriter
 from mdlang.tables import printable
 
 _MOST_MISTAKES = 5
@@ -135,6 +137,12 @@ def _is_scored(example: Example) -> bool:
 
 def _wrong(predictor: Predictor, examples: Sequence[Example]) -> Iterator[Example]:
     alphabet = predictor.alphabet
+    if alphabet.feed == "rewriting":
+        rewriter = Rewriter(predictor)
+        pairs = [rewriter.layout.pair(tokens, targets) for tokens, targets, _ in examples]
+        marks = zip(examples, pairs, rewriter.rewrite(pairs), strict=True)
+        yield from (example for example, pair, found in marks if found.result != pair.result)
+        return
     for part, scored, answers in predictor.scored_answers(examples):
         ends = np.cumsum([len(example.tokens) for example in part])
         owners = np.searchsorted(ends, scored.rows, side="right")
@@ -153,6 +161,14 @@ def _word(classes: Sequence[int | None], alphabet: Alphabet) -> list[str]:
 
 
 def _mistake(predictor: Predictor, example: Example) -> Mistake:
+    if predictor.alphabet.feed == "rewriting":
+        rewriter = Rewriter(predictor)
+        layout, pair = rewriter.layout, rewriter.layout.pair(example.tokens, example.targets)
+        results = next(rewriter.rewrite([pair])).result, pair.result
+        given = f"{layout.word_text(pair)} {';'.join(pair.tags)}".rstrip()
+        return Mistake(
+            _clipped(given), *(_clipped(layout.result_text(r)) or "nothing" for r in results)
+        )
     alphabet, answers = predictor.alphabet, predictor.answers([example.tokens])
     if alphabet.feed == "words":
         spelt = answers.read().argmax(axis=1).tolist(), [n or 0 for n in example.targets]
@@ -195,6 +211,14 @@ def _baselines(training: Corpus) -> Iterator[tuple[str, _Judge]]:
             if word != _word(example.targets, alphabet):
                 yield example
 
+    def unchanged_pairs(corpus: Corpus) -> Iterator[Example]:
+        layout = Layout(alphabet)
+        pairs = ((each, layout.pair(each.tokens, each.targets)) for each in corpus.examples)
+        return (example for example, pair in pairs if pair.source != pair.result)
+
+    if alphabet.feed == "rewriting":
+        yield "the input unchanged", unchanged_pairs
+        return
     if alphabet.feed in ("symbols", "words") and not alphabet.numeric:
         yield "the input unchanged", unchanged
     yield f"always {alphabet.target_name(commonest)}", always

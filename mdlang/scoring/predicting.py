@@ -15,10 +15,12 @@ from mdlang.corpus.readers.objects import Data
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet, Number
 from mdlang.interface.numbers import read_number, with_steps
+from mdlang.interface.rewriting import Pair, as_typed
 from mdlang.interface.symbols import Unscorable, all_characters, look_up, tag_symbol
 from mdlang.interface.words import symbols_of
 from mdlang.scoring.predictor import NUMBERS_AT_ONCE, Predictor
 from mdlang.scoring.questions import TIE
+from mdlang.scoring.rewriter import Rewriter
 from mdlang.scoring.running import Runner
 from mdlang.tables import distinct_names
 
@@ -76,9 +78,13 @@ class FilePredictions:
         self._predictor = runner.predictor
         self._unknown: list[tuple[Place, str]] = []
         self._unknown_count = 0
+        self._new_tags: dict[str, Place] = {}
 
     def __iter__(self) -> Iterator[tuple[Word, Prediction | None]]:
         for batch in self._batches():
+            if self._predictor.alphabet.feed == "rewriting":
+                yield from zip(batch, self._rewritten(batch), strict=True)
+                continue
             predictor = self._predictor.on(self._alphabet_of(batch))
             inputs = [self._tokens(word, predictor.alphabet) for word in batch]
             distinct = [tokens for tokens in dict.fromkeys(inputs) if tokens]
@@ -86,6 +92,32 @@ class FilePredictions:
             if distinct:
                 said.update(zip(distinct, predictions(predictor, distinct), strict=True))
             yield from zip(batch, map(said.get, inputs), strict=True)
+
+    def _rewritten(self, batch: list[Word]) -> Iterator[Prediction | None]:
+        rewriter = Rewriter(self._predictor)
+        layout, pairs = rewriter.layout, list[Pair | None]()
+        for word in batch:
+            try:
+                pair = Pair(tuple(word.symbols), (), word.tags).plain()
+                layout.known(pair)
+            except InputError as error:
+                self._note_unknown(word, error)
+                pairs.append(None)
+                continue
+            pairs.append(pair)
+            for tag in (tag for tag in word.tags if tag not in layout.tags):
+                self._new_tags.setdefault(tag, self.file.table.origin.place(word.line))
+        distinct = [pair for pair in dict.fromkeys(pairs) if pair]
+        said: dict[Pair | None, Prediction] = {
+            pair: Prediction(layout.result_text(found.result), found.chance, as_typed(found.result))
+            for pair, found in zip(distinct, rewriter.rewrite(distinct), strict=True)
+        }
+        return map(said.get, pairs)
+
+    def _note_unknown(self, word: Word, error: InputError) -> None:
+        self._unknown_count += 1
+        if len(self._unknown) < _MOST_WARNINGS:
+            self._unknown.append((self.file.table.origin.place(word.line), error.message))
 
     def notes(self) -> list[str]:
         table, columns = self.file.table, self.file.layout.columns
@@ -145,9 +177,7 @@ class FilePredictions:
         try:
             tokens = look_up(symbols, alphabet.token_of)
         except Unscorable as error:
-            self._unknown_count += 1
-            if len(self._unknown) < _MOST_WARNINGS:
-                self._unknown.append((self.file.table.origin.place(word.line), error.message))
+            self._note_unknown(word, error)
             return None
         boundaries = (0,) * alphabet.added_steps
         return tokens + boundaries if alphabet.feed == "words" else boundaries + tokens
@@ -155,6 +185,8 @@ class FilePredictions:
     def warnings(self) -> Iterator[str]:
         """Of the rows met so far."""
         yield from self._predictor.warnings()
+        for tag, place in islice(self._new_tags.items(), _MOST_WARNINGS):
+            yield f"{place}: the tag {tag[:40]!r} is new to the network, and ignored"
         for place, reason in self._unknown:
             yield f"{place}: no prediction, since {reason.replace(' or task', '')}"
         if more := self._unknown_count - len(self._unknown):

@@ -46,7 +46,7 @@ class Ranking:
     def __init__(self, training: Corpus, held_out: Corpus | None) -> None:
         self._alphabet = alphabet = training.alphabet
         self._baselines: list[float] = []
-        if alphabet.numeric or alphabet.feed == "numbers":
+        if alphabet.numeric or alphabet.feed in ("numbers", "rewriting"):
             return
         examples = (held_out or training).examples
         size = sum(len(example.tokens) for example in examples) * len(alphabet.classes)
@@ -69,7 +69,7 @@ class Ranking:
 
     def of(self, network: Network) -> BitsAStep | None:
         """None unless symbols are read and symbols or bits predicted."""
-        if not self._baselines:
+        if not self._baselines or network.header.inputs == "rewriting":
             return None
         predictor = Predictor(network, self._alphabet)
         own = self._mean(predictor.answers([example.tokens for example in self._test]))

@@ -12,12 +12,13 @@ from mdlang import limits
 from mdlang.compiler.readings import Floats
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.errors import InputError
-from mdlang.interface.feeds import alphabet_for, read_input, spell, widened
+from mdlang.interface.feeds import alphabet_for, read_input, spell, typed_pair, widened
 from mdlang.interface.symbols import between_dots, sounds
 from mdlang.interface.words import rewritten
 from mdlang.network import Network
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rerun import Rerun
+from mdlang.scoring.rewriter import Rewriter
 
 _DRAWN_AT_ONCE = 1024
 _NEGLIGIBLE_CHANCE = 1e-12
@@ -61,6 +62,8 @@ class Runner:
         self.predictor.rerunner.undecided.clear()
 
     def predict(self, text: str) -> Predictions:
+        if self.alphabet.feed == "rewriting":
+            return self._rewrite(text)
         alphabet = widened(self.alphabet, text)
         tokens = read_input(self._cut(text), alphabet)
         said = self.predictor.on(alphabet).read([tokens])
@@ -69,6 +72,18 @@ class Runner:
             rewritten(said.argmax(axis=1).tolist(), alphabet) if alphabet.feed == "words" else None
         )
         steps = [alphabet.tokens[token] for token in tokens]
+        return Predictions(steps, alphabet.classes, said.tolist(), word)
+
+    def _rewrite(self, text: str) -> Predictions:
+        read_input(text, self.alphabet)  # refuses what is not a word
+        rewriter = Rewriter(self.predictor)
+        pair, alphabet = typed_pair(self._cut(text), rewriter.layout), self.alphabet
+        if new := [tag for tag in pair.tags if tag not in rewriter.layout.tags]:
+            warnings.warn(f"the tag {new[0]!r} is new to the network, and ignored", stacklevel=4)
+        (found,) = rewriter.rewrite([pair])
+        said, word = self.predictor.read([found.tokens]), rewriter.layout.result_text(found.result)
+        self._warn()
+        steps = [alphabet.tokens[token] for token in found.tokens]
         return Predictions(steps, alphabet.classes, said.tolist(), word)
 
     def draw(self, count: int, prefix: str, seed: int, most_steps: int) -> Iterator[Drawn]:

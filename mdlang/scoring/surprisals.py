@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mdlang.corpus.cells import builtin, shown
-from mdlang.corpus.data import Example
+from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.readers.objects import Data
 from mdlang.errors import InputError, Place
+from mdlang.scoring.rewriter import realigned
 from mdlang.scoring.running import Runner
 from mdlang.tables import distinct_names
 
@@ -50,15 +51,16 @@ class Surprisals:
         rows = file.rows(in_order=True)
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
             examples = list({r.example: None for r in batch if isinstance(r.example, Example)})
-            parts = predictor.step_bits(examples)
+            aligned = realigned(predictor, Corpus(file.alphabet, tuple(examples))).examples
+            parts = predictor.step_bits(aligned)
             costs = (cost for _, _, bits in parts for cost in bits.tolist())
             steps = {
                 example: [
                     (step, name(target), next(costs))
-                    for step, target in enumerate(example.targets, 1)
+                    for step, target in enumerate(own.targets, 1)
                     if target is not None
                 ]
-                for example in examples
+                for example, own in zip(examples, aligned, strict=True)
             }
             for line, cells, _, example in batch:
                 string = "\t".join(shown(column.of(cells)) for column in written if column)

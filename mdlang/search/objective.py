@@ -5,14 +5,20 @@ import math
 from mdlang.codes import model_bits
 from mdlang.corpus.data import Example
 from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.interface.feeds import alphabet_for
 from mdlang.network import Network
 from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.rewriter import Rewriter
 from mdlang.search.plan import Plan
 from mdlang.search.state import Found
 
 
 def weighed(plan: Plan, network: Network) -> Found | None:
     """None where the run's priors have no such reading, or some target has no chance."""
+    if plan.rewritings and network.header.inputs == "rewriting":
+        predictor = Predictor(network, alphabet_for(network))
+        data = predictor.bits(list(Rewriter(predictor).examples(plan.rewritings.pairs)))
+        return plan.found(network, model_bits(network, plan.priors[0].code), data)
     if (prior := plan.prior_for(network.reading)) is None:
         return None
     model = model_bits(network, plan.priors[prior].code)

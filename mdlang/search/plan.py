@@ -23,6 +23,7 @@ from mdlang.network import OPEN_CODES, Classes, Code, Header, Network, Reading, 
 from mdlang.parts import Composed
 from mdlang.search.class_names import with_classes_in_use, with_named_classes
 from mdlang.search.genes import Genes, to_genes, to_network
+from mdlang.search.rewritings import Rewritings
 from mdlang.search.state import Found
 from mdlang.search.tables.interface import interface_of
 
@@ -52,6 +53,7 @@ class Plan(Struct, frozen=True, dict=True):
     starts: tuple[Genes, ...] = ()
     classes: Classes = ()  # of symbols, from the user's feature table
     steering: Steering | None = None
+    rewritings: Rewritings | None = None
 
     @cached_property
     def _kept(self) -> dict[object, Any]:
@@ -79,6 +81,8 @@ class Plan(Struct, frozen=True, dict=True):
     def annealed(self) -> int | None:
         """The prior under which networks are mutated. Among many outputs, gradients do better."""
         last, alphabet = len(self.priors) - 1, self.tree.alphabet
+        if alphabet.feed == "rewriting":
+            return None
         has_few_outputs = len(alphabet.outputs) <= FEW_OUTPUTS and not self.classes
         has_own_prior = last > 0 and not alphabet.predicts and not self.classes
         return last if self.fitted is None or has_own_prior or has_few_outputs else None
@@ -177,6 +181,7 @@ def make_plan(
     starts: Sequence[Genes] = (),
     classes: Classes = (),
     steering: Steering | None = None,
+    rewritings: Rewritings | None = None,
 ) -> Plan:
     for prior in priors:
         check_code(prior.code)
@@ -194,8 +199,8 @@ def make_plan(
     symbols = max(len(alphabet.inputs), len(alphabet.outputs)) - 1  # not counting the boundary
     limits.require_within(symbols, limits.SYMBOLS, "symbols to search with")
     bare = PrefixTree(alphabet, [], [], [])
-    empty = Plan(bare, tuple(priors), settings, seed, tuple(starts), classes, steering)
-    if classes and empty.fitted is None:
+    empty = Plan(bare, tuple(priors), settings, seed, tuple(starts), classes, steering, rewritings)
+    if classes and empty.fitted is None and not rewritings:
         mend = "leave them out, or use softmax outputs, the default strategy and a smooth start"
         raise InputError("features are of use only where weights are fitted by gradient", mend=mend)
     columns = 0 if empty.annealed is None else empty.columns

@@ -45,7 +45,19 @@ def _may_be_a_program(plan: Plan) -> bool:
     return plan.annealed is not None and not plan.tree.alphabet.predicts
 
 
+def _rules(function: str) -> Proposer:
+    module = "mdlang.search.rewriting.proposer"
+    return Proposer(
+        f"{module}:{function}",
+        applies=lambda plan: plan.rewritings is not None,
+        leads=lambda plan: plan.tree.alphabet.feed == "rewriting",
+        warm_up=f"{module}:warm_up",
+    )
+
+
 PROPOSERS: dict[str, Proposer] = {
+    "rules from the left": _rules("from_the_left"),
+    "rules from the right": _rules("from_the_right"),
     "programs": Proposer(
         "mdlang.search.programs.proposer:propose", _may_be_a_program, _has_numbers, is_polished=True
     ),

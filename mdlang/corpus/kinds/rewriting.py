@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from mdlang.corpus import names
-from mdlang.corpus.alignment import UNSCORED, Alignment, Pair, with_targets
+from mdlang.corpus.alignment import UNSCORED, Alignment, are_resized, with_targets
 from mdlang.corpus.cells import Cells, text_of, tokens_of
 from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
@@ -15,13 +16,15 @@ from mdlang.corpus.kinds.base import Kind, gather
 from mdlang.corpus.layout import FEW_LABELS
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import NOTHING, Alphabet
-from mdlang.interface.symbols import characters, listed, look_up
+from mdlang.interface.rewriting import UNSEEN, Layout, Pair, alphabet_of, as_typed
+from mdlang.interface.symbols import all_characters, characters, listed, look_up
 from mdlang.interface.words import symbols_of
 from mdlang.network import BOUNDARY
 
 
 class Rewriting(Kind[Pair]):
     title = "input and target pairs"
+    may_be_free = False
 
     @staticmethod
     def fits(alphabet: Alphabet) -> bool:
@@ -32,6 +35,10 @@ class Rewriting(Kind[Pair]):
         return []
 
     @cached_property
+    def _new_tags(self) -> set[str]:
+        return set()
+
+    @cached_property
     def _results(self) -> set[str]:
         return set()
 
@@ -40,6 +47,11 @@ class Rewriting(Kind[Pair]):
         """Results are cut in their own way. Beside spaced symbols, a label is one symbol."""
         answers, known = self.layout.answers, None
         assert answers
+        if self.known and self.known.feed == "rewriting" and not self.options.split:
+            if self.known.spaced:
+                return Cut("tokens", {})
+            said = dict.fromkeys(as_typed(Layout(self.known).said), 0)
+            return Cut("characters", {}) if all_characters(said) else Cut(None, said)
         if self.known:
             known = dict.fromkeys([UNSCORED, *symbols_of(self.known.classes)], 0)
         is_spaced = self.cut.split == "tokens" or self.strings.has_lists
@@ -51,6 +63,32 @@ class Rewriting(Kind[Pair]):
             if not (are_words and are_many) or names.are_truths(answers.values):
                 return Cut("tokens", {})
         return cut_of(answers, self.options, known)
+
+    @property
+    def is_spaced(self) -> bool:
+        answers = self.layout.answers
+        return self.result_cut.split in ("tokens", "dots") or bool(answers and answers.has_lists)
+
+    @cached_property
+    def is_free(self) -> bool:
+        """Whether each network aligns the pairs in its own way."""
+        if self.known:
+            return self.known.feed == "rewriting"
+        resizes = self.options.resize
+        return self.may_be_free and (are_resized(self._pairs) if resizes is None else resizes)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        plain = (
+            pair.plain() for pair in self._pairs if pair.is_allowed
+        )  # others are refused later, by line
+        return Layout(self.known or alphabet_of(list(plain), self.is_spaced))
+
+    def source(self, cells: Cells) -> Sequence[str]:
+        cell = self.strings.of(cells)
+        if self.known and self.is_free and not self.options.split and not isinstance(cell, tuple):
+            return self._layout.cut(text_of(cell))
+        return super().source(cells)
 
     def tags(self, cells: Cells) -> tuple[str, ...]:
         if not (column := self.layout.columns.tags):
@@ -82,6 +120,8 @@ class Rewriting(Kind[Pair]):
         return Alignment.chosen(self._pairs, self.options.lag, resizes)
 
     def alphabet(self) -> Alphabet:
+        if self.is_free:
+            return self._layout.alphabet
         lag, resizes = self.alignment
         if not lag and not resizes:
             return Alphabet.one_hot(self.read, self._results - {UNSCORED})
@@ -92,6 +132,9 @@ class Rewriting(Kind[Pair]):
         return replace(plain, feed="words", lag=lag)
 
     def example(self, item: Pair, alphabet: Alphabet) -> Example:
+        if self.is_free:
+            self._new_tags.update(set(item.tags) - self._layout.tags)
+            return Example(*self._layout.steps(self._layout.known(item.plain())))
         lag, resizes = self.alignment
         tokens = look_up([*item.fed, *[BOUNDARY] * (lag + resizes)], alphabet.token_of)
         wanted: Sequence[str] = item.result
@@ -102,13 +145,21 @@ class Rewriting(Kind[Pair]):
     def summary(self, alphabet: Alphabet) -> str:
         title = "lemmas, forms and tags" if self.layout.columns.tags else self.title
         other = self.result_cut if self.result_cut.split != self.cut.split else ""
+        read, said = alphabet.tokens, alphabet.classes
+        if self.is_free:
+            read, said = (
+                tuple(sorted(s - {UNSEEN})) for s in (self._layout.letters, self._layout.said)
+            )
         return (
-            f"{title}{self.cut}; the symbols are {listed(alphabet.tokens)}, "
-            f"and the targets{other and f'{other},'} {listed(alphabet.classes)}"
+            f"{title}{self.cut}; the symbols are {listed(read)}, "
+            f"and the targets{other and f'{other},'} {listed(said)}"
         )
 
     def notes(self, alphabet: Alphabet) -> Iterator[str]:
         yield from dict.fromkeys((*self.cut.notes, *self.result_cut.notes))
+        if self.is_free:
+            yield from self._remarks()
+            return
         if self.alignment.resizes and not self.known:
             yield (
                 "words change their length, so each symbol and a final # are "
@@ -119,3 +170,15 @@ class Rewriting(Kind[Pair]):
                 f"outputs wait for {alphabet.lag} more of the input, which codes "
                 "the targets in fewer bits (--lag 0 does not wait)"
             )
+
+    def _remarks(self) -> Iterator[str]:
+        distinct = set(self._pairs)
+        results = Counter((pair.source, frozenset(pair.tags)) for pair in distinct)
+        if varying := sum(count > 1 for count in results.values()):
+            yield f"words with more than one result, which is taken for variation: {varying:,}"
+        if empty := sum(not pair.result for pair in distinct):
+            yield f"words whose result is empty: {empty:,}"
+        if self.layout.columns.tags and (bare := sum(not pair.tags for pair in distinct)):
+            yield f"words with no tags: {bare:,}"
+        if self._new_tags:
+            yield f"tags that are new, and so ignored: {listed(sorted(self._new_tags))}"

@@ -1,0 +1,1 @@
+"""Rules that rewrite words: weighted conjunctions of what stands near a symbol."""

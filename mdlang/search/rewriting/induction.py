@@ -1,0 +1,238 @@
+"""The search for rules: sweeps that add, revise and prune them, and then ruin and recreate."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from mdlang.search.rewriting import edits
+from mdlang.search.rewriting.classes import alternating
+from mdlang.search.rewriting.contexts import ESCAPE, HERE, Contexts, Members
+from mdlang.search.rewriting.growing import Grower, Menu
+from mdlang.search.rewriting.model import Model, Work
+from mdlang.search.rewriting.prices import Rates
+from mdlang.search.rewriting.rules import Rule, Target
+
+Item = TypeVar("Item")
+_SEEDS = 2  # steps from which rules are grown, for each target at a time
+_SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
+_LEAST_MISSED = 8.0  # bits, under which an output gets no rule
+_MOST_RUINED = 4
+_UPHILL_BITS = 2.0  # the mean of what a rebuilding may cost and be kept
+_TIER_SHARE = 0.05  # of the rebuildings
+# No one rule may pay for a slot or a class that several would share. So rules are grown at a
+# discount, and judged at the full price.
+_FULL, _FREE_SLOTS = Rates(), Rates(slot=0)
+_DISCOUNTS = (_FULL, _FREE_SLOTS, Rates(1, 0.5, 0), Rates(0.7, 1, 0.3))
+
+
+class Induction:
+    def __init__(self, model: Model, rng: np.random.Generator) -> None:
+        self.model, self._rng = model, rng
+        words = model.contexts.words
+        self._classes = [
+            *filter(None, (*alternating(words.read, words.letters), *sorted(model.known)))
+        ]
+        self._offered = [members for members in self._classes if len(members) > 1]
+        self._merges_tried: set[tuple[Rule, Rule]] = set()
+        if not model.weights:
+            self._begin()
+
+    def _begin(self) -> None:
+        """Each symbol is answered by itself, or by the piece that most often answers it."""
+        model, words = self.model, self.model.contexts.words
+        values, targets, _ = model.steps
+        if len(copied := tuple(sorted(set(words.letters) & set(words.said)))) > 1:
+            model.attempt(added=[Rule(Target(copied, HERE, copied))])
+        counts = Counter(zip(values[:, HERE].tolist(), targets.tolist(), strict=True))
+        usual = {letter: output for (letter, output), _ in counts.most_common()[::-1]}
+        usual = {k: output for k, output in usual.items() if k != output and k in words.letters}
+        if len(usual) > 1:
+            model.attempt(added=[Rule(Target.paired(HERE, usual))])
+        model.fit_all()
+
+    def sketch(self) -> Work:
+        """Enough to tell a good alignment from a bad one."""
+        for _ in range(2):
+            yield from self._sweep(_FREE_SLOTS, is_thorough=False)
+        self.model.prices.rates = _FULL
+
+    def finish(self) -> Work:
+        for rates in (Rates(0.7, 1, 0), Rates(1, 1, 0.3), _FULL):
+            yield from self._sweep(rates)
+
+    def improve(self, rebuildings: int) -> Work:
+        best, least = self.model.saved(), self.model.bits
+        for _ in range(rebuildings):
+            yield from self._retier() if self._rng.random() < _TIER_SHARE else self._rebuild()
+            if self.model.bits < least:
+                best, least = self.model.saved(), self.model.bits
+        self.model = Model(*best)
+        yield from self._sweep(_FULL)
+
+    def _sweep(self, rates: Rates, is_thorough: bool = True) -> Work:
+        model = self.model
+        model.prices.rates = rates
+        menu = Menu(model, self._offered)
+        for target in self._targets():
+            self._add(target, menu)
+            yield
+        model.fit_all()
+        yield from edits.prune(model, list(model.weights))
+        if is_thorough:
+            yield from self._revise(list(model.weights))
+            yield from edits.merge(model, self._merges_tried)
+            yield from edits.edit_classes(model)
+            yield from edits.edit_targets(model, list(model.weights))
+            model.fit_all()
+            yield from edits.prune(model, list(model.weights))
+        self._realign()
+
+    def _targets(self) -> list[Target]:
+        """Those that are most often missed come first."""
+        model, words = self.model, self.model.contexts.words
+        missed = np.bincount(model.steps.targets, model.surprisals(), words.outputs)
+        ranked = np.argsort(-missed, kind="stable").tolist()
+        targets = [Target((n,)) for n in ranked if missed[n] > _LEAST_MISSED]
+        for number, slot in enumerate(model.contexts.slots):
+            if slot.kind in ("read", "heard") and -2 <= slot.depth <= 1:
+                both = tuple(n for n in words.domain(slot) if n in words.said)
+                targets += [Target(both, number, both)] if len(both) > 1 else []
+        targets += [rule.target for rule in model.weights if len(rule.target.outputs) > 1]
+        return list(dict.fromkeys(targets))
+
+    def _add(self, target: Target, menu: Menu, seeds: int = _SEEDS) -> None:
+        model = self.model
+        grower = Grower(model, menu, target)
+        grown = set(grower.candidates(seeds, self._rng)) - model.weights.keys()
+        for saved, rule in sorted(((grower.saved(rule), rule) for rule in grown), reverse=True):
+            if saved > -_SLACK_BITS:
+                model.attempt(added=[rule], slack=_SLACK_BITS)
+
+    def _revise(self, rules: Sequence[Rule]) -> Work:
+        """Each rule's conditions are chosen again, as if it were new."""
+        model, menu = self.model, Menu(self.model, self._offered)
+        for rule in rules:
+            if weight := model.weights.get(rule):
+                model.set(rule, 0.0)
+                other = Grower(model, menu, rule.target).polished(rule)
+                model.set(rule, weight)
+                if other != rule:
+                    model.attempt([rule], [other], model.neighbours(rule))
+                yield
+
+    def _any(self, items: Sequence[Item]) -> Item:
+        return items[int(self._rng.integers(len(items)))]
+
+    def _ruined(self) -> list[Rule]:
+        """A rule with its neighbours, with others of its target, or of its slot or class."""
+        model = self.model
+        narrow = [rule for rule in model.weights if rule.conditions or not rule.target.copies]
+        if not narrow or self._rng.random() < 0.15:
+            return []
+        rule, way = self._any(narrow), self._rng.integers(3)
+        if way == 0:
+            others = [other for other in narrow if other.target == rule.target]
+        elif way == 1 and (needs := model.prices.needs(rule)):
+            need = self._any(needs)
+            others = [other for other in narrow if need in model.prices.needs(other)]
+        else:
+            others = [
+                other
+                for other in model.neighbours(rule)
+                if other in narrow and self._rng.random() < 0.6
+            ]
+        others = [others[n] for n in self._rng.permutation(len(others))]
+        return [*dict.fromkeys([rule, *others])][:_MOST_RUINED]
+
+    def _rebuild(self) -> Work:
+        """Some rules are taken away, and what they did is learnt again."""
+        model = self.model
+        bits, before, ruined = model.bits, dict(model.weights), self._ruined()
+        touched = [other for rule in ruined for other in model.neighbours(rule)]
+        lost = -model.surprisals() if ruined else np.zeros(len(model.totals))
+        for rule in ruined:
+            model.set(rule, 0.0)
+        odds = np.bincount(model.steps.targets, np.maximum(lost + model.surprisals(), 0)) + 1e-9
+        missed = self._rng.choice(len(odds), 2, p=odds / odds.sum()).tolist()
+        targets = [
+            *dict.fromkeys(
+                [
+                    *(rule.target for rule in ruined),
+                    *(Target((n,)) for n in missed if n not in model.unused),
+                ]
+            )
+        ]
+        model.prices.rates = self._any(_DISCOUNTS)
+        menu = Menu(model, self._offered)
+        for n in self._rng.permutation(len(targets)):
+            self._add(targets[n], menu, seeds=1)
+            yield
+        model.prices.rates = _FULL
+        if new := [rule for rule in model.weights if rule not in before]:
+            touched += (other for rule in new for other in model.neighbours(rule))
+        for rule in (touched := [*dict.fromkeys([*touched, *new])]):
+            if rule in model.weights:
+                model.fit(rule)
+        yield from edits.prune(model, touched)
+        yield from self._revise(new)
+        if model.bits < bits + 3 * _SLACK_BITS:
+            yield from edits.edit_targets(
+                model, [rule for rule in model.weights if rule not in before]
+            )
+        allowed = bits + self._rng.exponential(_UPHILL_BITS)
+        model.kept(allowed, dict.fromkeys(model.weights, 0.0) | before)
+
+    def _retier(self) -> Work:
+        """The tier gains or loses a symbol or, if no rule reads it, gives way to another."""
+        model, words = self.model, self.model.contexts.words
+        numbers = [
+            n for n, slot in enumerate(model.contexts.slots) if slot.kind in ("tier", "heard")
+        ]
+        tier = model.contexts.slots[numbers[0]].members
+        is_used = any(not rule.slots.isdisjoint(numbers) for rule in model.weights)
+        symbol = self._any(tier if self._rng.random() < 0.6 else words.letters)
+        other: Members = tuple(sorted({*tier} ^ {symbol}))
+        if not is_used:
+            other = self._any([*self._classes, *self._classes[:1] * 2, (self._any(words.letters),)])
+        if not other or other == tier:
+            return
+        contexts = Contexts(
+            words, model.contexts.alignment, words.with_tier(model.contexts.slots, other)
+        )
+        weights: Counter[Rule] = Counter()
+        for rule, weight in model.weights.items():
+            if kept := rule.within(contexts.domains):
+                weights[kept] += weight  # type: ignore[assignment]
+        self.model = Model(contexts, weights, model.known, model.unused)
+        users = [rule for rule in weights if not rule.slots.isdisjoint(numbers)]
+        yield from self._revise(users)
+        for rule in users:
+            if rule in self.model.weights:
+                self.model.fit(rule)
+        if is_used and self.model.bits > model.bits:
+            self.model = model
+
+    def _realign(self) -> None:
+        """As the rules would have it and, if that is shorter, without chunks that none writes."""
+        model, words = self.model, self.model.contexts.words
+        places = np.arange(len(words.read))
+        with np.errstate(divide="ignore"):
+            bits = np.log2(model.totals[places, None] / model.masses[: len(places)])
+        written = {output for rule in model.weights for output in rule.target.outputs}
+        idle = tuple(n for n in words.chunk_bits if n not in written)
+        choices = [model.unused, idle] if model.prices.rates == _FULL else [model.unused]
+        for unused in dict.fromkeys(choices):
+            bits[:, list(unused)] = np.inf
+            alignment = words.aligner.align(bits, places, ESCAPE, words.symbol_bits)
+            if unused == model.unused and all(
+                map(np.array_equal, alignment, model.contexts.alignment)
+            ):
+                continue
+            contexts = Contexts(words, alignment, model.contexts.slots)
+            other = Model(contexts, model.weights, model.known, unused)
+            other.prices.rates = model.prices.rates
+            other.fit_all(8)
+            if other.bits < self.model.bits or unused == model.unused:
+                self.model = other

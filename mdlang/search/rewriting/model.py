@@ -1,0 +1,188 @@
+"""Weighted rules with the chances that they give, changed one rule at a time."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from mdlang.interface.aligner import Numbers
+from mdlang.search.rewriting import kernels
+from mdlang.search.rewriting.contexts import Contexts, Members
+from mdlang.search.rewriting.prices import Prices
+from mdlang.search.rewriting.rules import Cover, Covers, Rule
+
+Floats = NDArray[np.float64]
+BITS_A_NAT = 1 / math.log(2)
+# A weight w is charged DECAY * w**2 / 2 nats, since large ones are rare and so dear to write.
+DECAY = 0.03
+_NEIGHBOURS, _LEAST_OVERLAP = 3, 0.05
+Work = Iterator[None]  # it pauses often, so that it can be stopped
+_LARGEST = 60.0
+
+
+class Model:
+    """`unused` are chunks that are left out of the outputs."""
+
+    def __init__(
+        self,
+        contexts: Contexts,
+        weights: Mapping[Rule, float],
+        known: frozenset[Members],
+        unused: Members = (),
+    ) -> None:
+        self.contexts, self.known, self.unused = contexts, known, unused
+        self.steps, words = contexts.steps, contexts.words
+        self.values, self._outputs = len(words.names), words.outputs - len(unused)
+        self.covers, self.prices = Covers(self.steps, self.values), Prices(contexts, known)
+        self.masses = np.ones((len(self.steps.targets), words.outputs))
+        self.masses[:, list(unused)] = 0
+        self.totals = np.full(len(self.masses), float(self._outputs))
+        self._coded_bits = float(self.steps.times.sum()) * math.log2(self._outputs)
+        self._coded_bits += sum(bits for n, bits in words.chunk_bits.items() if n not in unused)
+        self.weights: dict[Rule, float] = {}
+        self._covered: dict[Rule, Cover] = {}
+        for rule, weight in weights.items():
+            self.set(rule, weight)
+
+    @property
+    def bits(self) -> float:
+        return self._coded_bits + self.prices.bits
+
+    def saved(self) -> tuple[Contexts, dict[Rule, float], frozenset[Members], Members]:
+        """What would make the same model again."""
+        return self.contexts, dict(self.weights), self.known, self.unused
+
+    def neighbours(self, rule: Rule) -> list[Rule]:
+        """The rules whose steps are most nearly its own."""
+        if not (rules := [other for other in self.weights if other != rule]):
+            return []
+        own, packed = self.cover(rule).packed, np.array([self.cover(r).packed for r in rules])
+        both, either = (np.bitwise_count(bits).sum(axis=1) for bits in (packed & own, packed | own))
+        overlap = both / (either + 1)
+        nearest = np.argsort(-overlap, kind="stable")[:_NEIGHBOURS]
+        return [rules[n] for n in nearest.tolist() if overlap[n] > _LEAST_OVERLAP]
+
+    def cover(self, rule: Rule) -> Cover:
+        if rule not in self._covered:
+            if len(self._covered) > 2 * len(self.weights) + 64:
+                self._covered = {r: c for r, c in self._covered.items() if r in self.weights}
+            self._covered[rule] = self.covers.of(rule)
+        return self._covered[rule]
+
+    def set(self, rule: Rule, weight: float) -> None:
+        """A weight of 0 takes the rule away."""
+        before = self.weights.get(rule, 0.0)
+        if weight == before:
+            return
+        rows, outputs, _, hits, _ = self.cover(rule)
+        factor = math.exp(weight - before)
+        nats = kernels.scale(self.masses, self.totals, self.steps.times, rows, outputs, factor)
+        nats += DECAY * (weight**2 - before**2) / 2 - hits * (weight - before)
+        self._coded_bits += BITS_A_NAT * nats
+        if not before or not weight:
+            self.prices.add(rule, 1 if weight else -1)
+        if weight:
+            self.weights[rule] = weight
+        else:
+            del self.weights[rule]
+
+    def bits_with(self, rule: Rule, weight: float) -> float:
+        """What another weight would add to the data bits."""
+        cover, change = self.cover(rule), weight - self.weights[rule]
+        rises = np.log1p(self.chances(cover) * math.expm1(change))
+        return BITS_A_NAT * (float((rises * cover.times).sum()) - cover.hits * change)
+
+    def chances(self, cover: Cover) -> Floats:
+        chances = np.empty(len(cover.rows))
+        kernels.shares(self.masses, self.totals, cover.rows, cover.outputs, chances)
+        return chances
+
+    def surprisals(self, rows: Numbers | None = None) -> Floats:
+        rows = np.arange(len(self.totals)) if rows is None else rows
+        right = self.masses[rows, self.steps.targets[rows]]
+        bits: Floats = self.steps.times[rows] * np.log2(self.totals[rows] / right)
+        return bits
+
+    def fit(self, rule: Rule) -> None:
+        """Give one rule its best weight, adding it if it is new."""
+        cover, weight = self.cover(rule), self.weights.get(rule, 0.0)
+        change = kernels.best_change(self.chances(cover), cover.times, cover.hits, weight, DECAY)
+        if abs(change) > 0.02:
+            self.set(rule, weight + change)
+
+    def attempt(
+        self,
+        removed: Iterable[Rule] = (),
+        added: Sequence[Rule] = (),
+        refitted: Sequence[Rule] = (),
+        slack: float = 0.0,
+    ) -> bool:
+        """Keep a change if it saves bits, or costs less than `slack`."""
+        removed = list(removed)
+        bits = self.bits
+        before = {rule: self.weights.get(rule, 0.0) for rule in (*removed, *added, *refitted)}
+        for rule in removed:
+            self.set(rule, 0.0)
+        fitted = [*added, *(rule for rule in refitted if rule in self.weights)]
+        for rule in fitted * 2 if len(fitted) > 1 else fitted:
+            self.fit(rule)
+        return self.kept(bits + slack, before)
+
+    def replace(self, others: Mapping[Rule, Rule], refitted: Sequence[Rule] = ()) -> bool:
+        """`attempt`, with other rules taking over the weights of some."""
+        bits, added = self.bits, list(others.values())
+        before = {rule: self.weights.get(rule, 0.0) for rule in (*others, *added, *refitted)}
+        for rule in others:
+            self.set(rule, 0.0)
+        for rule, other in others.items():
+            self.set(other, self.weights.get(other, 0.0) + before[rule])
+        for rule in (*added, *(rule for rule in refitted if rule in self.weights)):
+            self.fit(rule)
+        return self.kept(bits, before)
+
+    def kept(self, most_bits: float, before: Mapping[Rule, float]) -> bool:
+        if self.bits < most_bits - 0.01:
+            return True
+        for rule, weight in before.items():
+            self.set(rule, weight)
+        return False
+
+    def fit_all(self, iterations: int = 25) -> None:
+        """By L-BFGS, with each weight scaled by its curvature."""
+        rules = list(self.weights)
+        if not rules:
+            return
+        covers, (count, outputs) = [self.cover(rule) for rule in rules], self.masses.shape
+        places = np.concatenate([(c.rows[:, None] * outputs + c.outputs).ravel() for c in covers])
+        touched = np.zeros(count * outputs, bool)
+        touched[places] = True
+        kept = np.flatnonzero(touched)
+        numbers = np.empty(len(touched), np.int32)
+        numbers[kept] = np.arange(len(kept))
+        cells, starts = numbers[places], np.searchsorted(kept, np.arange(count + 1) * outputs)
+        owners = np.repeat(np.arange(len(rules), dtype=np.int32), [c.outputs.size for c in covers])
+        untouched = (self._outputs - np.diff(starts)).astype(np.float64)
+        hits = np.array([cover.hits for cover in covers])
+        masses, slopes, curves = np.empty(len(kept)), np.empty(len(rules)), np.empty(len(rules))
+        start = np.array(list(self.weights.values()))
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            nats = kernels.loss_and_slopes(
+                weights, owners, cells, starts, self.steps.times, untouched, masses, slopes, curves
+            )
+            nats += float(((DECAY * weights / 2 - hits) * weights).sum())
+            return nats, slopes - hits + DECAY * weights
+
+        loss(start)
+        scales = 1 / np.sqrt(curves + 0.3)
+
+        def scaled(point: Floats) -> tuple[float, Floats]:
+            nats, slope = loss(np.clip(start + point * scales, -_LARGEST, _LARGEST))
+            return nats, slope * scales
+
+        options = {"maxiter": iterations, "ftol": 1e-6}
+        found = minimize(scaled, np.zeros(len(rules)), jac=True, method="L-BFGS-B", options=options)
+        for rule, weight in zip(rules, start + found.x * scales, strict=True):
+            self.set(rule, float(np.clip(weight, -_LARGEST, _LARGEST)))

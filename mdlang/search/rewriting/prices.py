@@ -1,0 +1,160 @@
+"""About what the parts code asks for rules, kept up as they come and go.
+
+The code's urns make a price depend on all that was written before. These are its averages, by
+which a change can be rated without writing the whole network again.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, ESCAPE, Contexts, Members, Side
+from mdlang.search.rewriting.rules import Rule
+
+_RULE_BITS = 7.0
+TERM_BITS = 3.5
+SYMBOL_BITS = 4.5
+REUSE_BITS = 4.5
+_LIST_BITS = 7.0
+_FAMILY_BITS, _DELAY_BITS = 40.0, 14.0
+_EMPTY_BITS = 25.0
+
+
+class Shared(NamedTuple):
+    """What several rules may need: a list of symbols, or a slot's units, or its test for none."""
+
+    members: Members = ()
+    side: Side = "none"
+    slot: int = ALWAYS
+    is_empty: bool = False
+
+
+class Rates(NamedTuple):
+    """The share of its price that is charged for a rule, a list, and the units of a slot."""
+
+    rule: float = 1.0
+    list: float = 1.0
+    slot: float = 1.0
+
+
+class Prices:
+    """`known` are the lists that the code does not have to spell."""
+
+    def __init__(self, contexts: Contexts, known: frozenset[Members]) -> None:
+        words = contexts.words
+        self._contexts, self._known = (
+            contexts,
+            known | {words.said, words.letters, (ESCAPE, *words.said)},
+        )
+        self._among = {"read": len(words.letters) + 2, "spelt": len(words.said) + 1}
+        self._among["tag"] = len(words.names) - len(words.number)
+        self.uses: Counter[Shared] = Counter()
+        self.rates = Rates()
+        self._rules = self._lists = self._slots = 0.0
+        self.needs = cache(lambda rule: tuple(self._needs_of(rule)))
+        self._condition_needs = cache(lambda *condition: tuple(self._needs_on(*condition)))
+        self._chain = cache(lambda slot: tuple(self._chain_of(slot)))
+
+    @property
+    def bits(self) -> float:
+        rule, per_list, slot = self.rates
+        return rule * self._rules + per_list * self._lists + slot * self._slots
+
+    def add(self, rule: Rule, times: int = 1) -> None:
+        """A rule is taken away with `times` of -1."""
+        self._rules += times * self._rule_bits(rule)
+        for need in self.needs(rule):
+            self.uses[need] += times
+            if self.uses[need] != max(times, 0):
+                continue
+            if need.members:
+                self._lists += times * self._shared_bits(need)
+            else:
+                self._slots += times * self._shared_bits(need)
+
+    def lists(self) -> list[Shared]:
+        return [need for need, uses in self.uses.items() if uses and need.members]
+
+    def rule_bits(self, rule: Rule) -> float:
+        """Without what it shares."""
+        return self.rates.rule * self._rule_bits(rule)
+
+    def condition_bits(self, slot: int, members: Members) -> float:
+        """What one more use of a condition would cost."""
+        needs = self._condition_needs(slot, members)
+        return self.term_bits(members) + sum(map(self.unmet_bits, needs))
+
+    def term_bits(self, members: Members) -> float:
+        return self.rates.rule * _term_bits(members)
+
+    def slot_bits(self, slot: int) -> float:
+        return sum(map(self.unmet_bits, self._chain(slot)))
+
+    def unmet_bits(self, need: Shared) -> float:
+        rate = self.rates.list if need.members else self.rates.slot
+        return 0.0 if self.uses[need] else rate * self._shared_bits(need)
+
+    def new_list_bits(self, side: Side, size: int) -> float:
+        return self.rates.list * _list_bits(self._among.get(side, 0), size)
+
+    @staticmethod
+    def _rule_bits(rule: Rule) -> float:
+        target = rule.target
+        bits = _RULE_BITS + sum(_term_bits(members) for _, members in rule.conditions)
+        if target.slot == ALWAYS:
+            return bits + _term_bits(target.outputs) - TERM_BITS
+        bits += _term_bits(target.sources)
+        return bits if target.copies else bits + _LIST_BITS + SYMBOL_BITS * len(target.outputs)
+
+    def _needs_of(self, rule: Rule) -> Iterator[Shared]:
+        target = rule.target
+        if target.slot != ALWAYS:
+            yield from self._condition_needs(target.slot, target.sources)
+        elif len(target.outputs) > 1:
+            yield Shared(target.outputs, "read")
+        for slot, members in rule.conditions:
+            yield from self._condition_needs(slot, members)
+
+    def _needs_on(self, slot: int, members: Members) -> Iterator[Shared]:
+        yield from self._chain(slot)
+        if len(members) > 1:
+            yield Shared(members, self._contexts.slots[slot].side)
+        elif members == (EMPTY,):
+            yield Shared(slot=slot, is_empty=True)
+
+    def _chain_of(self, number: int) -> Iterator[Shared]:
+        """A slot is filled from those of its kind that are nearer."""
+        slots = self._contexts.slots
+        kind, depth, members = slots[number]
+        for other, slot in enumerate(slots):
+            if slot.kind == kind and (0 < slot.depth <= depth or depth <= slot.depth < 0):
+                yield Shared(slot=other)
+        if kind in ("tier", "heard"):
+            yield Shared(members, "read")
+        elif kind == "odd":
+            yield Shared(slot=number)
+
+    def _shared_bits(self, need: Shared) -> float:
+        if need.members in self._known:
+            return _LIST_BITS
+        if need.members:
+            return _list_bits(self._among.get(need.side, 0), len(need.members))
+        if need.is_empty:
+            return _EMPTY_BITS
+        kind, depth, _ = self._contexts.slots[need.slot]
+        if kind in ("read", "spelt"):
+            return 0.0 if depth in (1, -1) else _DELAY_BITS
+        return _FAMILY_BITS * (2 if kind == "heard" or depth > 1 else 1)
+
+
+def _term_bits(members: Members) -> float:
+    if len(members) > 1:
+        return TERM_BITS + REUSE_BITS
+    return TERM_BITS + (SYMBOL_BITS if members[0] != EMPTY else 1)
+
+
+@cache
+def _list_bits(among: int, size: int) -> float:
+    return _LIST_BITS + math.log2(math.comb(max(among, size), size))

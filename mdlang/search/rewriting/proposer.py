@@ -1,0 +1,168 @@
+"""A round of learning rules: at first a race of alignments, and then work on the best so far."""
+
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mdlang.interface.aligner import Alignment
+from mdlang.interface.rewriting import Pair, Symbols, piece_of
+from mdlang.network import Header, Network
+from mdlang.scoring.predictor import Predictor
+from mdlang.search.plan import Plan
+from mdlang.search.proposals import Round
+from mdlang.search.rewriting import alignment
+from mdlang.search.rewriting.classes import alternating
+from mdlang.search.rewriting.contexts import Contexts, Members, Words
+from mdlang.search.rewriting.induction import Induction
+from mdlang.search.rewriting.model import Model
+from mdlang.search.rewriting.rounding import rounded
+from mdlang.search.rewriting.wiring import Wiring, rules_in, tier_in
+
+_RACED_PLACES = 12_000  # the first round sees a sample of this size
+_MOST_CHUNKS = 200
+# A later round rebuilds rules some number of times, which is smaller where there are more steps.
+_FEWEST, _MOST, _STEPS_REBUILT = 20, 150, 1_000_000
+_OWN_ROUNDS = 2  # after these, both directions work on the run's best
+
+
+def from_the_left(plan: Plan, round: Round) -> Iterator[Network | None]:
+    return _Learner(plan, round).propose(backwards=False)
+
+
+def from_the_right(plan: Plan, round: Round) -> Iterator[Network | None]:
+    return _Learner(plan, round).propose(backwards=True)
+
+
+def warm_up(plan: Plan) -> None:
+    pairs = [Pair(tuple(word), (*word, "s")) for word in ("ab", "ba", "abb", "bab") * 4]
+    words = Words([(pair, 1.0) for pair in pairs], pairs, False, ())
+    sizes = np.concatenate(alignment.by_stems(pairs))
+    contexts = Contexts(words, words.cut(sizes), words.slots(words.letters[:1], None))
+    for _ in Induction(Model(contexts, {}, frozenset()), np.random.default_rng(0)).sketch():
+        pass
+
+
+def _is_rules(network: Network | None) -> bool:
+    return network is not None and network.header.inputs == "rewriting"
+
+
+class _Learner:
+    def __init__(self, plan: Plan, round: Round) -> None:
+        assert plan.rewritings
+        self._plan, self._round, self._given = plan, round, plan.rewritings
+        self._pairs = [pair for pair, _ in self._given.pairs]
+        self._rng = np.random.default_rng(round.rng.getrandbits(64))
+
+    def propose(self, backwards: bool) -> Iterator[Network | None]:
+        number, _, best, own = self._round
+        backwards = backwards and self._given.lag is None
+        if own is None:
+            induction = yield from self._race(backwards)
+        elif number < _OWN_ROUNDS or _is_rules(best):
+            start = best if best and number >= _OWN_ROUNDS else own
+            induction = Induction(self._model_of(start), self._rng)
+            yield None
+            yield from induction.improve(
+                max(_FEWEST, min(_MOST, _STEPS_REBUILT // len(induction.model.totals)))
+            )
+        else:
+            return  # another kind of network is shorter
+        yield self._network(induction.model)
+
+    def _race(self, backwards: bool) -> Generator[Network | None, None, Induction]:
+        """Each alignment gets a sketch, and the shortest is finished."""
+        given = self._given.pairs
+        places = sum(len(pair.source) + 2 for pair in self._pairs)
+        kept = self._rng.permutation(len(given))[: max(1, len(given) * _RACED_PLACES // places)]
+        sample = [given[n] for n in sorted(kept)]
+        best: Induction | None = None
+        for sizes, chunks in _starts([pair for pair, _ in sample], backwards):
+            words = Words(sample, self._pairs, backwards, chunks)
+            cut = words.cut(np.concatenate([each[::-1] if backwards else each for each in sizes]))
+            induction = Induction(self._model(words, cut, (), None), self._rng)
+            if best is None:
+                yield self._network(induction.model)  # so that a run of any length has an answer
+            yield from induction.sketch()
+            if best is None or induction.model.bits < best.model.bits:
+                best = induction
+                yield self._network(best.model)
+        assert best
+        yield from best.finish()
+        return best
+
+    def _model(self, words: Words, cut: Alignment, tier: Members, network: Network | None) -> Model:
+        slots = words.slots(tier or alternating(words.read, words.letters)[0], self._given.lag)
+        classes = (set(members) for _, members in self._plan.classes)
+        known = frozenset(words.numbered(c) for c in classes if c <= words.number.keys())
+        weights = rules_in(network, words, slots) if network else {}
+        return Model(Contexts(words, cut, slots), weights, known)
+
+    def _model_of(self, network: Network) -> Model:
+        from mdlang.interface.feeds import alphabet_for
+        from mdlang.scoring.rewriter import Rewriter
+
+        rewriter = Rewriter(Predictor(network, alphabet_for(network)))
+        backwards = network.header.backwards
+        examples = rewriter.examples(self._given.pairs)
+        aligned = [rewriter.layout.read_back(tokens, targets)[1] for tokens, targets, _ in examples]
+        chunks = {piece for piece in map(piece_of, network.outputs) if len(piece) > 1}
+        # Pieces that recur may become outputs, unless suffixes are shorter spelt.
+        spells_suffixes = 2 * sum(pieces[-1].is_spelt for pieces in aligned) > len(aligned)
+        spelt = (
+            p.symbols
+            for each in aligned
+            for p in each[: -1 if spells_suffixes else None]
+            if p.is_spelt
+        )
+        chunks.update(_recurring([piece[::-1] if backwards else piece for piece in spelt], 3))
+        words = Words(self._given.pairs, self._pairs, backwards, chunks)
+        flat = [piece for pieces in aligned for piece in pieces]
+        cut = words.cut(
+            np.array([len(piece.symbols) for piece in flat]), np.array([p.is_spelt for p in flat])
+        )
+        model = self._model(words, cut, words.numbered(tier_in(network)), network)
+        model.fit_all()
+        return model
+
+    def _network(self, model: Model) -> Network:
+        contexts, weights = model.contexts, rounded(model)
+        code, spaced = self._plan.priors[0].code, self._given.spaced
+        header = replace(Header(None, code, "softmax", "rewriting"), spaced=spaced)
+        wiring = Wiring(contexts.words, contexts.slots, weights, self._given.lag)
+        return wiring.network(header, model.unused, self._plan.classes)
+
+
+def _recurring(pieces: Sequence[Symbols], least: int) -> list[Symbols]:
+    counts = Counter(piece for piece in pieces if len(piece) > 1)
+    return [piece for piece, count in counts.most_common(_MOST_CHUNKS) if count >= least]
+
+
+def _starts(
+    pairs: Sequence[Pair], backwards: bool
+) -> Iterator[tuple[alignment.Sizes, list[Symbols]]]:
+    """Alignments with their chunks. Those that plainly cannot be the shortest are left out."""
+    kept = sum(len(set(pair.source) & set(pair.result)) for pair in pairs)
+    is_mostly_kept = 2 * kept > sum(len(set(pair.source)) for pair in pairs)
+    stems = alignment.by_stems(pairs)
+    has_affixes = is_mostly_kept and 5 * sum(
+        (s[0] + s[-1] > 0 and p.source[:2] == p.result[:2]) or s[0] > 0
+        for p, s in zip(pairs, stems, strict=True)
+    ) > 2 * len(pairs)
+    tried: list[alignment.Sizes] = []
+    for way in (
+        (alignment.by_stems, alignment.by_endings)
+        if has_affixes
+        else (alignment.by_letters, alignment.by_stems)
+    ):
+        if (sizes := way(pairs)) in tried:
+            continue
+        tried.append(sizes)
+        cut = [list(alignment.pieces(pair, own)) for pair, own in zip(pairs, sizes, strict=True)]
+        last = [pieces.pop(0 if backwards else -1) for pieces in cut]
+        others = _recurring([piece for pieces in cut for piece in pieces], 2)
+        suffixes = _recurring(last, 2)
+        if len(suffixes) > 20:
+            yield sizes, others
+        yield sizes, [*dict.fromkeys([*others, *suffixes])]

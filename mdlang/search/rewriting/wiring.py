@@ -1,0 +1,250 @@
+"""Rules as a network's families, and back.
+
+A slot is a family with a unit for each symbol. Each takes what its neighbour held a step before,
+so the farthest needs no units of its own: rules read its neighbour through `prev`.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from mdlang.interface.rewriting import IDLE, MORE, echo
+from mdlang.interface.symbols import tag_of, tag_symbol
+from mdlang.machines.machine import Symbols
+from mdlang.names import plain_units
+from mdlang.network import Classes, Header, Network, Unit, Weight, symbol_order
+from mdlang.parts import INPUT, OUTPUT, Equation, Family, Member, Parts, Term, compose, parts_of
+from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, HERE, Members, Slot, Words
+from mdlang.search.rewriting.rules import Rule, Target
+
+_TAGS, _TIER, _EARLIER, _HEARD = "has", "last", "second_last", "heard"
+_TWICE, _MINUS = Weight.of(2), Weight.of(-1)
+_LONGEST_UNNAMED = 3  # of the lists that are used once
+
+
+def _name(slot: Slot) -> str:
+    kind, depth, members = slot
+    if kind == "read":
+        return f"{'ahead' if depth > 0 else 'back'}{abs(depth)}" if depth else "here"
+    if kind == "tier":
+        return _TIER if depth == 1 else _EARLIER
+    return {"spelt": f"spelt{depth}", "tag": f"tag{min(members, default=0)}"}.get(kind, kind)
+
+
+def _ordered(symbols: Iterable[str]) -> Symbols:
+    return tuple(sorted(symbols, key=symbol_order))
+
+
+class Wiring:
+    """`lag` is how far ahead the network reads, or None for as far as its rules look."""
+
+    def __init__(
+        self, words: Words, slots: Sequence[Slot], weights: Mapping[Rule, int], lag: int | None
+    ) -> None:
+        self._words, self._slots, self._weights = words, slots, weights
+        named = (slot for rule in weights for slot in rule.slots)
+        used = {slots[number] for number in named}
+        self._kinds = {slot.kind for slot in used}
+        if self._kinds & {"tier", "heard", "odd"}:
+            used.add(slots[HERE])
+        depths = [slot.depth for slot in used if slot.kind == "read"]
+        self._lag, self._nearest = max([lag or 0, *depths]), min(depths, default=0)
+        self._spelt = max((slot.depth for slot in used if slot.kind == "spelt"), default=0)
+        self._used = used
+        self._units: dict[str, Equation] = {}
+
+    def network(self, header: Header, unused: Members, features: Classes) -> Network:
+        words = self._words
+        order = sorted(self._weights, key=self._rank)
+        families = (*self._slot_families(), *map(self._family, order))
+        inputs = [*self._symbols(self._slots[HERE]), IDLE]
+        inputs += map(tag_symbol, words.names[len(words.number) :])
+        if self._kinds & {"spelt", "heard"}:
+            inputs += self._symbols(Slot("spelt"))
+        outputs = [name for n, name in enumerate(words.names[: words.outputs]) if n not in unused]
+        classes = self._classes(families, features)
+        taken = [*self._units, *(family.name for family in families), *dict(classes)]
+        bare = plain_units(_ordered(inputs), _ordered(outputs), 0, taken)
+        parts = Parts((*map(Equation, bare), *self._units.values()), classes, families)
+        return compose(parts, replace(header, lag=self._lag, backwards=words.backwards))
+
+    def _rank(self, rule: Rule) -> tuple[bool, bool, Target, int, Rule]:
+        """Copying first, then what other symbols become, and then each output's rules together."""
+        target = rule.target
+        return not target.copies, target.slot == ALWAYS, target, len(rule.conditions), rule
+
+    def _symbols(self, slot: Slot, members: Members | None = None) -> list[str]:
+        numbers = self._words.domain(slot) if members is None else members
+        fed = {"spelt": echo, "tag": tag_symbol}.get(slot.side, str)
+        return [fed(self._words.names[number]) for number in numbers]
+
+    def _term(self, slot: Slot, of: Symbols | int) -> Term:
+        kind, depth, _ = slot
+        if (kind, depth) in (("read", self._lag), ("spelt", 1)):
+            return Term(Member(INPUT, of))
+        if (kind, depth) in (("read", self._nearest), ("spelt", self._spelt)):
+            return self._delayed(slot, of)
+        return Term(Member(_TAGS if kind == "tag" else _name(slot), of), recurrent=kind == "tier")
+
+    def _delayed(self, slot: Slot, of: Symbols | int) -> Term:
+        neighbour = slot._replace(depth=slot.depth + (1 if slot.kind == "read" else -1))
+        return self._term(neighbour, of)._replace(recurrent=True)
+
+    def _slot_families(self) -> Iterator[Family]:
+        here = self._slots[HERE]
+        if "tag" in self._kinds:
+            tags = _ordered(map(tag_symbol, self._words.names[len(self._words.number) :]))
+            held = Term(Member(INPUT, 0)), Term(Member(_TAGS, 0), recurrent=True)
+            yield Family(_TAGS, (tags,), held)
+        chain = [Slot("read", depth) for depth in range(self._lag - 1, self._nearest, -1)]
+        for slot in (*chain, *(Slot("spelt", depth) for depth in range(2, self._spelt))):
+            yield Family(_name(slot), (_ordered(self._symbols(slot)),), (self._delayed(slot, 0),))
+        if tiers := sorted(slot for slot in self._used if slot.kind == "tier"):
+            tier = _ordered(self._symbols(tiers[0]))
+            arrives = self._term(here, tier)
+            yield _latch(_TIER, (tier,), [self._term(here, 0)], [arrives])
+            if tiers[-1].depth > 1:
+                pushed = arrives, Term(Member(_TIER, 0), recurrent=True)
+                yield Family("pushed", (tier,), pushed, product=True)
+                yield _latch(_EARLIER, (tier,), [Term(Member("pushed", 0))], [arrives])
+        for slot in (slot for slot in self._used if slot.kind == "heard"):
+            tier = _ordered(self._symbols(slot))
+            echoes = tuple(map(echo, tier))
+            comings = [self._term(here, 0), Term(Member(INPUT, 1))]
+            yield _latch(
+                _HEARD,
+                (tier, echoes),
+                comings,
+                [self._term(here, tier), Term(Member(INPUT, echoes))],
+            )
+
+    def _condition(self, number: int, members: Members) -> Term:
+        slot = self._slots[number]
+        if slot.kind == "odd":
+            letters = self._term(
+                self._slots[HERE], _ordered(self._symbols(slot, self._words.letters))
+            )
+            counted = letters, Term("odd", recurrent=True)
+            self._units["odd"] = Equation(Unit("odd", activation="mod2"), counted)
+            held = Term("odd")
+        else:
+            held = self._term(
+                slot, _ordered(self._symbols(slot, None if EMPTY in members else members))
+            )
+        if EMPTY not in members:
+            return held
+        name = f"no_{_name(slot)}"
+        self._units[name] = Equation(Unit(name, bias=Weight()), (held._replace(weight=_MINUS),))
+        return Term(name)
+
+    def _family(self, rule: Rule) -> Family:
+        target, weight = rule.target, Weight.of(self._weights[rule])
+        outputs = [self._words.names[number] for number in target.outputs]
+        lists, terms = [_ordered(outputs)], [self._condition(*each) for each in rule.conditions]
+        if target.slot != ALWAYS:
+            slot = self._slots[target.slot]
+            turns = sorted(zip(self._symbols(slot, target.sources), outputs, strict=True))
+            lists = [*dict.fromkeys([*zip(*turns, strict=True)][::-1])]
+            terms.insert(0, self._term(slot, len(lists) - 1))
+        if len(terms) > 1:
+            return Family(OUTPUT, tuple(lists), tuple(terms), product=True, scale=weight)
+        if terms:
+            return Family(OUTPUT, tuple(lists), (terms[0]._replace(weight=weight),))
+        return Family(OUTPUT, tuple(lists), (), bias=weight)
+
+    def _classes(self, families: Sequence[Family], features: Classes) -> Classes:
+        """Names for the lists that are long or recur."""
+        words, here = self._words, self._slots[HERE]
+        lines = [*(f.terms for f in families), *(terms for _, terms in self._units.values())]
+        sums = (t.source.of for line in lines for t in line if isinstance(t.source, Member))
+        lists = [*(each for family in families for each in family.lists), *sums]
+        uses = Counter(
+            s for s in lists if not isinstance(s, int) and len(s) > 1 and s == _ordered(set(s))
+        )
+        names = {_ordered(members): _spoken(name) for name, members in features}
+        for slot in self._slots:
+            if slot.kind == "tier":
+                names.setdefault(_ordered(self._symbols(slot)), "tier")
+        names[_ordered(map(tag_symbol, words.names[len(words.number) :]))] = "tags"
+        names[_ordered(self._symbols(here))] = "places"
+        names[_ordered(self._symbols(Slot("spelt")))] = "echoes"
+        names[_ordered(self._symbols(here, words.letters))] = "letters"
+        uses.pop(_ordered(self._symbols(here, tuple({*words.letters} & {*words.said}))), None)
+        classes: dict[str, Symbols] = {}
+        for members, count in uses.items():
+            if members in names or count > 1 or len(members) > _LONGEST_UNNAMED:
+                name = names.get(members)
+                classes[name if name and name not in classes else f"class{len(classes) + 1}"] = (
+                    members
+                )
+        return tuple(classes.items())
+
+
+def _spoken(feature: str) -> str:
+    return "_".join(["is", *re.findall("[A-Za-z0-9]+", re.sub(r"(?<!\S)-", "not ", feature))])[:60]
+
+
+def _latch(
+    name: str, lists: tuple[Symbols, ...], sets: Sequence[Term], clears: Sequence[Term]
+) -> Family:
+    """1 for the symbol that last set it."""
+    terms = (
+        *(term._replace(weight=_TWICE) for term in sets),
+        Term(Member(name, 0), recurrent=True),
+        *(term._replace(weight=_MINUS) for term in clears),
+    )
+    return Family(name, lists, terms, "step")
+
+
+def tier_in(network: Network) -> Symbols:
+    """Of a network that `Wiring` made. It is empty if there is none."""
+    families = parts_of(network).families
+    return next((family.lists[0] for family in families if family.name in (_TIER, _HEARD)), ())
+
+
+def rules_in(network: Network, words: Words, slots: Sequence[Slot]) -> dict[Rule, float]:
+    """Of a network that `Wiring` made, for words with the same symbols."""
+    parts, by_name = parts_of(network), {_name(slot): n for n, slot in enumerate(slots)}
+    symbol_of = {name: symbol for symbol, name in parts.inputs.items()}
+    number = words.number | {
+        echo(name): words.number[name] for name in (MORE, *words.names[: words.outputs])
+    }
+    number |= {tag_symbol(tag): n for n, tag in enumerate(words.names) if n >= len(words.number)}
+
+    def slot_of(family: str, symbol: str, is_delayed: bool) -> int:
+        if tag_of(symbol):
+            return next(
+                n for n, s in enumerate(slots) if s.kind == "tag" and number[symbol] in s.members
+            )
+        if family != INPUT:
+            slot = slots[by_name[family]]
+        else:
+            slot = Slot("read", network.header.lag) if symbol in words.number else Slot("spelt", 1)
+        step = {"read": -1, "spelt": 1}.get(slot.kind, 0) if is_delayed else 0
+        return slots.index(slot._replace(depth=slot.depth + step))
+
+    weights: Counter[Rule] = Counter()
+    for line in (family for family in parts.families if family.name == OUTPUT):
+        outputs, weight = [number[symbol] for symbol in line.lists[0]], float(line.scale)
+        rule = Rule(Target(tuple(sorted(outputs))))
+        for source, factor, is_delayed in line.terms:
+            weight *= float(factor)
+            if source in symbol_of:
+                source = Member(INPUT, (symbol_of[str(source)],))
+            if isinstance(source, str):
+                rule = rule.where(by_name[source.removeprefix("no_")], (int(source == "odd"),))
+                continue
+            symbols = line.lists[source.of] if isinstance(source.of, int) else source.of
+            slot, values = (
+                slot_of(source.family, symbols[0], is_delayed),
+                [number[s] for s in symbols],
+            )
+            if isinstance(source.of, int):
+                rule = rule._replace(
+                    target=Target.paired(slot, dict(zip(values, outputs, strict=True)))
+                )
+            else:
+                rule = rule.where(slot, tuple(sorted(values)))
+        weights[rule] += round(weight * float(line.bias or 1))
+    return {rule: float(weight) for rule, weight in weights.items()}
