@@ -66,6 +66,13 @@ def test_a_wrong_machine_gets_a_shortest_counterexample(old, new, shortest):
     assert ("".join(wrong.input), wrong.shortest) == (shortest, True)
 
 
+def test_a_wrong_calculator_gets_a_shortest_counterexample():
+    text = (ROOT / "examples/machines/arithmetic.mdl").read_text()
+    network = parse(text.replace("close if top minus: pop -> adding", "close if top minus: pop"))
+    wrong = verify(network, prove=True, work=50_000).counterexample
+    assert (wrong.length, wrong.shortest) == (9, True)
+
+
 def test_a_fault_at_a_huge_count_is_found():
     text = (ROOT / "tools/right_machines/an_bn_downward.mdl").read_text()
     network = parse(text.replace("a: odds 7", "a if n > -2000000000: odds 7"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from mdlang.errors import InputError
@@ -58,7 +59,8 @@ class Split:
         self._outputs = {symbol: added_to(symbol) for symbol in network.outputs}
         self._names = [unit.name for unit in free.units if unit.role == INPUT]
         self.wanted = {free.units[edge.source].name for edge in self.free.edges}
-        self._fed: list[dict[str, Number]] = []
+        self.numbers = {name for m in machines for name in (m.name, *m.counters)}
+        self.fed: list[dict[str, Number]] = []
         self.reads: list[list[Read]] = []
         named = [{symbol for move in m.moves for symbol in move.symbols} for m in machines]
         for vector in vectors if machines else ():
@@ -67,7 +69,20 @@ class Split:
                 [_read(m, own, given) for m, own in zip(machines, named, strict=True)]
             )
             fed = zip(network.units, vector, strict=False)
-            self._fed.append({u.name: value for u, value in fed if value and u.name in self.wanted})
+            self.fed.append({u.name: value for u, value in fed if value and u.name in self.wanted})
+
+    @cached_property
+    def is_affine(self) -> bool:
+        """Whether the free units are affine in the machines' `numbers`, and remember none."""
+        free, varying = self.free, set[int]()
+        for index in free.order:
+            unit = free.units[index]
+            sources = [e for e in free.incoming[index] if e.source in varying and not e.recurrent]
+            if sources and (unit.activation != "linear" or (unit.product and len(sources) > 1)):
+                return False
+            if sources or unit.name in self.numbers:
+                varying.add(index)
+        return not varying.intersection(free.remembered)
 
     def step(self, held: Held, token: int) -> tuple[Held, Sequence[Number]]:
         """The machines' configurations after a token, and the inputs of the free units."""
@@ -93,7 +108,7 @@ class Split:
     def inputs(
         self, after: Sequence[Configuration], moves: Sequence[Move], token: int
     ) -> tuple[Number, ...]:
-        values = dict(self._fed[token])
+        values = dict(self.fed[token])
         for machine, at, move in zip(self.machines, after, moves, strict=True):
             for name, value in self._shown(machine, at, move):
                 if name in self.wanted:

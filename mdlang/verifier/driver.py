@@ -27,7 +27,7 @@ _NUMERIC_BOUND = 9  # every arithmetic expression of up to three numerals
 # Amounts of work, in steps of the network.
 _FIRST_LOOK = 600
 _DEFAULT_WORK = 20_000
-_FLOAT_SECONDS = 10
+_FLOAT_SECONDS, _MACHINE_FLOAT_SECONDS = 10, 1
 _EDGES_COMPILED_A_SECOND = 1_000
 _LONGEST_RUN = 2**19
 _SAMPLED_COUNTS = 32
@@ -182,6 +182,8 @@ class Verification:
     def _float64(
         self, mistake: Mistake | None, covered: int, proved: bool, deadline: Deadline
     ) -> Float64 | None:
+        if self._claim.split.machines:  # whose proofs are quick, and whose units are many
+            deadline = deadline.at_most(_MACHINE_FLOAT_SECONDS)
         if deadline.left <= len(self._claim.network.edges) / _EDGES_COMPILED_A_SECOND:
             return None
         check = FloatCheck(self._claim)

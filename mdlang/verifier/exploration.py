@@ -20,6 +20,7 @@ from mdlang.specs.task import StateTooLargeError
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.extremes import Extremes
+from mdlang.verifier.machines.spans import Spans, only_adds
 from mdlang.verifier.quotient import Quotient, Trail
 from mdlang.verifier.rounding import decimal, encloses
 from mdlang.verifier.verdict import Proof, Worst
@@ -110,6 +111,7 @@ class Exploration:
         claim, evaluator = self._claim, self._claim.split.evaluator
         level: list[tuple[Cell, Box, Trail | None]]
         level, depth = [((self._quotient.start, None), evaluator.start, None)], 0
+        spans = Spans() if only_adds(claim) else None
         while level:
             arrivals: dict[Cell, Trail] = {}
             doubtful = False
@@ -125,7 +127,8 @@ class Exploration:
                         doubtful = True
                     elif not claim.numeric:
                         self._extremes.note(judgement, step.expected)
-                    if cell := self._admit(next_key, held, evaluator.state(values)):
+                    is_new = spans is None or spans.is_new(step.state, held)
+                    if is_new and (cell := self._admit(next_key, held, evaluator.state(values))):
                         arrivals[cell] = Trail(trail, step)
                     if self._values_held > _MOST_VALUES:
                         self.obstacle = f"{len(self.boxes):,} states filled the memory allowed"

@@ -53,9 +53,9 @@ class _Fixpoint:
         self._judged: dict[Hashable, _Memory] = {}
         self._memories: set[_Memory] = set()
         self._extremes = Extremes()
-        numbers = {name for m in claim.split.machines for name in (m.name, *m.counters)}
-        self._reads_numbers = claim.numeric or bool(numbers & claim.split.wanted)
-        self._is_affine = claim.numeric and _is_affine(claim.split, numbers)
+        self._reads_numbers = claim.numeric or bool(claim.split.numbers & claim.split.wanted)
+        self._is_affine = claim.numeric and claim.split.is_affine
+        self._arrivals: dict[Hashable, _Memory] = {}
         self._work = 1 + len(joint.bounded) // _BOUNDS_TO_A_UNIT_OF_WORK
 
     def proof(self) -> Proof:
@@ -95,8 +95,18 @@ class _Fixpoint:
                 for signs, part in joint.cases(states, moved):
                     self._deadline.check(self._work)
                     there = Location(states, views, signs, location.memory, token)
-                    memory = self._require_right(there, part, way, moves[1:])
+                    memory = self._arrive(there, part, way, moves[1:])
                     self._admit(there._replace(memory=memory), part)
+
+    def _arrive(self, there: Location, points: Points, way: Way, moves: Sequence[Move]) -> _Memory:
+        """Where no number is read, all ways in that answer and are fed alike are judged as one."""
+        if self._reads_numbers:
+            return self._require_right(there, points, way, moves)
+        fed = self._split.fed[way.token].items()
+        key = there, way.answer, *(move.answer for move in moves), *fed
+        if key not in self._arrivals:
+            self._arrivals[key] = self._require_right(there, points, way, moves)
+        return self._arrivals[key]
 
     def _require_right(
         self, there: Location, points: Points, way: Way, moves: Sequence[Move]
@@ -136,16 +146,3 @@ class _Fixpoint:
             if not self._claim.numeric:
                 self._extremes.note(judgement, expected)
         return after
-
-
-def _is_affine(split: Split, numbers: set[str]) -> bool:
-    """Whether the free units are affine in the inputs with these names, and remember none of it."""
-    free, varying = split.free, set[int]()
-    for index in free.order:
-        unit = free.units[index]
-        sources = [e for e in free.incoming[index] if e.source in varying and not e.recurrent]
-        if sources and (unit.activation != "linear" or (unit.product and len(sources) > 1)):
-            return False
-        if sources or unit.name in numbers:
-            varying.add(index)
-    return not varying.intersection(free.remembered)
