@@ -12,6 +12,7 @@ from test_verify import CLIPPED
 from typer.testing import CliRunner
 
 import mdlang
+from mdlang.building.lean import lean_network
 from mdlang.cli import app
 from mdlang.config import tasks
 from mdlang.config.corpus import CorpusSettings
@@ -21,41 +22,16 @@ from mdlang.errors import InputError
 from mdlang.network import Code, Weight
 from mdlang.runs.planning import plan_for
 from mdlang.search.annealing import Phase
-from mdlang.search.demands import LONGEST_INPUT, DemandTree, can_demand
 from mdlang.search.genes import to_genes
-from mdlang.search.machines.building import built
 from mdlang.search.state import Entrant, Epoch, Findings, Found, Island
 from mdlang.search.steering.demands import SteeredContext
 from mdlang.search.steering.island import Steered
+from mdlang.search.steering.judged import LONGEST_INPUT, DemandTree, can_demand
 from mdlang.specs.task import Task
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.referee import Referee
 
 REGEX = '[task]\nname = "regex"\npattern = "(aab)*"\n[corpus]\nsize = 30\n'
-RICH = Code.named("compact")
-
-
-@pytest.mark.parametrize(
-    ("settings", "code"),
-    [
-        (tasks.Counting("a^n b^n c^n d^n"), Code()),
-        (tasks.Counting("a^n b a^2n", least=0), RICH),
-        (tasks.Dyck(), Code()),
-        (tasks.Dyck(), RICH),
-        (tasks.Regex("(ab|c)*d", recognise=True), Code()),
-        (tasks.Addition(), Code()),
-    ],
-)
-def test_a_built_network_is_proved(settings, code):
-    task = settings.build()
-    network = built(task, code, task.alphabet.readings[0])
-    assert Referee(task).prove(network).verdict == "proved"
-
-
-def test_arithmetic_is_built_only_where_there_are_products():
-    task = tasks.Arithmetic().build()
-    assert Referee(task).refute(built(task, RICH, "numeric")) is None
-    assert built(task, Code(), "numeric") is None
 
 
 def faults_by_the_verifier(network, task, tree):
@@ -100,7 +76,7 @@ def test_the_scorer_finds_the_faults_that_the_verifier_does(settings, outputs):
 
 def test_a_proof_says_where_float64_loses_a_stack():
     problem = Problem(tasks.Dyck())
-    network = built(problem.task, Code.named("compact"), "normalised")
+    network = lean_network(problem.task, Code.named("compact"), "normalised")
     verdict = mdlang.verify(network, problem, prove=True)
     assert verdict.verdict == "proved" and len(verdict.float64.parts_on) > 52
 
@@ -162,6 +138,18 @@ def test_a_run_is_proved_labelled_and_the_same_when_resumed(tmp_path):
         assert (parts / name).read_bytes() == (whole / name).read_bytes()
     with pytest.raises(InputError, match="--unaided"):
         mdlang.evolve(task, out=parts, resume=True, until_proved=True, unaided=True)
+
+
+def test_by_default_the_answer_is_a_proved_machine(tmp_path):
+    (task := tmp_path / "task.toml").write_text('[task]\nname = "counting"\npattern = "a^n b^n"\n')
+    search = partial(mdlang.evolve, task, until_proved=True, workers=1)
+    first = search(out=tmp_path / "parts", candidates=1)
+    assert first.built and first.verdict.verdict == "proved"
+    assert "machine counting" in (tmp_path / "parts" / "best.mdl").read_text()
+    resumed = search(out=tmp_path / "parts", resume=True, candidates=100_000)
+    assert resumed.verdict.verdict == "proved" and resumed.network.parts.machines
+    assert not resumed.built and resumed.total_bits < first.total_bits
+    assert resumed.network == search(candidates=100_000).network
 
 
 def test_a_cluster_proves_the_same_network(tmp_path):

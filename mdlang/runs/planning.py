@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from typing import Literal
 
 from mdlang.config.problem import Problem
 from mdlang.corpus.alignment import are_whole_words
 from mdlang.errors import InputError, Place
 from mdlang.language import load
-from mdlang.network import OPEN_CODES, Code, Network
+from mdlang.network import OPEN_CODES, Code, Header, Network
+from mdlang.parts import compose
 from mdlang.search.plan import Plan, Prior, Steering, make_plan, start_genes
 from mdlang.search.rewritings import Rewritings
+from mdlang.specs.machine_task import MachineTask
 
 # The shortest network, or the shortest proved one, with or without a start built from the task.
 Aim = Literal["short", "proved", "proved unaided"]
@@ -59,15 +62,24 @@ def require_steerable(problem: Problem) -> None:
 
 
 def _steering(problem: Problem, prior: Prior, aim: Aim) -> Steering:
-    from mdlang.search.machines.building import built
+    from mdlang.building.lean import lean_network
+    from mdlang.building.own import own_machine
+    from mdlang.search.tables.finishing import shortest_writing
 
-    assert problem.task_settings and problem.task
-    if aim == "proved" and not problem.search_settings.frozen:
-        with suppress(InputError):  # it is past the limits of the search
-            if network := built(problem.task, prior.code, prior.reading):
-                genes = start_genes(network, problem.corpus.alphabet, prior.code)
-                return Steering(problem.task_settings, genes)
-    return Steering(problem.task_settings)
+    settings, task, alphabet = problem.task_settings, problem.task, problem.corpus.alphabet
+    assert settings and task
+    if aim == "proved unaided" or problem.search_settings.frozen:
+        return Steering(settings)
+    takes_machines = prior.code.name == "parts" and prior.reading != "softmax"
+    if takes_machines and isinstance(task, MachineTask) and not problem.search_settings.start:
+        with suppress(InputError):  # the language cannot say it, or not within its limits
+            parts, _ = shortest_writing(own_machine(task), Fraction(0), alphabet, prior.code)
+            compose(parts, alphabet.stated(Header.of(None, prior.code, prior.reading)))
+            return Steering(settings, written=True)
+    with suppress(InputError):  # it is past the limits of the search
+        if network := lean_network(task, prior.code, prior.reading):
+            return Steering(settings, start_genes(network, alphabet, prior.code))
+    return Steering(settings)
 
 
 def _priors(problem: Problem, starts: Sequence[Network]) -> list[Prior]:

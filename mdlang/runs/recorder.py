@@ -81,7 +81,7 @@ class Recorder:
     def replay(self, candidates: int) -> str:
         name, seed = shlex.join([self._problem.name, *self._problem.flags]), self._plan.seed
         if steering := self._plan.steering:
-            name += " --until-proved" + " --unaided" * (steering.built is None)
+            name += " --until-proved" if steering.is_aided else " --until-proved --unaided"
         return f"mdlang evolve {name} --seed {seed} --candidates {candidates}"
 
     def _front(self, standing: Standing, final: bool) -> tuple[Found, ...]:
@@ -109,7 +109,7 @@ class Recorder:
         folder.write_checkpoint(Checkpoint(self.identity, search.budget, search.state))
         choice = choose(self._plan, latest)
         if choice.found:
-            how = "Built from the task, then annealed" if choice.built else "Evolved"
+            how = "Built from the task, then shortened" if choice.built else "Evolved"
             origin = f"{how}: {self.replay(choice.log[-1].candidates)}"
             folder.write("best.mdl", self._text(choice.found, origin, choice.reasons))
         if choice.unconstrained:

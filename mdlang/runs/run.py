@@ -113,7 +113,7 @@ def _planned_again(
     """With the run's own seed, steering and prior, where no others are asked for."""
     if old.steering and aim == "short":
         require_steerable(problem)
-        aim = "proved" if old.steering.built else "proved unaided"
+        aim = "proved" if old.steering.is_aided else "proved unaided"
     problem = replace(problem, is_aligned=old.code.name != "parts")
     own = old.priors if problem.open_network else ()
     if problem.open_network and not old.priors:

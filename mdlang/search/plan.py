@@ -39,10 +39,15 @@ class Prior(Struct, frozen=True):
 
 
 class Steering(Struct, frozen=True):
-    """`built` is the network that was built from the task's machine, where there is one."""
+    """The task's machine is `written` as one, or else `built` in plain units, or not used."""
 
     task: AnyTask
     built: Genes | None = None
+    written: bool = False
+
+    @property
+    def is_aided(self) -> bool:
+        return self.written or self.built is not None
 
 
 class Plan(Struct, frozen=True, dict=True):

@@ -38,14 +38,23 @@ def _machines(plan: Plan, count: int) -> list[Island]:
     return [] if plan.tabled is None else [Island(method="machines", prior=plan.tabled)] * count
 
 
+def _steered(plan: Plan, count: int) -> list[Island]:
+    """Where the task's machine is written as one, the answer is to be a machine."""
+    assert plan.steering
+    refereed = [replace(island, method="refereed") for island in _machines(plan, 1)]
+    proposers = _proposers(plan, leading=True)
+    if plan.steering.written:
+        return [Island(method="written"), *refereed * (count - 1), *proposers, Island()]
+    is_free = [number % tuning.FREE_SHARE == 1 for number in range(count)]
+    first, *others = [Island(method="annealed" if free else "steered") for free in is_free]
+    return [replace(first, built=bool(plan.steering.built)), *refereed, *proposers, *others]
+
+
 def founders(plan: Plan) -> list[Island]:
     """Machines take a fraction of a second where they are right, so they have a head start."""
     count = islands(plan)
     if plan.steering:
-        is_free = [number % tuning.FREE_SHARE == 1 for number in range(count)]
-        first, *others = [Island(method="annealed" if free else "steered") for free in is_free]
-        unsteered = [*_machines(plan, 1), *_proposers(plan, leading=True)]
-        return [replace(first, built=bool(plan.steering.built)), *unsteered, *others]
+        return _steered(plan, count)
     if not strategy_of(plan).open_ended:
         return [Island()] * count
     leading = _proposers(plan, leading=True)
@@ -131,6 +140,6 @@ def advance(plan: Plan, state: SearchState, outcome: Outcome, seconds: float) ->
             last = queue[-1]
             offset = last.offset + last.length
             epoch = Epoch(last.number + 1, offset, length, island, standing.best, state.migrants)
-            is_steered = island.method == "steered"
+            is_steered = island.method in ("steered", "refereed")
             queue.append(replace(epoch, findings=standing.findings) if is_steered else epoch)
     return SearchState(tuple(queue[1:]), standing, latest, outcome.emigrants, leader)

@@ -9,7 +9,9 @@ from msgspec import Struct
 from mdlang.search.genes import Genes
 
 # What an island of the default strategy does. A `polished` one is later `annealed`.
-Method = Literal["machines", "proposed", "polished", "annealed", "fitted", "steered"]
+Method = Literal[
+    "machines", "proposed", "polished", "annealed", "fitted", "steered", "refereed", "written"
+]
 _DEMANDED_STEPS, _DEAD_ENDS = 4_000, 64
 
 
@@ -109,7 +111,7 @@ class Epoch(Struct, frozen=True):
     island: Island
     best: Found | None = None
     immigrants: bytes = b""
-    findings: Findings | None = None  # for a steered island alone
+    findings: Findings | None = None  # for an island that consults the verifier
 
 
 class Cut(NamedTuple):

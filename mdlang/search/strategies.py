@@ -60,6 +60,10 @@ STRATEGIES: dict[StrategyName, dict[Method, Strategy]] = {
         "steered": Strategy(
             "mdlang.search.steering.island:Steered", tuning.STEERED_ISLANDS, _steered_cycles, True
         ),
+        "refereed": Strategy(
+            "mdlang.search.steering.refereed:Refereed", tuning.MACHINE_ISLANDS, _tables, True
+        ),
+        "written": Strategy("mdlang.search.steering.written:Writing", 1, lambda *_: 1, True),
         "fitted": Strategy("mdlang.search.gradient.fitting:Fitting", fit.ISLANDS, _steps, True),
     },
     "paper": {"annealed": _PAPER},

@@ -13,6 +13,7 @@ from mdlang.verifier.deadline import WORK_A_SECOND, Deadline, OutOfTimeError
 from mdlang.verifier.driver import Verification
 from mdlang.verifier.exploration import Exploration
 from mdlang.verifier.long_inputs import distinct_walks, sampled_inputs
+from mdlang.verifier.machines.fixpoint import prove_machines
 from mdlang.verifier.verdict import Verdict
 
 _RUN_LENGTHS = (4, 12, 40, 160)
@@ -51,6 +52,10 @@ class Referee:
         """`verify` with `prove`, but for the float64 check and the certified chances."""
         verification = Verification(self._claim(network), None, prove=True, brief=True)
         return verification.run(Deadline.after_work(work))
+
+    def proves_machines(self, network: Network, deadline: Deadline) -> bool:
+        """The quickest of the means of proof, with no search for faults."""
+        return prove_machines(self._claim(network), deadline) is not None
 
     def _of(self, tokens: Sequence[int]) -> Demands:
         expected = tuple(step.expected for step in self.task.follow(tokens))

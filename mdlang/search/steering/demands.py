@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import takewhile
 
 from mdlang.compiler.llvm import LANES
-from mdlang.search.demands import DEEPEST_STACK, LONGEST_INPUT, JudgedContext
 from mdlang.search.plan import Plan
+from mdlang.search.steering.judged import DEEPEST_STACK, LONGEST_INPUT, JudgedContext
 from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.task import Task
 from mdlang.verifier.deadline import WORK_A_SECOND, Deadline, OutOfTimeError

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from mdlang.scoring.exact_bits import exact_data_bits
 from mdlang.search import tuning
 from mdlang.search.confirmation import confirms
-from mdlang.search.demands import JudgedAnnealing, can_demand
 from mdlang.search.genes import Genes
 from mdlang.search.plan import Plan
 from mdlang.search.state import Entrant, Epoch, Findings, Found, Island
 from mdlang.search.steering.demands import SteeredContext
+from mdlang.search.steering.judged import JudgedAnnealing, can_demand
 from mdlang.verifier.deadline import WORK_A_SECOND
 
 _REFUTATIONS, _PROOFS = 6, 2  # tried in one epoch

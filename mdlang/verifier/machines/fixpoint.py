@@ -15,7 +15,6 @@ from flint import fmpq
 from mdlang.exact import PRECISIONS, precision
 from mdlang.interface.alphabet import Number
 from mdlang.machines.machine import Move
-from mdlang.parts.split import Split
 from mdlang.specs.machine_task import MachineTask, Way
 from mdlang.verifier.claim import Claim
 from mdlang.verifier.deadline import Deadline, OutOfTimeError

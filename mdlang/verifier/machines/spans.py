@@ -7,9 +7,9 @@ from typing import cast
 from flint import fmpz_mat
 
 from mdlang.machines.machine import Configuration
+from mdlang.parts.split import Held
 from mdlang.specs.machine_task import MachineTask, compared
 from mdlang.verifier.claim import Claim
-from mdlang.verifier.split import Held
 
 
 def only_adds(claim: Claim) -> bool:

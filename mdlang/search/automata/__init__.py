@@ -1,1 +1,0 @@
-"""Automata: induced from a corpus, and written as networks."""

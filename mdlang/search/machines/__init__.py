@@ -1,1 +1,0 @@
-"""Machines with counters or a stack: writing one as a network, and inducing one from labels."""
