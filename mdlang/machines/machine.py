@@ -228,6 +228,12 @@ class Machine:
         value = [self.name] if self.has_value else []
         return [*value, *self.counters, *(name for name, _ in self.tests), *self.states]
 
+    @property
+    def guards(self) -> list[Guard]:
+        """Those of its moves, outputs and tests."""
+        of_moves = [move.guard for move in self.moves]
+        return [*of_moves, *(each.guard for each in self.outputs), *(g for _, g in self.tests)]
+
     def entries(self, store: Store) -> list[str]:
         """What may be on a store, in sorted order."""
         changes = (move.stack if store == "stack" else move.queue for move in self.moves)

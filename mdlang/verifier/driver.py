@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from mdlang.specs.machine_task import MachineTask
+from mdlang.specs.machine_task import MachineTask, compared
 from mdlang.verifier.claim import Claim, Mistake
 from mdlang.verifier.deadline import Deadline
 from mdlang.verifier.exploration import Exploration
@@ -103,7 +103,7 @@ class Verification:
         if claim.split.machines:  # their steps are cheap, and z3 is slow on their units
             explore(far, deadline.share(0.3), _DEFAULT_WORK)
             yield
-            self._mistake = hunt(claim, [256], deadline.share(0.3))
+            self._mistake = hunt(claim, _telling_lengths(claim), deadline.share(0.5))
             yield
             self._mistake = pump(claim, [], deadline.share(0.5).at_most(_PUMPING_SECONDS))
             yield
@@ -192,6 +192,13 @@ class Verification:
         work = _FIRST_LOOK if self._prove and not self._bound else 5 * _DEFAULT_WORK
         longest = max(covered, DEFAULT_BOUND) if proved else covered
         return check.within(covered, longest, work, deadline.at_most(_FLOAT_SECONDS))
+
+
+def _telling_lengths(claim: Claim) -> list[int]:
+    """Runs that take a counter past each large number that a guard compares it with."""
+    forms = compared(guard for machine in claim.split.machines for guard in machine.guards)
+    large = {abs(form.constant) + 2 for form in forms if abs(form.constant) >= _SAMPLED_COUNTS}
+    return sorted(length for length in large if length < _LONGEST_RUN)[:_MOST_SUSPECTS] or [256]
 
 
 def _prover_for(claim: Claim, seen: Callable[[], Worst | None]) -> Prover | None:

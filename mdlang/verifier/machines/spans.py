@@ -17,11 +17,7 @@ def only_adds(claim: Claim) -> bool:
     task, split = claim.task, claim.split
     if not (claim.numeric and split.machines and isinstance(task, MachineTask)):
         return False
-    guards = []
-    for machine in (task.machine, *split.machines):
-        guards += [move.guard for move in machine.moves]
-        guards += [output.guard for output in machine.outputs]
-        guards += [guard for _, guard in machine.tests]
+    guards = (guard for machine in (task.machine, *split.machines) for guard in machine.guards)
     return split.is_affine and not split.free.remembered and not compared(guards)
 
 
