@@ -65,14 +65,28 @@ def _effect(move: Move) -> Hashable:
     return move.odds, move.guard, move.update, move.stack, move.queue, move.answer
 
 
-def grouped(machine: Machine) -> Machine:
-    """With the moves that differ only in their symbol as one move."""
+def grouped(machine: Machine, everywhere: bool = False) -> Machine:
+    """With the moves that differ only in their symbol as one move.
+
+    With `everywhere`, only for symbols that are alike in every state.
+    """
+    kinds = [*map(likeness, machine.moves)]
+    columns: dict[Symbols, set[Hashable]] = defaultdict(set)
+    for move, kind in zip(machine.moves, kinds, strict=True) if everywhere else ():
+        columns[move.symbols].add(kind)
+    frozen = {symbols: frozenset(column) for symbols, column in columns.items()}
     groups: dict[Hashable, list[Move]] = defaultdict(list)
-    for place, move in enumerate(machine.moves):
-        general = _general(move)
-        is_alone = move.symbols in (END, OTHER) or general.is_paired
-        groups[place if is_alone else (move.source, move.target, _effect(general))].append(move)
+    for move, kind in zip(machine.moves, kinds, strict=True):
+        groups[kind, frozen.get(move.symbols)].append(move)
     return replace(machine, moves=tuple(map(_joined, groups.values())))
+
+
+def likeness(move: Move) -> Hashable:
+    """The same for moves that can be written as one."""
+    general = _general(move)
+    if move.symbols in (END, OTHER) or general.is_paired:
+        return move
+    return move.source, move.target, _effect(general)
 
 
 def _general(move: Move) -> Move:

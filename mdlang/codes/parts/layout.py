@@ -12,10 +12,12 @@ from mdlang.codes.parts.tape import Reader, Tape, Writer
 from mdlang.codes.parts.units import describe_units
 from mdlang.codes.parts.urns import padded
 from mdlang.codes.parts.values import Values
+from mdlang.machines.machine import Machine
 from mdlang.names import plain_units
 from mdlang.network import BOUNDARY, Code, Header, Network, Unit
-from mdlang.parts import INPUT, OUTPUT, Equation, Member, Parts, compose, parts_of
+from mdlang.parts import INPUT, OUTPUT, Equation, Member, Parts, Term, compose, parts_of
 
+FORMS = (8, 2, 1, 5)  # one machine alone, free units alone, or a mix without and with free units
 # The weights of a network's having each, and of not.
 SUMS, EXCEPTIONS = (1, 7), (1, 3)
 _MOST_HALVINGS = 1_000
@@ -59,19 +61,24 @@ def _describe(
     tape: Tape, given: Parts, inputs: Sequence[str], outputs: Sequence[str], code: Code
 ) -> Parts:
     fixed = len(inputs) + len(outputs)
-    is_free = any(
-        terms or unit != Unit(unit.name, unit.role, unit.symbol) or unit.role == "unit"
-        for unit, terms in given.equations
-    )
-    is_free = tape.flag(is_free)
+    implied = _implied([unit for unit, _ in given.equations[:fixed]], given.machines)
+    is_free = [(unit, set(terms)) for unit, terms in given.equations] != [
+        (unit, set(terms)) for unit, terms in implied
+    ]
+    counts = len(given.machines), len(given.families)
+    is_usual = counts == ((0, 0) if is_free else (1, 0))
+    form = tape.choose(is_free + 2 * (not is_usual), FORMS)
+    is_free, is_usual = bool(form % 2), form < 2
     hidden = tape.count(len(given.equations) - fixed, limits.UNITS, "units") if is_free else 0
     units = plain_units(inputs, outputs, hidden)
     bare, names = Parts(tuple(map(Equation, units))), _Names(units)
     renamed = {old.name: new.name for (old, _), new in zip(given.equations, units, strict=False)}
     read = [symbol for symbol in inputs if symbol != BOUNDARY]
     values = Values(tape, code, [bare.every_symbol, tuple(read), tuple(outputs)])
-    machine_count = tape.count(len(given.machines), limits.UNITS, "machines")
-    family_count = tape.count(len(given.families), limits.UNITS, "families")
+    machine_count, family_count = int(not is_free), 0
+    if not is_usual:
+        machine_count = tape.count(counts[0], limits.UNITS, "machines")
+        family_count = tape.count(counts[1], limits.UNITS, "families")
     tape.note("counts", f"hidden units {hidden}, machines {machine_count}, families {family_count}")
 
     machines = []
@@ -89,7 +96,7 @@ def _describe(
         if old.name != OUTPUT:
             renamed[old.name] = head.name
 
-    equations = bare.equations
+    equations = _implied(units, machines)
     if is_free:
         plain = [
             Equation(unit, tuple(term._replace(source=lines.plain(term.source)) for term in terms))
@@ -107,6 +114,15 @@ def _describe(
     bodies = tuple(map(lines.body, old_families, heads))
     parts = Parts(equations, (), bodies, tuple(machines), _rate(tape, given.exceptions))
     return replace(parts, classes=_classes(parts, names))
+
+
+def _implied(units: Sequence[Unit], machines: Sequence[Machine]) -> tuple[Equation, ...]:
+    """With no free units, a single output is the product of the machines' values."""
+    equations = [Equation(Unit(unit.name, unit.role, unit.symbol)) for unit in units]
+    values = tuple(Term(machine.name) for machine in machines if machine.has_value)
+    if values and sum(unit.role == "output" for unit in units) == 1:
+        equations[-1] = Equation(replace(equations[-1].unit, product=len(values) > 1), values)
+    return tuple(equations)
 
 
 def _rate(tape: Tape, rate: Fraction) -> Fraction:

@@ -19,7 +19,8 @@ BLANK = Machine("", ("",), ())
 # The weights of having one more of each, and of not: memory is dear, so that a regular language
 # is shortest as a plain automaton. A queue can stand in for any other memory, and little can be
 # proved of it, so it is dearest by far.
-COUNTER, STACK, QUEUE, RARE = (1, 31), (1, 255), (1, 2**32 - 1), (1, 31)
+COUNTER, STACK, QUEUE, RARE = (1, 7), (1, 63), (1, 2**48 - 1), (1, 31)
+MEMORY_A_STATE = 3  # each memory divides the chance of each state after the first by this
 STAYS, NEW, AS_BEFORE, ANY = range(4)  # a move's target; as before is as last in its column
 TARGET_KINDS = (4, 4, 4, 4)
 _MOST_CHANNELS = 12
@@ -59,6 +60,8 @@ class Table:
         self._number(given.states[0])
         while row < len(self._states) or self._has_unreached(given):
             limits.require_within((row + 1) * len(columns), limits.MACHINE_CELLS, "table cells")
+            for _ in range(len(machine.counters) + len(machine.stores) if row else 0):
+                tape.uniform(0, MEMORY_A_STATE)
             state, source = self._given_states[row], self._states[row]
             for symbols in columns:
                 cell, count, urn = cells.get((state, symbols), ()), 0, has_move

@@ -3,7 +3,7 @@
 import math
 
 from mdlang.codes.compact import OTHER_WEIGHT
-from mdlang.codes.parts.layout import EXCEPTIONS, SUMS
+from mdlang.codes.parts.layout import EXCEPTIONS, FORMS, SUMS
 from mdlang.codes.parts.units import COMMON_LIST, RARE_LIST
 from mdlang.codes.parts.urns import MEMO_VALUES, NOVELTY, STEP
 from mdlang.codes.parts.values import NOVEL_WEIGHT, SUM_OR_PRODUCT, WEIGHT_SEEDS
@@ -22,6 +22,7 @@ _LISTS = 3 * _LISTS_A_ROLE
 _OTHER_WEIGHT_BITS = len(OTHER_WEIGHT)
 _COMMON, _RARE = (weights[0] / sum(weights) for weights in (COMMON_LIST, RARE_LIST))
 _NO_SUMS, _NO_EXCEPTIONS = (weights[1] / sum(weights) for weights in (SUMS, EXCEPTIONS))
+_FREE, _BARE = FORMS[1] / sum(FORMS), FORMS[2] / sum(FORMS) / 4
 _SEED_WEIGHT = sum(WEIGHT_SEEDS.values())
 _TINY = 2.0**-500
 
@@ -121,7 +122,7 @@ def _parts_bits(work: Workspace, genome: Genome) -> int:
     for activation in range(len(prices.activation_seeds)):
         activations[activation] = prices.activation_seeds[activation]
         seeds += activations[activation]
-    bits, chance, marked, products = 3.0, _NO_EXCEPTIONS, 0, 0
+    bits, chance, marked, products = 0.0, _NO_EXCEPTIONS, 0, 0
     for unit in range(genome.units):
         if genome.unit[unit] != _LINEAR:
             activation = genome.unit[unit] & ACTIVATION_MASK
@@ -148,7 +149,9 @@ def _parts_bits(work: Workspace, genome: Genome) -> int:
         if chance < _TINY:
             bits, chance = bits - log2(chance), 1.0
     hidden = genome.units - space.fixed
-    if marked + genome.edges + hidden:
+    is_free = marked + genome.edges + hidden > 0
+    chance *= _FREE if is_free else _BARE
+    if is_free:
         spans = (space.inputs, space.fixed - space.inputs, hidden)
         bits += _integer(hidden + 1) - 2
         chance *= _NO_SUMS * (1 - _RARE if hidden else 1.0)

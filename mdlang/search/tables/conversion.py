@@ -84,7 +84,7 @@ class Drafter:
                     bool(action & genes.POP), _entry(symbols) if action & genes.PUSH else ()
                 )
                 stack, queue = (KEEP, change) if self._is_queue else (change, KEEP)
-                update, tests = self._update(int(action)), self._guard(guard)
+                update, tests = self._update(int(action), symbol), self._guard(guard)
                 moves.append(
                     Move(
                         names[state],
@@ -141,7 +141,7 @@ class Drafter:
             )
         return tuple(tests)
 
-    def _update(self, action: int) -> tuple[Affine, ...]:
+    def _update(self, action: int, symbol: int) -> tuple[Affine, ...]:
         if not action >> genes.OPERATION_BITS:
             return ()
         forms = []
@@ -152,11 +152,13 @@ class Drafter:
             source = operation >> genes.SOURCE_SHIFT & genes.SOURCE
             sign = -1 if operation & genes.SUBTRACT else 1
             if source >= genes.FIRST_AMOUNT:
-                factors[len(self._counters) + source - genes.FIRST_AMOUNT] = sign
+                is_idle = symbol in self._interface.bare
+                factors[len(self._counters) + source - genes.FIRST_AMOUNT] = 0 if is_idle else sign
             elif source and (k + source) % COUNTERS in self._counters:
                 factors[self._counters.index((k + source) % COUNTERS)] = sign
             forms.append(Affine(tuple(factors), (operation + 128 & genes.CONSTANT) - 128))
-        return tuple(forms)
+        is_kept = all(form == Affine.of(n, self._width) for n, form in enumerate(forms))
+        return () if is_kept else tuple(forms)
 
 
 _MOVE_FIELDS = ("symbol", "word", "guard", "answer")

@@ -44,8 +44,9 @@ class Cycles:
         """Yields how many candidates each stretch tried. One that is cut short gives nothing."""
         self._left = most
         rng, shop = self._rng, self.shop
-        level = 0
-        while level + 1 < len(shop.levels) and rng.random() < tuning.HIGHER_START:
+        level, is_strings = 0, shop.interface.kind == genes.STRINGS
+        higher = tuning.HIGHER_START if is_strings else tuning.HIGHER_WITH_TARGETS
+        while level + 1 < len(shop.levels) and rng.random() < higher:
             level += 1
         table, menu = self._origin()
         length = tuning.CYCLE << int(rng.random() * (1 + min(self._age, tuning.DOUBLINGS)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mdlang.codes.parts.layout import written
 from mdlang.interface.alphabet import Alphabet
 from mdlang.machines.machine import Machine, Move
-from mdlang.machines.minimising import grouped, minimised
+from mdlang.machines.minimising import grouped, likeness, minimised
 from mdlang.names import plain_units
 from mdlang.network import Code
 from mdlang.parts import Equation, Parts, Term
@@ -72,11 +72,11 @@ def shortest_writing(
     machine = minimised(machine)
     writings = [machine]
     if len((together := grouped(machine)).moves) < len(machine.moves):
-        writings.append(together)
+        writings = [*dict.fromkeys([machine, grouped(machine, everywhere=True), together])]
     names = [machine.name, *machine.readable, *machine.stores.values()]
     equations = [*map(Equation, plain_units(alphabet.inputs, alphabet.outputs, 0, names))]
     if alphabet.numeric or machine.has_value:
-        value = machine.counters[0] if alphabet.numeric else machine.name
+        value = machine.name if machine.has_value else machine.counters[0]
         equations[-1] = equations[-1]._replace(terms=(Term(value),))
     wholes = [Parts((*equations,), machines=(each,), exceptions=rate) for each in writings]
     priced = [(parts, written(parts, code).length) for parts in wholes]
@@ -86,12 +86,13 @@ def shortest_writing(
 def _with_odds(shop: Workshop, machine: Machine, numbers: list[int]) -> tuple[Machine, float]:
     found, contexts = shop.bench["moves"], shop.bench["contexts"]
     rounder, data, odds = Rounder(), 0.0, dict[int, int]()
+    kinds = {n: likeness(move) for n, move in zip(numbers, machine.moves, strict=True)}
     for state, size in enumerate(contexts["sizes"].tolist()):
         if size:
             own = slice(found["first"][state], found["stop"][state])
             masses = contexts["mass"][contexts["of_state"][state, :size]].tolist()
             choice = Choice(masses, *(found[n][own].tolist() for n in ("open", "times", "odds")))
-            rounded = rounder.rounded(choice)
+            rounded = rounder.rounded(choice.pooled([kinds[n] for n in range(own.start, own.stop)]))
             data += choice.data_bits(rounded)
             odds.update(enumerate(rounded, own.start))
     pairs = zip(machine.moves, numbers, strict=True)

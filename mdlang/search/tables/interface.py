@@ -19,6 +19,7 @@ class Interface(NamedTuple):
     symbols: tuple[Symbols, ...]
     of_token: tuple[int, ...]
     amounts: tuple[int, ...] = ()  # the places of the inputs that it may add up
+    bare: frozenset[int] = frozenset()  # the symbols beside which every amount is 0
 
 
 def interface_of(alphabet: Alphabet) -> Interface | None:
@@ -58,7 +59,8 @@ def _numeric_interface(alphabet: Alphabet) -> Interface | None:
         symbols.append(OTHER)
     if len(amounts) > genes.AMOUNTS:
         return None
-    return Interface(genes.NUMBERS, tuple(symbols), tuple(of_token.tolist()), tuple(amounts))
+    bare = frozenset(range(len(symbols))) - set(of_token[values[:, amounts].any(axis=1)].tolist())
+    return Interface(genes.NUMBERS, (*symbols,), (*of_token.tolist(),), (*amounts,), bare)
 
 
 def columns(interface: Interface, alphabet: Alphabet) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from mdlang.codes import integer_bits
@@ -11,6 +11,7 @@ from mdlang.codes.parts.urns import NOVELTY, STEP
 
 _SCALES = (1, 1.3, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 28, 40, 60)  # for the least odds
 _CLOSE_BITS = 1.5  # to the fitted odds, past which no finer scale can pay
+_SPREAD = 9.0  # three standard deviations, squared
 _WIDEST = 1e6  # between a state's odds
 
 
@@ -40,6 +41,27 @@ class Choice(NamedTuple):
                 own |= members
             groups.append((own, [*(each for _, moves in linked for each in moves), move]))
         return [moves for _, moves in groups]
+
+    def pooled(self, kinds: Sequence[Hashable]) -> "Choice":
+        """Moves of one kind that were about as frequent get the same odds, and so may be one."""
+        pools: list[list[int]] = []
+        for move in sorted(range(len(kinds)), key=lambda move: -self.times[move]):
+            pool = next((pool for pool in pools if self._belongs(move, pool, kinds)), None)
+            if pool is None:
+                pools.append(pool := [])
+            pool.append(move)
+        fitted = list(self.fitted)
+        for pool in pools:
+            exposure = sum(self.times[move] / self.fitted[move] for move in pool)
+            for move in pool:
+                fitted[move] = sum(self.times[each] for each in pool) / exposure
+        return self._replace(fitted=fitted)
+
+    def _belongs(self, move: int, pool: Sequence[int], kinds: Sequence[Hashable]) -> bool:
+        other = pool[len(pool) // 2]
+        error = math.log(self.fitted[move] / self.fitted[other]) ** 2
+        variance = 1 / self.times[move] + 1 / self.times[other]
+        return kinds[move] == kinds[other] and error < _SPREAD * variance
 
     def among(self, moves: Sequence[int]) -> "Choice":
         own, times, fitted = ([column[move] for move in moves] for column in self[1:])
@@ -77,6 +99,9 @@ class Rounder:
         for scale in (0, *_SCALES):
             odds, price = list[int](), 0.0
             for fitted, stiff in zip(choice.fitted, stiffness, strict=True):
+                if (first := choice.fitted.index(fitted)) < len(odds):
+                    odds.append(odds[first])
+                    continue
                 each, bits = self._nearest(max(1.0, scale * fitted / least), stiff, odds)
                 odds.append(each)
                 price += bits

@@ -4,7 +4,8 @@ from mdlang.search.tables.native.mutations import Mutation as Mutation
 
 # The parts of a corpus, in nodes of its tree.
 SMALLEST_LEVEL, GROWTH = 128, 4
-HIGHER_START = 0.25  # the chance that a cycle is hot on the next level, and on the next...
+# The chance that a cycle is hot on the next level, and on the next: for strings, and for targets.
+HIGHER_START, HIGHER_WITH_TARGETS = 0.25, 0.6
 
 REPEAT = 0.33  # the chance of one more mutation
 _STATES: dict[Mutation, float] = {
@@ -16,6 +17,7 @@ _STATES: dict[Mutation, float] = {
 _MEMORY: dict[Mutation, float] = {
     Mutation.OPERATE: 4,
     Mutation.NEW_MEMORY: 4,
+    Mutation.BY_SYMBOL: 1.5,
     Mutation.FORGET: 1,
     Mutation.SPLIT_CELL: 1.5,
     Mutation.SHIFT: 0.5,

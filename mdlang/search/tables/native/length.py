@@ -1,4 +1,4 @@
-"""A table's model bits in the parts code, but for its odds and with a column for each symbol."""
+"""A table's model bits in the parts code, but for its odds."""
 
 from mdlang.codes.parts import tables
 from mdlang.codes.parts.actions import ANOTHER_TEST
@@ -23,6 +23,8 @@ _COUNTER, _STACK, _QUEUE, _ANOTHER_TEST = (
     for weights in (tables.COUNTER, tables.STACK, tables.QUEUE, ANOTHER_TEST)
 )
 _TINY = 2.0**-400
+_SPREAD = 9.0  # three standard deviations, squared
+_SETS_BITS, _TWIN_BITS = 4.0, 2.0  # about what it takes to name the sets of twins
 
 
 @native
@@ -42,10 +44,15 @@ def _recalled(scratch: Scratch, memo: int, value: int) -> float:
 
 
 @native
+def _general(guard: int, symbol: int) -> int:
+    """With a test for the move's own symbol as the same test for every symbol."""
+    is_own = guard >> PEEK_SHIFT & genes.PEEK == symbol + 2
+    return guard | genes.OWN_SYMBOL << PEEK_SHIFT if is_own else guard
+
+
+@native
 def _guard_chance(bench: Bench, guard: int, symbol: int, counters: int, stores: int) -> float:
-    peek = guard >> PEEK_SHIFT
-    if peek & genes.PEEK == symbol + 2:
-        peek |= genes.OWN_SYMBOL
+    peek = _general(guard, symbol) >> PEEK_SHIFT
     chance = _recalled(bench.scratch, _GUARDS, (guard & NO_GUARD ^ NO_GUARD) | peek << PEEK_SHIFT)
     if chance > 0:
         return chance
@@ -101,11 +108,42 @@ def memories(bench: Bench) -> int:
 
 
 @native
+def _mixed(mark: int, value: int) -> int:
+    mark ^= mark << 13
+    mark ^= mark >> 7
+    return mark ^ mark << 17 ^ value
+
+
+@native
+def _mark_twins(bench: Bench) -> int:
+    """Count the symbols that can share an earlier one's column: same moves, about as often."""
+    moves, prints, uses = bench.moves, bench.scratch.prints, bench.scratch.uses
+    symbols, twins = bench.shape.symbols, 0
+    for symbol in range(symbols):
+        prints[symbol], uses[symbol] = 1, 0.0
+    for move in range(moves.count):
+        symbol = moves.symbol[move]
+        if symbol < symbols:
+            place = moves.word[move] // genes.CELL - symbol
+            mark = _mixed(_mixed(prints[symbol], place), bench.table[moves.word[move]])
+            rest = moves.answer[move] << 32 | _general(moves.guard[move], symbol)
+            prints[symbol] = _mixed(mark, rest)
+            uses[symbol] += moves.times[move] if bench.shape.kind == genes.STRINGS else 0.0
+    for symbol in range(1, symbols):
+        for other in range(symbol):
+            is_near = (uses[other] - uses[symbol]) ** 2 <= _SPREAD * (uses[other] + uses[symbol])
+            if is_near and prints[other] == prints[symbol] != 0:
+                prints[symbol], twins = 0, twins + 1
+    return twins
+
+
+@native
 def table_bits(bench: Bench) -> float:
     moves, scratch, shape = bench.moves, bench.scratch, bench.shape
     used = memories(bench)
     counters, stores = (used & 1) + (used >> 1 & 1) + (used >> 2 & 1), used >> COUNTERS
-    chance, bits = 1.0, 0.0
+    twins = _mark_twins(bench)
+    chance, bits = 1.0, _SETS_BITS + _TWIN_BITS * twins if twins else 0.0
     for _ in range(counters):
         chance *= _COUNTER
     if stores:
@@ -127,7 +165,7 @@ def table_bits(bench: Bench) -> float:
             symbol, guard = moves.symbol[move], moves.guard[move]
             action = bench.table[moves.word[move]] if symbol < shape.symbols else 0
             target = action & genes.TARGET
-            if target == genes.DEAD:
+            if target == genes.DEAD or (symbol < shape.symbols and not scratch.prints[symbol]):
                 continue
             filled, second = filled + (symbol != before), second + (symbol == before)
             guarded, before = guarded + (guard != NO_GUARD), symbol
@@ -163,8 +201,10 @@ def table_bits(bench: Bench) -> float:
                 own /= -8 * shape.classes
                 own *= _guard_chance(bench, guard, -9, counters, stores) if used else 1.0
             chance *= own
+        for _ in range(counters + stores if row else 0):
+            chance /= tables.MEMORY_A_STATE
         row += 1
-    cells = states * (shape.symbols + (shape.kind == genes.STRINGS))
+    cells = states * (shape.symbols - twins + (shape.kind == genes.STRINGS))
     return bits - log2(chance) + _flag_bits(filled, cells) + _flag_bits(second, guarded)
 
 

@@ -31,6 +31,7 @@ class Mutation(IntEnum):
     TRANSFER = 8
     COPY_ACTION = 9
     REFUSE = 10
+    BY_SYMBOL = 11
 
 
 _STORE = COUNTERS  # as a memory
@@ -168,6 +169,33 @@ def _new_memory(bench: Bench, memory: int) -> None:
 
 
 @native
+def _by_symbol(bench: Bench, memory: int) -> None:
+    """A memory that each symbol fills, empties or leaves alone, whatever the state.
+
+    Often the moves that empty it look at it first, and one of their two ways stays put.
+    """
+    rng, table, symbols = bench.rng, bench.table, bench.shape.symbols
+    (shift, mask), is_store = _field(memory), memory == _STORE
+    split, idle = genes.IS_ZERO + memory, 1 + below(rng, 1 + symbols // 3)
+    if is_store:
+        _put(bench, bench.words - 1, int(below(rng, 4) == 0))
+        split = genes.ON_TOP + 1 + below(rng, symbols)
+    looks, way = below(rng, 2), below(rng, 2)
+    for symbol in range(symbols):
+        does = below(rng, 2 + idle)
+        operation = (2 if is_store else 1) if does == 0 else (1 if is_store else CONSTANT)
+        for place in range(bench.living.states):
+            state = bench.living.state[place]
+            cell = (state * symbols + symbol) * CELL
+            for word in range(cell, cell + 2):
+                _put(bench, word, table[word] & ~mask | (operation << shift if does < 2 else 0))
+            if looks and does == 1 and not table[cell + SPLIT]:
+                _put(bench, cell + 1, table[cell])
+                _put(bench, cell + way, table[cell] & ~TARGET | state)
+                _put(bench, cell + SPLIT, split)
+
+
+@native
 def _transfer(bench: Bench) -> None:
     """One counter tallies, and on some move it is poured into another, which counts down."""
     rng = bench.rng
@@ -292,6 +320,8 @@ def mutate(bench: Bench) -> None:
         _operate(bench, memory, _an_operation(bench, memory))
     elif mutation == Mutation.NEW_MEMORY:
         _new_memory(bench, _a_memory(bench, False))
+    elif mutation == Mutation.BY_SYMBOL:
+        _by_symbol(bench, _STORE if below(rng, 2) else _a_memory(bench, False))
     elif mutation == Mutation.FORGET:
         _forget(bench, _a_memory(bench, True))
     elif mutation == Mutation.SPLIT_CELL:

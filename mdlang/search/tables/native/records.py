@@ -81,6 +81,8 @@ class Scratch:
     order: Annotated[Array, np.int64, STATES]
     number: Annotated[Array, np.int64, STATES]
     last: Annotated[Array, np.int64, SYMBOLS + 1]
+    prints: Annotated[Array, np.int64, SYMBOLS]  # of each symbol's column; 0 for a twin's
+    uses: Annotated[Array, np.float64, SYMBOLS]
     kinds: Annotated[Array, np.float64, 4]
     memo_sizes: Annotated[Array, np.int64, 8]
     memo_uses: Annotated[Array, np.int64, 8]
