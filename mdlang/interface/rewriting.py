@@ -81,7 +81,7 @@ def _plain(symbols: Symbols) -> Symbols:
 def _is_kept_back(symbol: str) -> bool:
     if len(symbol) == 1:
         return symbol in (START, MORE)
-    return symbol.startswith(_ECHO) or tag_of(symbol) is not None
+    return is_echo(symbol) or tag_of(symbol) is not None
 
 
 def as_typed(symbols: Iterable[str]) -> list[str]:
@@ -91,6 +91,10 @@ def as_typed(symbols: Iterable[str]) -> list[str]:
 def echo(symbol: str) -> str:
     """The input that says what was just spelt."""
     return _ECHO + symbol
+
+
+def is_echo(symbol: str) -> bool:
+    return len(symbol) > 1 and symbol.startswith(_ECHO)
 
 
 IDLE = echo(NOTHING)  # fed while the lag runs out, and for an echo that has no input

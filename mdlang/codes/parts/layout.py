@@ -8,6 +8,7 @@ from fractions import Fraction
 from mdlang import limits
 from mdlang.codes.bits import Field, check_digits
 from mdlang.codes.parts import families, tables
+from mdlang.codes.parts.rewriting import spell_chunks
 from mdlang.codes.parts.tape import Reader, Tape, Writer
 from mdlang.codes.parts.units import describe_units
 from mdlang.codes.parts.urns import padded
@@ -80,6 +81,8 @@ def _describe(
         machine_count = tape.count(counts[0], limits.UNITS, "machines")
         family_count = tape.count(counts[1], limits.UNITS, "families")
     tape.note("counts", f"hidden units {hidden}, machines {machine_count}, families {family_count}")
+
+    spell_chunks(tape, inputs, outputs)
 
     machines = []
     for old_machine in padded(given.machines, machine_count, tables.BLANK):

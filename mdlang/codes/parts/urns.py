@@ -1,6 +1,6 @@
 """Chances that learn, so that what was used before is cheap."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import Generic, TypeVar
@@ -15,6 +15,7 @@ NOVELTY = 2  # of that, what a new value leaves to the next new one
 EVEN = (4, 4)  # the Krichevsky-Trofimov estimator
 USUAL, UNUSUAL = 8, 8  # the first weights of a memo's default, and of all else
 MEMO_VALUES = 256
+_SHARED_STEP, _OWN_STEP = 3, 16
 
 
 def padded(items: Sequence[Item], count: int, blank: Item) -> Iterator[Item]:
@@ -65,6 +66,31 @@ class Memo(Generic[Value]):
             self._weights[0] += NOVELTY
         else:
             self._weights[0] += STEP
+        return value
+
+
+class Habits(Generic[Value]):
+    """An urn over options that vary. A use counts everywhere, and more in its own context."""
+
+    def __init__(self, tape: Tape) -> None:
+        self._tape = tape
+        self._uses: Counter[Value] = Counter()
+        self._own: defaultdict[Hashable, Counter[Value]] = defaultdict(Counter)
+
+    def choose(
+        self, value: Value, options: Sequence[Value], context: Hashable, seeds: Sequence[int] | int
+    ) -> Value:
+        if not options:
+            raise self._tape.refuse("there is nothing to choose from")
+        uses, own = self._uses, self._own[context]
+        first = [seeds] * len(options) if isinstance(seeds, int) else seeds
+        weights = [
+            seed + _SHARED_STEP * uses.get(option, 0) + _OWN_STEP * own.get(option, 0)
+            for option, seed in zip(options, first, strict=True)
+        ]
+        value = options[self._tape.choose(place_of(value, options), weights)]
+        uses[value] += 1
+        own[value] += 1
         return value
 
 

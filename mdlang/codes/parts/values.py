@@ -48,6 +48,10 @@ class Values:
         check_digits(*halves)
         return Weight(1, *halves)
 
+    @property
+    def is_linear_free(self) -> bool:
+        return "linear" in self._code.activations and "linear" not in dict(self._code.costs)
+
     def shape(self, activation: Activation, product: bool) -> tuple[Activation, bool]:
         allowed = self._code.activations
         activation = allowed[self._activations.choose(place_of(activation, allowed))]
@@ -57,6 +61,10 @@ class Values:
     def symbols(self, symbols: Sequence[str], among: Sequence[str]) -> Symbols:
         """A set that is not empty. `among` is in order."""
         return self._sets.code(ordered(symbols), lambda new: self._new_set(new, among))
+
+    def knows(self, symbols: Symbols) -> bool:
+        """Whether it is a class of the code line."""
+        return symbols in self._classes
 
     def _new_set(self, symbols: Symbols, among: Sequence[str]) -> Symbols:
         tape, classes = self._tape, self._classes
@@ -76,8 +84,11 @@ class Values:
 
     def paired(self, symbols: Symbols, count: int, among: Sequence[str]) -> Symbols:
         """A list of a known length, in any order, perhaps with repeats."""
+        return self.arranged(symbols, count, self.symbols([*set(symbols)], among))
+
+    def arranged(self, symbols: Symbols, count: int, members: Symbols) -> Symbols:
+        """The same, once its members are known."""
         tape = self._tape
-        members = self.symbols([*set(symbols)], among)
         blank = symbols or members[:1] * count
         if len(members) != count:
             return tuple(one_of(tape, symbol, members) for symbol in blank)

@@ -106,7 +106,7 @@ def _other_classes(model: Model, need: Shared, users: list[tuple[Rule, int]]) ->
         gains += np.where(inside, out, into)
         allowed &= model.contexts.domains[slot]
     size = len(need.members)
-    fewer, now, more = (model.prices.new_list_bits(need.side, size + n) for n in (-1, 0, 1))
+    fewer, now, more = model.prices.new_lists_bits(users[0][1])[size - 1 : size + 2]
     saved = np.where(allowed, gains + now - np.where(inside, fewer, more), -1.0)
     for other in model.prices.lists():
         held = mask(other.members, model.values)

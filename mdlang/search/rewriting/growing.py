@@ -58,12 +58,9 @@ class Menu:
         known = {
             side: [prices.unmet_bits(Shared(each, side)) for each in lists] for side in set(sides)
         }
-        new = {
-            side: [prices.new_list_bits(side, n) for n in range(values + 1)] for side in set(sides)
-        }
         fits = ~(self.classes & ~contexts.domains[:, None]).any(axis=2)
         self.class_bits = np.where(fits, entry + [known[side] for side in sides], _BARRED)
-        self.new_bits = entry + [new[side] for side in sides]
+        self.new_bits = entry + [prices.new_lists_bits(slot) for slot in slots]
 
 
 class Grower:

@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, ESCAPE, Contexts, Members, Side
 from mdlang.search.rewriting.rules import Rule
 
@@ -18,8 +21,8 @@ TERM_BITS = 3.5
 SYMBOL_BITS = 4.5
 REUSE_BITS = 4.5
 _LIST_BITS = 7.0
-_FAMILY_BITS, _DELAY_BITS = 40.0, 14.0
-_EMPTY_BITS = 25.0
+_FAMILY_BITS, _DELAY_BITS = 36.0, 8.0
+_EMPTY_BITS = 35.0
 
 
 class Shared(NamedTuple):
@@ -48,8 +51,10 @@ class Prices:
             contexts,
             known | {words.said, words.letters, (ESCAPE, *words.said)},
         )
+        self._classes = known
         self._among = {"read": len(words.letters) + 2, "spelt": len(words.said) + 1}
         self._among["tag"] = len(words.names) - len(words.number)
+        self._tier = next(set(slot.members) for slot in contexts.slots if slot.kind == "tier")
         self.uses: Counter[Shared] = Counter()
         self.rates = Rates()
         self._rules = self._lists = self._slots = 0.0
@@ -96,8 +101,11 @@ class Prices:
         rate = self.rates.list if need.members else self.rates.slot
         return 0.0 if self.uses[need] else rate * self._shared_bits(need)
 
-    def new_list_bits(self, side: Side, size: int) -> float:
-        return self.rates.list * _list_bits(self._among.get(side, 0), size)
+    def new_lists_bits(self, slot: int) -> NDArray[np.float64]:
+        """For each size."""
+        own = self._contexts.slots[slot]
+        among = len(own.members) or self._among.get(own.side, 0)
+        return self.rates.list * _lists_bits(among, len(self._contexts.words.names) + 1)
 
     @staticmethod
     def _rule_bits(rule: Rule) -> float:
@@ -138,7 +146,9 @@ class Prices:
 
     def _shared_bits(self, need: Shared) -> float:
         if need.members in self._known:
-            return _LIST_BITS
+            return _LIST_BITS if need.members in self._classes else 0.0
+        if need.members and set(need.members) < self._tier:
+            return _list_bits(len(self._tier), len(need.members))
         if need.members:
             return _list_bits(self._among.get(need.side, 0), len(need.members))
         if need.is_empty:
@@ -158,3 +168,8 @@ def _term_bits(members: Members) -> float:
 @cache
 def _list_bits(among: int, size: int) -> float:
     return _LIST_BITS + math.log2(math.comb(max(among, size), size))
+
+
+@cache
+def _lists_bits(among: int, most: int) -> NDArray[np.float64]:
+    return np.array([_list_bits(among, size) for size in range(most + 1)])
