@@ -24,6 +24,7 @@ from mdlang.config.keys import read_task
 from mdlang.config.reader import resolve
 from mdlang.exact import ZERO, Evaluator, precision
 from mdlang.explanation import Explanation, explain
+from mdlang.explanation.machines import without_exceptions
 from mdlang.language import load, to_text
 from mdlang.network import Network
 from mdlang.specs.task import Step, Task, as_written
@@ -82,8 +83,10 @@ def is_wrong(network: Network, task: Task, steps: Sequence[Step], tolerance: flo
 
 
 def contradiction(network: Network, explanation: Explanation, seed: int) -> str | None:
-    if explanation.verdict != "proved":
+    """Of the answers that a task file can say. A verdict leaves the exceptions aside."""
+    if explanation.verdict != "proved" or not explanation.task:
         return None
+    network = without_exceptions(network)
     task, rng = task_of(explanation), random.Random(seed)
     for mean_run, most in soundness.SIMULATIONS:
         steps = soundness.random_input(task, mean_run, most, rng)
@@ -119,7 +122,8 @@ def explain_folder(folder: Path, seconds: float) -> int:
         started = time.monotonic()
         found = explain(bare(network), seconds=seconds)
         spent = time.monotonic() - started
-        is_right = found.verdict == "proved" and same_language(task, task_of(found))
+        is_proved = found.verdict == "proved" and found.task is not None
+        is_right = is_proved and same_language(task, task_of(found))
         right, total, slowest = right + is_right, total + 1, max(slowest, spent)
         fault = contradiction(network, found, 0)
         faults += bool(fault)
@@ -137,7 +141,8 @@ def explain_mutants(seeds: range, seconds: float) -> int:
         started = time.monotonic()
         found = explain(network, seconds=seconds)
         slowest = max(slowest, (time.monotonic() - started, seed))
-        outcomes[f"{found.kind} {found.verdict}"] += 1
+        unrun = ", with no task to run" if found.verdict == "proved" and not found.task else ""
+        outcomes[f"{found.kind} {found.verdict}{unrun}"] += 1
         if fault := contradiction(network, found, seed):
             faults += 1
             print(f"seed {seed}: {found.answer} {fault}\n{to_text(network)}", flush=True)
