@@ -65,10 +65,9 @@ def report_html(
     ranked = bits_a_step if problem.corpus.alphabet.predicts and not problem.task else None
     parts_written = plain.parts if isinstance(plain, Composed) else None
     is_tangle = _terms(plain) > _MOST_EDGES_DRAWN
-    # The drawing of a network that is one machine would repeat that of its automaton.
-    is_drawn = not is_tangle and not (
-        automaton and parts_written and len(parts_written.machines) == 1
-    )
+    machines = parts_of(network).machines
+    is_automaton = bool(automaton) and len(machines) == 1 and not explanation.roles
+    is_drawn = not (is_tangle or is_automaton)  # the automaton has a drawing of its own
     code = network.code or Code()
     parts = itemised(network, code)
     model_bits = sum(parts.values())
@@ -99,7 +98,8 @@ def report_html(
             transitions="\n".join(automaton_lines(automaton, network)) if automaton else None,
             network=network,
             written=parts_written,
-            builds=[f"{m.name} has {build_of(m)}" for m in parts_of(network).machines],
+            is_automaton=is_automaton,
+            builds=[f"{m.name} has {build_of(m)}" for m in machines],
             cost=None if parts_written else cost_remark(network, plain, problem),
             weights=list(weight_grids(plain)) if is_tangle and not parts_written else [],
             along=along_an_example(plain, problem.corpus),
