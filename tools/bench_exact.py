@@ -18,7 +18,7 @@ from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.feeds import alphabet_for
 from mdlang.network import Edge, Network, Unit, Weight
-from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.predictor import NUMBERS_AT_ONCE, Predictor, in_batches
 
 ROOT = Path(__file__).parents[1]
 STAYING = (
@@ -38,10 +38,14 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def unchecked_bits(compiled: CompiledNetwork, network: Network, corpus: Corpus) -> float:
-    scored = ScoredSteps.of(corpus.examples)
-    outputs = compiled.run([example.tokens for example in corpus.examples])[scored.rows]
-    read = read_outputs(outputs, network.reading)
-    return float(step_bits(read, scored.targets, corpus.alphabet) @ scored.times)
+    """`Predictor.bits`, on a kernel with no checks."""
+    bits = 0.0
+    for batch in in_batches(corpus.examples, NUMBERS_AT_ONCE // len(corpus.alphabet.classes)):
+        scored = ScoredSteps.of(batch)
+        outputs = compiled.run([example.tokens for example in batch])[scored.rows]
+        read = read_outputs(outputs, network.reading)
+        bits += float(step_bits(read, scored.targets, corpus.alphabet) @ scored.times)
+    return bits
 
 
 def overhead(name: str, network: Network, corpus: Corpus, repeats: int) -> None:

@@ -128,9 +128,11 @@ class ExactAnswers(Answers):
         return read_outputs(self._outputs, self._reading)
 
     def __getitem__(self, rows: Indices) -> "ExactAnswers":
+        if len(rows) == len(self._native) and (np.diff(rows) == 1).all():
+            return self
         steps = rows if self._steps is None else self._steps[rows]
         count = self._outputs.shape[1]
-        return ExactAnswers(self._native[rows], count, self._questions, self._find, steps)
+        return ExactAnswers(self._native.take(rows, axis=0), count, self._questions, self._find, steps)
 
     @cached_property
     @np.errstate(all="ignore")

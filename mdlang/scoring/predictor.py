@@ -67,7 +67,7 @@ class Predictor:
         self, examples: Iterable[Example]
     ) -> Iterator[tuple[list[Example], ScoredSteps, Answers]]:
         """At each scored step, for a few examples at a time."""
-        for part in _parts(examples, NUMBERS_AT_ONCE // len(self.alphabet.classes)):
+        for part in in_batches(examples, NUMBERS_AT_ONCE // len(self.alphabet.classes)):
             scored = ScoredSteps.of(part)
             yield part, scored, self.answers([example.tokens for example in part])[scored.rows]
 
@@ -90,7 +90,7 @@ class Predictor:
             )
 
 
-def _parts(examples: Iterable[Example], most_steps: int) -> Iterator[list[Example]]:
+def in_batches(examples: Iterable[Example], most_steps: int) -> Iterator[list[Example]]:
     part: list[Example] = []
     steps = 0
     for example in examples:
