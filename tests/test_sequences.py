@@ -223,3 +223,10 @@ def test_exported_python_takes_bare_numbers():
     module = {}
     exec(to_python(mdlang.parse(SUMS)), module)
     assert module["run"]([1, 2.5]) == [{"y": 1}, {"y": 3.5}]
+
+
+def test_a_run_keeps_a_weight_that_is_too_long_to_mutate():
+    inputs = [[3, 1, 4, 15, 9, 26, 5, 35, 8, 97, 93, 2]]
+    targets = [[float(f"{16 * x}e-20") for x in inputs[0]]]
+    result = mdlang.evolve(inputs, targets=targets, candidates=20, workers=1)
+    assert "y = 1/6250000000000000000*x" in str(result.network)

@@ -56,3 +56,12 @@ def test_a_stored_population_goes_on_as_it_did_in_its_release(tmp_path):
         folder / "task.toml", out=folder / "run", resume=True, candidates=9_000, workers=1
     )
     assert (result.model_bits, result.data_bits) == (68, pytest.approx(173.63, abs=0.006))
+
+
+def test_a_run_whose_targets_shared_one_precision_keeps_it(tmp_path):
+    stored = shutil.copytree(STORED / "format-2" / "decimals", tmp_path / "stored")
+    corpus, best = stored / "numbers.jsonl", stored / "run" / "best.mdl"
+    before = mdlang.score(mdlang.load(best), corpus, precision="shared")
+    assert (before.model_bits, before.data_bits) == recorded_bits(best)
+    result = mdlang.evolve(corpus, out=stored / "run", resume=True, candidates=4_000, workers=1)
+    assert (result.candidates, result.total_bits) == (4_000, before.total_bits)

@@ -37,6 +37,7 @@ _CORPUS_FLAGS = {
     "group": ("NAME", "A sequence for each value of this column, as in an event log."),
     "order": ("NAME", "The column that orders a group's events, or none."),
     "heading": ("LINE", "The line that names the columns, or none."),
+    "precision": ("HOW", "Numeric targets keep their own digits, or shared places."),
     "missing_count": ("COUNT", "What a row counts for if its count is missing."),
     "encoding": ("NAME", "The encoding of a file that is not UTF-8."),
     "sheet": ("NAME", "The sheet of a workbook."),

@@ -38,6 +38,7 @@ class FileOptions(Struct, frozen=True):
     heading: Annotated[int, Meta(ge=1)] | Literal["none"] | None = None
     encoding: str | None = None
     stress: Literal["keep", "drop"] | None = None
+    precision: Literal["own", "shared"] | None = None
     missing_count: Annotated[float, Meta(ge=0, lt=1e12)] | None = None
 
     @property

@@ -69,6 +69,14 @@ def _spellings(numbers: Iterable[Number]) -> dict[Number, str]:
     return {number: _rounded(number, places(decimal)) for number, decimal in written.items()}
 
 
+def _shared_spellings(numbers: Iterable[Number]) -> dict[Number, str]:
+    """All to the same places, which leave the largest 9 digits."""
+    written = {number: _WHOLLY.normalize(as_decimal(number)) for number in numbers}
+    most = max((-int(n.as_tuple().exponent) for n in written.values()), default=0)
+    largest = max((n.adjusted() + 1 for n in written.values() if n), default=0)
+    return {n: _rounded(n, max(0, min(most, _KEPT_DIGITS - largest))) for n in written}
+
+
 def read_steps(text: str, width: int) -> list[tuple[Number, ...]]:
     """Typed steps: `3 -1 4` for one channel, `3,0 -1,2` for two, or either as a JSON list."""
     text = text.replace("\N{MINUS SIGN}", "-").strip()
@@ -115,11 +123,14 @@ class Precision(NamedTuple):
 
 
 def with_answers(
-    alphabet: Alphabet, targets: Sequence[Sequence[Number | None]]
+    alphabet: Alphabet, targets: Sequence[Sequence[Number | None]], is_shared: bool = False
 ) -> tuple[Alphabet, list[int], Precision]:
     """An alphabet whose answers are these exact targets, and the index of each among them."""
     columns = zip(*targets, strict=True)
     outputs = [_spellings({n for n in column if n is not None}) for column in columns]
+    if is_shared:
+        shared = _shared_spellings({number for each in outputs for number in each})
+        outputs = [shared] * len(outputs)
     names = [
         ",".join("null" if n is None else each[n] for n, each in zip(target, outputs, strict=True))
         for target in targets
@@ -133,7 +144,7 @@ def with_answers(
     summary = " and ".join(f"{kind} for {listed(names)}" for kind, names in kinds.items())
     notes: tuple[str, ...] = ()
     if any(Fraction(text) != number for each in outputs for number, text in each.items()):
-        notes = (f"targets of over {_WRITTEN_DIGITS} digits were rounded, most to {_KEPT_DIGITS}",)
+        notes = (f"long targets were rounded, to about {_KEPT_DIGITS} digits",)
     return (
         replace(alphabet, answers=tuple(index)),
         [index[name] for name in names],

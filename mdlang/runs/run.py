@@ -120,7 +120,12 @@ def _planned_again(
         # It began with a closed prior, and so with no lag.
         problem = problem.with_corpus(lag=0)
         own = (Prior(old.code, problem.corpus.alphabet.readings[0]),)
-    return problem, plan_for(problem, old.seed if seed is None else seed, aim, own)
+    seed = old.seed if seed is None else seed
+    plan = plan_for(problem, seed, aim, own)
+    if plan.tree.alphabet.answers and Identity.of(plan).corpus_sha256 != old.corpus_sha256:
+        problem = problem.with_corpus(precision="shared")  # as formats 1 and 2 kept targets
+        plan = plan_for(problem, seed, aim, own)
+    return problem, plan
 
 
 def _workers(plan: Plan, count: int | None, scheduler: str | None) -> Workers:

@@ -87,6 +87,11 @@ def _binary_radii(outputs: Floats, radii: Floats, _: Floats) -> Floats:
     return np.where(is_clipped, 0, radii + EPSILON * outputs).repeat(2, axis=1)
 
 
+def _is_tight_binary(outputs: Floats, radii: Floats) -> Flags:
+    inside = np.minimum(outputs, 1 - outputs)
+    return (radii <= inside) | (radii * TOLERANCES["binary"] < -inside)  # or surely clipped
+
+
 # From outputs, their radii and their reading: how far each chance or number may be off.
 _RADII: dict[Reading, Callable[[Floats, Floats, Floats], Floats]] = {
     "normalised": _share_radii,
@@ -98,7 +103,7 @@ _RADII: dict[Reading, Callable[[Floats, Floats, Floats], Floats]] = {
 _IS_TIGHT: dict[Reading, Callable[[Floats, Floats], Flags]] = {
     "normalised": lambda outputs, radii: radii <= abs(outputs),
     "softmax": lambda outputs, radii: (radii <= 0.1) & (abs(outputs) < _WIDEST_SOFTMAX),
-    "binary": lambda outputs, radii: (radii <= abs(outputs)) & (radii <= abs(1 - outputs)),
+    "binary": _is_tight_binary,
     "numeric": lambda outputs, radii: radii <= abs(outputs),
 }
 
@@ -132,7 +137,9 @@ class ExactAnswers(Answers):
             return self
         steps = rows if self._steps is None else self._steps[rows]
         count = self._outputs.shape[1]
-        return ExactAnswers(self._native.take(rows, axis=0), count, self._questions, self._find, steps)
+        return ExactAnswers(
+            self._native.take(rows, axis=0), count, self._questions, self._find, steps
+        )
 
     @cached_property
     @np.errstate(all="ignore")

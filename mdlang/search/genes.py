@@ -47,6 +47,13 @@ def to_genes(network: Network, alphabet: Alphabet) -> Genes:
     return len(units), len(edges), *units, *sorted(edges)
 
 
+def has_long_weight(network: Network) -> bool:
+    """Whether some weight has more digits than a gene has room for."""
+    biases = (unit.bias for unit in network.units if unit.bias)
+    weights = [*biases, *(edge.weight for edge in network.edges)]
+    return any(max(w.numerator, w.denominator) > limits.SEARCH_WEIGHT for w in weights)
+
+
 def edge_gene(source: int, target: int, recurrent: bool, weight: Weight) -> int:
     if max(weight.numerator, weight.denominator) > limits.SEARCH_WEIGHT:
         raise InputError(

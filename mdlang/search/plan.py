@@ -22,7 +22,7 @@ from mdlang.language import parse, to_text
 from mdlang.network import OPEN_CODES, Classes, Code, Header, Network, Reading, TaskLine
 from mdlang.parts import Composed
 from mdlang.search.class_names import with_classes_in_use, with_named_classes
-from mdlang.search.genes import Genes, to_genes, to_network
+from mdlang.search.genes import Genes, has_long_weight, to_genes, to_network
 from mdlang.search.rewritings import Rewritings
 from mdlang.search.state import Found
 from mdlang.search.tables.interface import interface_of
@@ -161,9 +161,11 @@ class Plan(Struct, frozen=True, dict=True):
         """A network with its bits, which are exact, as the search keeps it."""
         prior = self.prior_for(network.reading) or 0
         code = self.priors[prior].code
-        if not isinstance(network, Composed):
+        if not isinstance(network, Composed) and not has_long_weight(network):
             return Found(model, data, to_genes(network, self.tree.alphabet), prior)
-        header = replace_in(network.header, task=None, code=with_classes_in_use(code, network))
+        if isinstance(network, Composed):
+            code = with_classes_in_use(code, network)
+        header = replace_in(network.header, task=None, code=code)
         return Found(model, data, (), prior, to_text(replace_in(network, header=header)))
 
     def readable(self, found: Found, task: TaskLine | None) -> Network:

@@ -13,6 +13,7 @@ from mdlang.errors import InputError
 from mdlang.network import Network
 from mdlang.parts import Composed
 from mdlang.search.annealing import Annealing
+from mdlang.search.genes import has_long_weight
 from mdlang.search.objective import weighed
 from mdlang.search.plan import Plan, start_genes
 from mdlang.search.proposals import PROPOSERS, Round
@@ -54,7 +55,11 @@ class Proposing:
     def _take(self, network: Network) -> None:
         plan, prior = self._plan, self._epoch.island.prior
         is_plain = not isinstance(network, Composed) and prior == plan.annealed
-        if is_plain and network.reading == plan.priors[prior].reading:
+        if (
+            is_plain
+            and network.reading == plan.priors[prior].reading
+            and not has_long_weight(network)
+        ):
             genes = start_genes(network, plan.tree.alphabet, plan.priors[prior].code)
             if plan.has_room(genes):
                 self._has_annealable = True

@@ -25,7 +25,7 @@ class Bits(Struct, frozen=True):
 
 
 class Found(Bits, frozen=True, omit_defaults=True):
-    """A network of plain units has `genes`, and one that is written with parts has its `text`."""
+    """A network of plain units has `genes`; one with parts or a long weight has its `text`."""
 
     genes: Genes
     prior: int = 0  # its place among the plan's

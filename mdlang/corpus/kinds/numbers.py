@@ -134,7 +134,8 @@ class Numbers(Kind[Steps]):
             self._tokens = {vector: token for token, vector in enumerate(alphabet.vectors)}
         if alphabet.numeric:
             wanted = targets.numbers(len(alphabet.outputs), "write the numbers without quotes")
-            alphabet, indices, self._precision = with_answers(alphabet, wanted)
+            is_shared = self.options.precision == "shared"
+            alphabet, indices, self._precision = with_answers(alphabet, wanted, is_shared)
             self._answers.update(zip(wanted, indices, strict=True))
         return alphabet
 
