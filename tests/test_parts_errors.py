@@ -122,6 +122,7 @@ MISTAKES = [
     CLASSES + "class stops b d p",
     CLASSES + "class stops = b d g",
     CLASSES + "class stops = voiced b",
+    CLASSES + 'output o "b" = prod(b, d)\noutput[b] += b',
     CLASSES + "exceptions 2",
     CLASSES + "exceptions 1%",
     CLASSES + "exceptions 1/8\nexceptions 1/4",

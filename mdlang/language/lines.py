@@ -52,14 +52,17 @@ def is_remark(line: Line) -> bool:
 
 def check_sizes(lines: list[Line]) -> None:
     """Parsing is far slower than counting, so a file past a limit is refused unparsed."""
-    units = names = pieces = machine_units = 0
+    units = names = pieces = machine_units = others = 0
     for line in lines:
         if len(line.text) > LINE_CHARACTERS:
             raise _too_many("characters in a line", LINE_CHARACTERS, line, None)
         is_unit = line.keyword in ROLES
         units += is_unit
-        if line.keyword == "machine" or (machine_units and not is_unit and _is_machine_unit(line)):
-            machine_units += 1
+        if line.keyword in ("accept", "say", "class"):
+            others += 1
+            limits.require_within(others, limits.UNITS, "accept, say and class lines", line.place())
+        elif line.keyword == "machine" or (machine_units and not (is_unit or is_remark(line))):
+            machine_units += 1  # each state, move, counter, store and test is a unit at least
         depth = 0
         for pieces, piece in enumerate(_PIECE.finditer(line.text), pieces + 1):  # noqa: B020
             kind, column = piece.lastgroup, piece.start() + 1
@@ -75,11 +78,6 @@ def check_sizes(lines: list[Line]) -> None:
                 raise _too_many("words, numbers and brackets", MOST_PIECES, line, column)
         if units + machine_units > limits.UNITS:
             raise _too_many("units", limits.UNITS, line, None)
-
-
-def _is_machine_unit(line: Line) -> bool:
-    """Each state, move, counter, store and test expands to one unit at least."""
-    return not is_remark(line) and line.keyword not in ("accept", "say", "class")
 
 
 def _too_many(what: str, limit: int, line: Line, column: int | None) -> InputError:

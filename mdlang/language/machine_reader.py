@@ -73,7 +73,7 @@ class MachineReader:
     ) -> None:
         self._clauses, self._lists, self._origins = clauses, lists, origins
         self._inputs = bare.inputs
-        self._symbol_of = {name: symbol for symbol, name in bare.inputs.items()}
+        self._symbol_of = bare.input_symbols
         self._states = dict.fromkeys(self._named("state"))
         self._counters = self._named("counter")
         self._stores: dict[str, Store] = dict.fromkeys(self._named("stack"), "stack")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
+from mdlang import limits
 from mdlang.circuits.circuit import ONE, Circuit, Formula, Source, Sum, added
 from mdlang.errors import InputError, PartError, did_you_mean
 from mdlang.interface.quoting import quoted
@@ -50,14 +51,24 @@ class _Expansion:
         self.named = [unit.name for unit in bare.units]
         self._members = {INPUT: parts.inputs, OUTPUT: parts.outputs}
         self._sum = cache(self._new_sum)
+        self._class_of = {members: name for name, members in reversed(parts.classes)}
         self._check_classes()
+        self._check_inputs()
+        terms = 0
         for family in parts.families:
             with PartError.about(family):
+                turns = len(family.lists[0])
+                terms += turns if family.is_shared else turns * max(1, len(family.terms))
+                limits.require_within(terms, limits.EDGES, "edges")
                 self._declare(family)
         for equation in parts.equations:
             with PartError.about(equation):
                 circuit.feed(equation.unit.name, self._terms(equation.terms, equation.unit.product))
-        written = {name: len(circuit.formulas[name].terms) for name in parts.outputs.values()}
+        products = [
+            (e, dict(circuit.formulas[e.unit.name].terms))
+            for e in parts.equations
+            if e.unit.product
+        ]
         for family in parts.families:
             with PartError.about(family):
                 self._add(family)
@@ -65,9 +76,8 @@ class _Expansion:
             self._check(machine)
             expand(machine, circuit, parts.inputs, parts.outputs)
             self.named += [*machine.readable, *machine.stores.values()]
-        for equation in parts.equations:
-            name = equation.unit.name
-            if equation.unit.product and len(circuit.formulas[name].terms) > written.get(name, 1e9):
+        for equation, factors in products:
+            if circuit.formulas[name := equation.unit.name].terms != factors:
                 mend = "give the product a unit of its own, and add that"
                 raise PartError(equation, f"nothing can be added to the product {name}", mend)
         if parts.exceptions:
@@ -81,6 +91,13 @@ class _Expansion:
                 if len(set(members)) < len(members):
                     raise InputError(f"a symbol is repeated in {name}", mend="write it once")
                 self._require_symbols(members)
+
+    def _check_inputs(self) -> None:
+        for equation in self._parts.equations if self._parts.machines else ():
+            unit = equation.unit
+            if unit.role == INPUT and (equation.terms or unit.bias or unit.activation != "linear"):
+                mend = "leave the input bare, and give the expression a unit of its own"
+                raise PartError(equation, "beside a machine, an input has no expression", mend)
 
     def _require_symbols(self, symbols: Symbols) -> None:
         inputs, outputs = self._parts.inputs, self._parts.outputs
@@ -101,13 +118,7 @@ class _Expansion:
                 message = f"{machine.name} predicts {quoted(unsaid[0])}, which has no output"
                 mend = "odds and `end` predict: list it in `symbols`, or use `accept`"
                 raise PartError(move, message, mend)
-        for equation in parts.equations:
-            unit = equation.unit
-            if unit.role == INPUT and (equation.terms or unit.bias or unit.activation != "linear"):
-                mend = "leave the input bare, and give the expression a unit of its own"
-                raise PartError(equation, "beside a machine, an input has no expression", mend)
-        terms = [*(e.terms for e in parts.equations), *(f.terms for f in parts.families)]
-        if machine.has_value and all(t.source != machine.name for line in terms for t in line):
+        if machine.has_value and machine.name not in parts.names_read:
             mend = f"add a line such as `output accept = {machine.name}`"
             if BOUNDARY in parts.outputs:
                 mend = "where strings are predicted, write `end` in the states that may end one"
@@ -132,18 +143,22 @@ class _Expansion:
             self.named += units
 
     def _add(self, family: Family) -> None:
-        circuit, shared = self.circuit, None
+        circuit = self.circuit
+        shared: Sum = {}
         for turn, symbol in enumerate(family.lists[0]):
             target = self._member(family.name, symbol)
+            if shared:
+                circuit.feed(target, shared, family.scale.value)
+                continue
             terms = self._terms(family.terms, family.product, [each[turn] for each in family.lists])
             terms |= {ONE: family.bias.value} if family.bias else {}
             if family.name != OUTPUT:
                 circuit.define(target, terms, family.activation, family.product)
                 continue
             if not family.is_sum:
-                if shared is None or family.varies:
-                    shared = circuit.add(f"to_{target}", terms, family.activation, family.product)
-                terms = {shared: 1}
+                terms = {circuit.add(f"to_{target}", terms, family.activation, family.product): 1}
+            if family.is_shared:
+                shared = terms
             circuit.feed(target, terms, family.scale.value)
 
     def _terms(self, terms: Sequence[Term], product: bool, turn: Sequence[str] = ()) -> Sum:
@@ -171,7 +186,7 @@ class _Expansion:
 
     def _new_sum(self, family: str, symbols: Symbols) -> str:
         terms = added(*((1, Source(self._member(family, symbol))) for symbol in symbols))
-        name = next((name for name, members in self._parts.classes if members == symbols), None)
+        name = self._class_of.get(symbols)
         if name and family == INPUT:
             self.named.append(name)
             return self.circuit.define(name, terms).name

@@ -55,6 +55,11 @@ class Family:
     def is_sum(self) -> bool:
         return self.activation == "linear" and not self.product
 
+    @cached_property
+    def is_shared(self) -> bool:
+        """Whether one unit computes what it adds to all of its outputs."""
+        return self.name == OUTPUT and not (self.is_sum or self.varies)
+
     @property
     def varies(self) -> bool:
         """Whether its expression differs from symbol to symbol."""
@@ -76,6 +81,11 @@ class Parts:
     def inputs(self) -> dict[str, str]:
         """The name of each symbol's input."""
         return {u.symbol or "": u.name for u, _ in self.equations if u.role == INPUT}
+
+    @cached_property
+    def input_symbols(self) -> dict[str, str]:
+        """The symbol of each input, by its name."""
+        return {name: symbol for symbol, name in self.inputs.items()}
 
     @cached_property
     def outputs(self) -> dict[str, str]:
