@@ -41,6 +41,7 @@ CORPORA = Path(__file__).parents[1] / "tests" / "files"
 CORPUS_SETTINGS: list[Mapping[str, object]] = [
     *[{}] * 6,
     *({"format": name} for name in ("labelled", "pairs", "dictionary", "csv")),
+    *({"format": "inflections"}, {"format": "sequences"}, {"group": 1}, {"heading": 1}),
     *({"column": 2}, {"column": "word"}, {"counts": "last"}, {"split": "ipa"}, {"hash": "symbol"}),
 ]
 PIECE = re.compile(r'\w+|"[^"\n]*"|.', re.DOTALL)
