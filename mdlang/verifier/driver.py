@@ -93,20 +93,15 @@ class Verification:
         far = max(self._bound or 0, DEFAULT_BOUND)
         explore(far, deadline.share(0.3), _FIRST_LOOK)
         if not self._exploration.mistake:
-            self._proof = prove_machines(claim, deadline.share(0.6))
+            self._proof = prove_machines(claim, deadline.share(0.6), sharp=False)
         yield
         self._mistake = hunt(claim, [30], deadline.share(0.3))
         yield
         if claim.numeric:
             self._mistake = hunt_in_sample(claim, deadline.share(0.5))
             yield
-        if claim.split.machines:  # their steps are cheap, and z3 is slow on their units
-            explore(far, deadline.share(0.3), _DEFAULT_WORK)
-            yield
-            self._mistake = hunt(claim, _telling_lengths(claim), deadline.share(0.5))
-            yield
-            self._mistake = pump(claim, [], deadline.share(0.5).at_most(_PUMPING_SECONDS))
-            yield
+        if claim.split.machines:
+            yield from self._means_for_machines(far, deadline)
         if prover := self._prover:
             first = [SPACED] if claim.numeric else [PLAIN, SPACED]  # signs need parities
             self._proof = prover.prove(first, deadline.share(0.8))
@@ -126,6 +121,20 @@ class Verification:
         yield
         lengths = [4**power for power in range(6, 10)] if prover else [64, 256, 1024]
         self._mistake = hunt(claim, lengths, deadline)
+        yield
+
+    def _means_for_machines(self, far: int, deadline: Deadline) -> Iterator[None]:
+        """Their steps are cheap, and z3 is slow on their units, so all this comes before it."""
+        claim = self._claim
+        self._exploration.advance(far, deadline.share(0.2), _DEFAULT_WORK // 4)
+        yield
+        self._proof = prove_machines(claim, deadline.share(0.3), sharp=True)
+        yield
+        self._mistake = pump(claim, [], deadline.share(0.5).at_most(_PUMPING_SECONDS))
+        yield
+        self._mistake = hunt(claim, _telling_lengths(claim), deadline.share(0.6))
+        yield
+        self._exploration.advance(far, deadline.share(0.3), _DEFAULT_WORK)
         yield
 
     def _hunt(self, lengths: list[int], prover: Prover, deadline: Deadline) -> Iterator[None]:

@@ -55,7 +55,7 @@ class Referee:
 
     def proves_machines(self, network: Network, deadline: Deadline) -> bool:
         """The quickest of the means of proof, with no search for faults."""
-        return prove_machines(self._claim(network), deadline) is not None
+        return prove_machines(self._claim(network), deadline, sharp=False) is not None
 
     def _of(self, tokens: Sequence[int]) -> Demands:
         expected = tuple(step.expected for step in self.task.follow(tokens))

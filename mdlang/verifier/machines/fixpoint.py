@@ -31,11 +31,12 @@ _BOUNDS_TO_A_UNIT_OF_WORK = 3
 _Memory = tuple[fmpq, ...]
 
 
-def prove_machines(claim: Claim, deadline: Deadline) -> Proof | None:
+def prove_machines(claim: Claim, deadline: Deadline, sharp: bool | None = None) -> Proof | None:
+    """Through the abstractions that are `sharp`, through the others, or by default through all."""
     task, split = claim.task, claim.split
     if not (split.machines and isinstance(task, MachineTask)):
         return None
-    tries = abstractions(task.machine, split.machines)
+    tries = [a for a in abstractions(task.machine, split.machines) if sharp in (None, a.sharp)]
     for abstraction in tries:
         with suppress(ImpreciseError, OutOfTimeError), precision(PRECISIONS[0]):
             limit = deadline if abstraction is tries[-1] else deadline.share(0.7)
