@@ -174,7 +174,7 @@ def test_the_error_for_what_a_code_lacks_gives_a_line_that_mends_it(expression):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("bits 1", "bits 3", "cannot read bits 3"),
+        ("bits 1", "bits 9", "cannot read bits 9"),
         ("bits 1", "", "not a stored bit string"),
         (code_line(PAPER), "", "no code line"),
         ('"j"', '"i"', "repeated"),
