@@ -39,7 +39,8 @@ class Recorder:
         found = choose(self._plan, latest).found
         best = self._scored(found) if found else None
         state = search.started, search.seconds, latest.candidates
-        return Progress(*state, best, search.waiting_for, latest.proved is not None)
+        is_proved = latest.proved is not None
+        return Progress(*state, best, search.waiting_for, is_proved, latest.cpu_seconds)
 
     def save_if_due(self, search: Search) -> None:
         overdue = search.seconds - self._saved_at > _CHECKPOINT_SECONDS

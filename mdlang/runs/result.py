@@ -33,6 +33,7 @@ class Progress:
     best: Scored | None
     waiting_for: str | None = None
     proved: bool = False  # whether `best` is, in a search until proved
+    cpu_seconds: float = 0.0  # that the workers spent on the candidates so far
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from mdlang.search.tables.workshop import Workshop
 
 def _shops(plan: Plan, _prior: int) -> list[Workshop]:
     """For the corpus and, where it has yes and no labels, for its accepted strings alone."""
-    alphabet, interface = plan.tree.alphabet, interface_of(plan.tree.alphabet)
+    alphabet, interface = plan.tree.alphabet, interface_of(plan.tree)
     assert interface
     sources = [(interface, plan.tree)]
     if alphabet.labelled and alphabet.targets == "bit":

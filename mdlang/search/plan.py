@@ -97,7 +97,7 @@ class Plan(Struct, frozen=True, dict=True):
         """The prior under which machines are annealed, if the code and the corpus allow them."""
         alphabet, settings = self.tree.alphabet, self.settings
         is_free = settings.strategy == "annealed" and not settings.frozen and not self.starts
-        is_possible = self.has_parts and is_free and interface_of(alphabet)
+        is_possible = self.has_parts and is_free and interface_of(self.tree)
         return self.prior_for(alphabet.readings[0]) if is_possible else None
 
     @property

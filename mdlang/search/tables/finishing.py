@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mdlang.codes.parts.layout import written
 from mdlang.interface.alphabet import Alphabet
+from mdlang.machines.canonical import canonical
 from mdlang.machines.machine import Machine, Move
 from mdlang.machines.minimising import grouped, likeness, minimised
 from mdlang.names import plain_units
@@ -69,7 +70,7 @@ def shortest_writing(
     machine: Machine, rate: Fraction, alphabet: Alphabet, code: Code
 ) -> tuple[Parts, int]:
     """With a move for each symbol or for sets of them, whichever takes fewer bits."""
-    machine = minimised(machine)
+    machine = canonical(minimised(machine))
     writings = [machine]
     if len((together := grouped(machine)).moves) < len(machine.moves):
         writings = [*dict.fromkeys([machine, grouped(machine, everywhere=True), together])]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdlang.corpus.tree import ROOT, PrefixTree
 from mdlang.interface.alphabet import Alphabet
 from mdlang.machines.machine import OTHER, Symbols
 from mdlang.search.tables.native import genes
@@ -22,11 +23,14 @@ class Interface(NamedTuple):
     bare: frozenset[int] = frozenset()  # the symbols beside which every amount is 0
 
 
-def interface_of(alphabet: Alphabet) -> Interface | None:
+def interface_of(tree: PrefixTree) -> Interface | None:
     """None where no small machine could do what the targets ask."""
+    alphabet = tree.alphabet
     tokens = range(len(alphabet.tokens))
     interface = Interface(genes.ANSWERS, tuple((token,) for token in alphabet.tokens), (*tokens,))
-    if alphabet.predicts:  # the boundary is only ever predicted
+    if alphabet.predicts and _is_stream(tree):
+        interface = interface._replace(kind=genes.STRINGS)
+    elif alphabet.predicts:  # the boundary is only ever predicted
         interface = Interface(genes.STRINGS, interface.symbols[1:], tuple(n - 1 for n in tokens))
     elif alphabet.labelled:
         interface = interface._replace(kind=genes.LABELS)
@@ -38,6 +42,12 @@ def interface_of(alphabet: Alphabet) -> Interface | None:
         return None
     fits = 0 < len(interface.symbols) <= genes.SYMBOLS and columns(interface, alphabet) <= COLUMNS
     return interface if fits else None
+
+
+def _is_stream(tree: PrefixTree) -> bool:
+    """Whether the boundary is read in mid-sequence, like any symbol."""
+    nodes = zip(tree.parents, tree.tokens, strict=True)
+    return any(token == 0 and parent != ROOT for parent, token in nodes)
 
 
 def _numeric_interface(alphabet: Alphabet) -> Interface | None:

@@ -12,6 +12,8 @@ from mdlang.search.tables.interface import LARGEST_NUMBER, Interface
 from mdlang.search.tables.native import genes
 from mdlang.search.tables.native.records import NO_SYMBOL, STEP_WORDS
 
+_UNSCORED = 1e-12  # the weight of a symbol that is read, and so needs a move, but not predicted
+
 
 class Steps(NamedTuple):
     rows: NDArray[np.int32]
@@ -113,9 +115,9 @@ def _steps_at(
     steps: list[tuple[tuple[int, ...], float, int, bool]] = []
     if interface.kind == genes.STRINGS:
         if depth:
-            steps.append(
-                ((depth - 1, symbol, symbol), tree.counts[parent].get(token, 0), parent, True)
-            )
+            times = tree.counts[parent].get(token) if parent != ROOT else None
+            row = depth - 1, symbol, symbol
+            steps.append((row, times or _UNSCORED, node if parent == ROOT else parent, True))
         read = {tree.tokens[child] for child in children}
         for target, times in counts.items():
             if target not in read:
