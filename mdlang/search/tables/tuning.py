@@ -3,21 +3,22 @@
 from mdlang.search.tables.native.mutations import Mutation as Mutation
 
 # The parts of a corpus, in nodes of its tree.
-SMALLEST_LEVEL, GROWTH = 128, 4
+SMALLEST_LEVEL, GROWTH = 96, 4
 # The chance that a cycle is hot on the next level, and on the next: for strings, and for targets.
 HIGHER_START, HIGHER_WITH_TARGETS = 0.25, 0.6
 
-REPEAT = 0.33  # the chance of one more mutation
+REPEAT = 0.27  # the chance of one more mutation
 _STATES: dict[Mutation, float] = {
     Mutation.REDIRECT: 3,
-    Mutation.SPLIT_STATE: 3,
-    Mutation.MERGE_STATES: 2,
+    Mutation.SPLIT_STATE: 2,
+    Mutation.MERGE_STATES: 3,
     Mutation.REFUSE: 1,
 }
 _MEMORY: dict[Mutation, float] = {
     Mutation.OPERATE: 4,
-    Mutation.NEW_MEMORY: 4,
+    Mutation.NEW_MEMORY: 3,
     Mutation.BY_SYMBOL: 1.5,
+    Mutation.BY_STATE: 1.5,
     Mutation.FORGET: 1,
     Mutation.SPLIT_CELL: 1.5,
     Mutation.SHIFT: 0.5,
@@ -28,9 +29,9 @@ MENUS = (_STATES | _MEMORY, _STATES)
 PLAIN = 0.1  # the chance that a cycle from nothing keeps to states
 
 # A cycle. Its length doubles up to so many times, as its island ages.
-CYCLE, DOUBLINGS = 1_000, 4
-FROM_BEST, FROM_LAST_SYMBOL = 0.4, 0.3
-HEAT, HEAT_SPREAD = 1 / 140, 3.0  # as a share of the fewest bits so far
+CYCLE, DOUBLINGS = 500, 5
+FROM_BEST, FROM_LAST_SYMBOL = 0.4, 0.4
+HEAT, HEAT_SPREAD = 1 / 200, 3.0  # as a share of the fewest bits so far
 COLD = 0.7
 # On each further level a cycle that is within this share of the best is polished.
 NEAR, POLISH, POLISH_HEAT = 0.01, 0.25, 0.3

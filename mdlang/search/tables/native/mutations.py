@@ -32,6 +32,7 @@ class Mutation(IntEnum):
     COPY_ACTION = 9
     REFUSE = 10
     BY_SYMBOL = 11
+    BY_STATE = 12
 
 
 _STORE = COUNTERS  # as a memory
@@ -196,6 +197,29 @@ def _by_symbol(bench: Bench, memory: int) -> None:
 
 
 @native
+def _by_state(bench: Bench, memory: int) -> None:
+    """A memory that each state fills, empties or leaves alone, on its loops or on arriving too."""
+    rng, table, row = bench.rng, bench.table, bench.shape.symbols * CELL
+    (shift, mask), is_store = _field(memory), memory == _STORE
+    if is_store:
+        _put(bench, bench.words - 1, below(rng, 2))
+    fills, empties, on_arriving = 0, 0, below(rng, 2)
+    for place in range(bench.living.states):
+        does = below(rng, 2 + bench.living.states // 3)
+        fills |= int(does == 0) << bench.living.state[place]
+        empties |= int(does == 1) << bench.living.state[place]
+    for place in range(bench.living.states):
+        state = bench.living.state[place]
+        for cell in range(state * row, (state + 1) * row, CELL):
+            for word in range(cell, cell + 2):
+                target, operation = table[word] & TARGET, 0
+                if target == state or on_arriving:
+                    operation = (2 if is_store else 1) * (fills >> target & 1)
+                    operation += (1 if is_store else CONSTANT) * (empties >> target & 1)
+                _put(bench, word, table[word] & ~mask | operation << shift)
+
+
+@native
 def _transfer(bench: Bench) -> None:
     """One counter tallies, and on some move it is poured into another, which counts down."""
     rng = bench.rng
@@ -322,6 +346,8 @@ def mutate(bench: Bench) -> None:
         _new_memory(bench, _a_memory(bench, False))
     elif mutation == Mutation.BY_SYMBOL:
         _by_symbol(bench, _STORE if below(rng, 2) else _a_memory(bench, False))
+    elif mutation == Mutation.BY_STATE:
+        _by_state(bench, _STORE if below(rng, 2) else _a_memory(bench, False))
     elif mutation == Mutation.FORGET:
         _forget(bench, _a_memory(bench, True))
     elif mutation == Mutation.SPLIT_CELL:
