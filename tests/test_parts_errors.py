@@ -1,11 +1,15 @@
 """Format 3: each slip gets its line and its likely mend."""
 
+from dataclasses import replace
+
 import pytest
 from golden_files import assert_golden
 
 from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.language import parse, reader
+from mdlang.machines.machine import OTHER, Move
+from mdlang.parts import compose
 
 BARE = "symbols a b\nmachine m\n state q\n"
 FULL = "symbols a b c\nclass two = a b\nmachine m\n counter n\n stack pending\n state first\n"
@@ -165,3 +169,16 @@ MANY = "symbols " + " ".join(f"s{n}" for n in range(1_000)) + "\n"
 def test_an_expansion_past_a_limit_names_its_line(text, line, what):
     message = message_for(text)
     assert message.startswith(f"net.mdl:{line}:") and f"too many {what}" in message
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"moves": (Move("q", OTHER, "q", answer=()),)}, "no one symbol to say"),
+        ({"tests": (("always", ()),)}, "has no guard"),
+    ],
+)
+def test_a_machine_that_bits_can_hold_but_no_text_can_is_refused(changes, message):
+    parts = parse(BARE + "end").parts
+    with pytest.raises(InputError, match=message):
+        compose(replace(parts, machines=(replace(parts.machines[0], **changes),)))

@@ -1,17 +1,18 @@
 """The lines of a machine to a `Machine`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 from lark import Token, Tree
 
 from mdlang import limits
 from mdlang.errors import InputError, did_you_mean
 from mdlang.language.clauses import FILE_KEYWORDS, MACHINE_KEYWORDS, MOVE, Clause
+from mdlang.language.counters import Counters, is_whole
 from mdlang.language.equations import placed
 from mdlang.language.lines import Line
-from mdlang.language.lists import ACTIONS, ListReader, read_symbol
+from mdlang.language.lists import ACTIONS, ListReader
 from mdlang.language.syntax import brief, error_at
 from mdlang.language.words import alike, quoted, weight_of
 from mdlang.machines.expansion import is_bit_row
@@ -34,7 +35,6 @@ from mdlang.machines.machine import (
 )
 from mdlang.parts import Parts
 
-Form: TypeAlias = Sequence[Sequence[Any]]  # for each term its sign, a word, and a word after *
 STORE_OF: dict[str, Store] = {
     **dict.fromkeys(("push", "pop", "top"), "stack"),
     **dict.fromkeys(("enqueue", "dequeue", "front"), "queue"),
@@ -75,11 +75,9 @@ class MachineReader:
         self._inputs = bare.inputs
         self._symbol_of = bare.input_symbols
         self._states = dict.fromkeys(self._named("state"))
-        self._counters = self._named("counter")
         self._stores: dict[str, Store] = dict.fromkeys(self._named("stack"), "stack")
         self._stores |= dict.fromkeys(self._named("queue"), "queue")
-        self._amounts = sorted(set(self._amounts_read()))
-        self._width = len(self._counters) + len(self._amounts)
+        self._counters = Counters(self._named("counter"), self._stores, self._symbol_of, clauses)
         self._peeked: list[tuple[Line, Store, Token]] = []
         self._predicts = any(map(_shows_prediction, clauses))
 
@@ -90,16 +88,6 @@ class MachineReader:
         if len(names) > most:
             limits.require_within(len(names), most, f"{kind}s in a machine", names[most][0].place())
         return [name for _, name in names]
-
-    def _amounts_read(self) -> Iterator[str]:
-        for clause in self._clauses:
-            for action in clause.children[2] or () if clause.kind == MOVE else ():
-                terms = action.children[2] if action.data == "update" else ()
-                for word in (term[2] or term[1] for term in terms):
-                    if word.type == "STRING":
-                        yield read_symbol(clause.line, word)
-                    elif word in self._symbol_of:
-                        yield self._symbol_of[word]
 
     def read(self) -> Machine:
         moves, outputs, tests, state = [], [], [], None
@@ -120,12 +108,12 @@ class MachineReader:
             self._named("machine")[0],
             tuple(self._states),
             tuple(moves),
-            tuple(self._counters),
+            self._counters.names,
             names.get("stack"),
             names.get("queue"),
             tuple(outputs),
             tuple(tests),
-            tuple(self._amounts),
+            self._counters.amounts,
         )
         self._origins[id(machine)] = self._clauses[0].line
         self._check_peeks(machine)
@@ -143,7 +131,7 @@ class MachineReader:
     def _output(self, line: Line, state: str, children: Sequence[Any]) -> Output:
         if line.keyword == "accept":
             number, guard = children
-            answer: Answer = Affine((0,) * self._width, 1)
+            answer: Answer = self._counters.constant(1)
         else:
             said, guard, number = children
             answer = self._answer(line, said)
@@ -171,27 +159,22 @@ class MachineReader:
         for action in actions or ():
             children: list[Any] = action.children
             first, *rest = children
-            what = str(first if action.data == "update" else first.lower())
-            what = "odds" if action.data == "odds" else what
+            what = {"odds": "odds", "update": str(first)}.get(str(action.data), first.lower())
             if what in done:
                 raise error_at(line, first, f"this move has {brief(what)} twice", "keep one")
             done.add(what)
             if action.data == "odds":
                 odds = read_fraction(line, first, "odds")
             elif action.data == "update":
-                updates[what] = self._update(line, *action.children)
+                updates[what] = self._counters.new_value(line, *children)
             elif action.data == "say":
                 answer = self._answer(line, rest[0]) if rest[0] else _own(line, first, symbols)
             elif action.data == "push":
                 entries = self._entries(line, rest[0]) if rest[0] else _own(line, first, symbols)
                 changes[STORE_OF[what]] = changes[STORE_OF[what]]._replace(push=entries)
             elif changes[STORE_OF[what]].push:
-                raise error_at(
-                    line,
-                    first,
-                    f"a move takes from its {STORE_OF[what]} before it adds to it",
-                    f"write {what} first",
-                )
+                message = f"a move takes from its {STORE_OF[what]} before it adds to it"
+                raise error_at(line, first, message, f"write {what} first")
             else:
                 changes[STORE_OF[what]] = Change(pop=True)
         return Move(
@@ -200,17 +183,11 @@ class MachineReader:
             str(target or default_target(symbols, state, next(iter(self._states)))),
             odds,
             self._guard(line, guard),
-            self._all_counters(updates),
+            self._counters.update(updates),
             changes["stack"],
             changes["queue"],
             answer,
         )
-
-    def _all_counters(self, updates: Mapping[str, Affine]) -> tuple[Affine, ...]:
-        if not updates:
-            return ()
-        idle = {name: Affine.of(n, self._width) for n, name in enumerate(self._counters)}
-        return () if idle | dict(updates) == idle else tuple((idle | dict(updates)).values())
 
     def _read_symbols(self, line: Line, words: Sequence[Token]) -> Symbols:
         if len(words) == 1 and words[0].lower() == "other":
@@ -225,7 +202,7 @@ class MachineReader:
         return tuple(symbols)
 
     def _for_symbol(self, symbol: str, is_first: bool) -> str:
-        if symbol.lower() in ACTIONS or symbol in self._counters:
+        if symbol.lower() in ACTIONS or symbol in self._counters.names:
             return "actions come after a colon, as in: a: odds 4, push"
         if symbol in self._states:
             return f"a move stands under its own state, and ends with the next: a -> {symbol}"
@@ -246,7 +223,7 @@ class MachineReader:
 
     def _entries(self, line: Line, words: Sequence[Token]) -> Symbols:
         for word in words:
-            if word in self._stores or word in self._counters:
+            if word in self._stores or word in self._counters.names:
                 mend = "name a symbol here, or nothing after push for the symbol that was read"
                 raise error_at(line, word, f"{word} is not something that can be stored", mend)
         return self._lists.read(line, words)
@@ -259,8 +236,8 @@ class MachineReader:
         negated = bool(children[0])
         if test.data == "compare":
             _, left, relation, right = children
-            form = _less(self._form(line, left), self._form(line, right))
-            return Compare(form, _OPPOSITE[relation if negated else _OPPOSITE[relation]])
+            form = self._counters.difference(line, left, right)
+            return Compare(form, _OPPOSITE[relation] if negated else relation.value)
         _, keyword, argument = children
         if test.data == "empty":
             return Peek((), self._store(line, keyword, argument), negated)
@@ -272,64 +249,24 @@ class MachineReader:
 
     def _store(self, line: Line, keyword: Token, name: Token | None) -> Store:
         if name and name not in self._stores:
-            mend = "for a counter, write: n = 0" if name in self._counters else "write only: empty"
+            mend = f"write: {name} = 0" if name in self._counters.names else "write only: empty"
             raise error_at(line, name, f"{brief(name)} is no stack or queue of this machine", mend)
         if not name and len(self._stores) > 1:
             mend = f"write: empty {next(iter(self._stores))}"
             raise error_at(line, keyword, "this machine has both a stack and a queue", mend)
         return self._stores[name] if name else next(iter(self._stores.values()), "stack")
 
-    def _update(self, line: Line, counter: Any, assign: Any, terms: Any) -> Affine:
-        old = Affine.of(self._counter(line, counter), self._width)
-        form = self._form(line, terms, with_inputs=True)
-        if assign == "=":
-            return form
-        return _less(old, form if assign == "-=" else _less(Affine((0,) * self._width), form))
-
     def _answer(self, line: Line, answer: Tree[Any]) -> Answer:
         terms: Any = answer.children[0]
         more: Any = answer.children[1:]
         sign, word, times = terms[0]
-        if len(terms) == 1 and not (sign or times or _is_whole(word) or word in self._counters):
+        is_number = sign or times or is_whole(word) or word in self._counters.names
+        if len(terms) == 1 and not is_number:
             return self._lists.read(line, [word, *more])
         if more:
             mend = 'symbols that are digits go in quotes here: say "0" "1"'
             raise error_at(line, more[0], "a machine says one number", mend)
-        return self._form(line, terms)
-
-    def _form(self, line: Line, terms: Form, with_inputs: bool = False) -> Affine:
-        factors, constant = [0] * self._width, 0
-        for sign, first, second in terms:
-            size = -1 if sign == "-" else 1
-            if _is_whole(first):
-                size *= int(first)
-            elif second:
-                mend = "write a whole number and then a counter, as in 2*n"
-                raise error_at(line, first, "counters cannot be multiplied with each other", mend)
-            if _is_whole(first) and not second:
-                constant += size
-            else:
-                factors[self._place(line, second or first, with_inputs)] += size
-        return Affine(tuple(factors), constant)
-
-    def _place(self, line: Line, word: Token, with_inputs: bool) -> int:
-        symbol = read_symbol(line, word) if word.type == "STRING" else self._symbol_of.get(word)
-        if symbol is None:
-            return self._counter(line, word)
-        if not with_inputs:
-            mend = "add the input to a counter, and use that"
-            raise error_at(line, word, "only a counter's new value can read an input", mend)
-        return len(self._counters) + self._amounts.index(symbol)
-
-    def _counter(self, line: Line, word: Token) -> int:
-        if word not in self._counters:
-            mend = did_you_mean(word, self._counters)
-            if word in self._stores:
-                mend = "test a stack or a queue as in: if top a, if front a, or if empty"
-            elif not mend.endswith("?"):
-                mend = f"add this line under the `machine` line: counter {brief(word)}"
-            raise error_at(line, word, f"this machine has no counter {brief(word)}", mend)
-        return self._counters.index(word)
+        return self._counters.form(line, terms)
 
 
 def _shows_prediction(clause: Clause) -> bool:
@@ -352,12 +289,3 @@ def _own(line: Line, verb: Any, symbols: Symbols) -> Symbols:
         mend = f"write {verb} and a symbol, or list the move's symbols in place of other"
         raise error_at(line, verb, f"a move on other has no one symbol to {verb}", mend)
     return symbols
-
-
-def _is_whole(word: str) -> bool:
-    return word.isascii() and word.isdigit()
-
-
-def _less(first: Affine, second: Affine) -> Affine:
-    factors = tuple(a - b for a, b in zip(first.factors, second.factors, strict=True))
-    return Affine(factors, first.constant - second.constant)

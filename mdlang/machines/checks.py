@@ -32,6 +32,8 @@ def check_machine(machine: Machine) -> None:
                 _require_paired(output.answer, 1)
     for test in machine.tests:
         with PartError.about(test):
+            if not test[1]:
+                raise InputError(f"the test {test[0]} has no guard")
             _check_guard(machine, test[1], 1)
     _require_deterministic(machine)
 
@@ -50,6 +52,8 @@ def _check_move(machine: Machine, move: Move, states: set[str]) -> None:
             _require_store(machine, store)
     for paired in move.lists():
         _require_paired(paired, len(move.symbols))
+    if move.answer == ():
+        raise InputError("a move on other has no one symbol to say")
     if isinstance(move.answer, Affine):
         _require_counters(machine, move.answer)
 
