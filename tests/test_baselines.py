@@ -107,7 +107,7 @@ def test_a_trained_network_converts_to_one_that_says_the_same(torch, cell, task)
 
     corpus = load_task(task).corpus
     model = train(corpus, Recipe(cell, 3, epochs=3, rate=0.1, batch=200, embedding=2))
-    said = predictions_of(from_trained(model, None, None))(corpus)
+    said = predictions_of(from_trained(model, None, None))(corpus).read()
     assert np.abs(said - predict(model, corpus)).max() < 1e-5
 
 

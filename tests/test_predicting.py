@@ -25,7 +25,7 @@ input o "0"
 input i "1"
 output accept = mod2(i + prev(accept))"""
 SUMS = "outputs numeric\ninput x\noutput y = x + prev(y)"
-STRINGS = ["".join(bits) for size in range(1, 6) for bits in product("01", repeat=size)]
+STRINGS = ["".join(bits) for size in range(1, 8) for bits in product("01", repeat=size)]
 random.Random(1).shuffle(STRINGS)
 
 
@@ -158,7 +158,7 @@ def test_a_learner_takes_words_numbers_and_languages(monkeypatch):
 def test_a_learner_works_in_model_selection(monkeypatch):
     selection = pytest.importorskip("sklearn.model_selection", reason="needs the sklearn extra")
     labels = [string.count("1") % 2 for string in STRINGS]
-    real = mdlang.Learner(candidates=2000, workers=1)
+    real = mdlang.Learner(candidates=50_000, workers=1)
     scores = selection.cross_val_score(real, STRINGS, labels, cv=2, scoring="accuracy")
     assert scores.tolist() == [1, 1]
     given = learner(monkeypatch, parse(ODD), seconds=1)

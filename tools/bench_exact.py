@@ -29,6 +29,7 @@ STAYING = (
     "tools/right_networks/recognise_dyck_2.mdl",
     "tools/right_networks/softmax_an_bn.mdl",
 )
+WORDS = ROOT / "tests/stored/format-2/words"
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -90,14 +91,12 @@ def random_strings(network: Network, count: int, length: int) -> Sequence[Exampl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=40)
-    parser.add_argument("--also", nargs=2, metavar=("NET", "TASK"), help="time this one too")
     options = parser.parse_args()
     for name in STAYING:
         network = mdlang.load(ROOT / name)
         overhead(name, network, resolve(None, network).corpus, options.repeats)
-    if options.also:
-        name, task = options.also
-        overhead(name, mdlang.load(name), resolve(task).corpus, options.repeats)
+    fitted, words = mdlang.load(WORDS / "run/best.mdl"), resolve(WORDS / "task.toml").corpus
+    overhead("a network fitted to words", fitted, words, options.repeats)
 
     asb, dyck = (mdlang.load(ROOT / f"tests/rounding/{name}.mdl") for name in ("asb", "dyck2"))
     deep: dict[str, Callable[[], object]] = {
