@@ -83,10 +83,11 @@ def test_a_finished_table_has_the_exact_bits_of_its_network(plan, seed, temperat
     table = shop.bench["table"][: shop.bench["words"]].copy()
     assume(shop.weigh(table) < float("inf"))
     parts, model, data = finished(shop, table, code)
-    network = plan.network_of(plan.found(compose(parts, plan.header(plan.tabled)), model, data))
+    found = plan.found(compose(parts, plan.header(plan.tabled)), model, data)
+    network = plan.network_of(found)
     assert model_bits(network, code) == model
     assert exact_data_bits(network, plan.tree) == pytest.approx(data, abs=1e-6)
-    assert weighed(plan, network).data_bits == pytest.approx(data, abs=1e-4)
+    assert weighed(plan, network).data_bits == pytest.approx(found.data_bits, abs=1e-4)
 
 
 def test_the_examples_of_a_tree_are_that_tree(plan):

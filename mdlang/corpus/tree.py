@@ -32,6 +32,14 @@ class PrefixTree:
     def __len__(self) -> int:
         return len(self.parents)
 
+    def path(self, node: int) -> tuple[int, ...]:
+        """The tokens that lead to a node, its own included."""
+        tokens = []
+        while node != ROOT:
+            tokens.append(self.tokens[node])
+            node = self.parents[node]
+        return tuple(reversed(tokens))
+
 
 def prefix_tree(corpus: Corpus, most_nodes: int = limits.CORPUS_STEPS) -> PrefixTree:
     """Nodes that are as busy and as deep stand in order of first appearance."""

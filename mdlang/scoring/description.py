@@ -11,10 +11,13 @@ import numpy as np
 from mdlang.codes import model_bits
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.network import Network
+from mdlang.parts import Composed
 from mdlang.scoring.accuracy import AtLength, Confusion, Tally, breakdown
 from mdlang.scoring.held_out import MOST_SHOWN, HeldOut, Measurer, ZeroStep, zero_steps
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rewriter import realigned
+from mdlang.scoring.size_principle import string_saving
+from mdlang.scoring.tails import tails_of
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Score:
 
     `accuracy` and what follows it are of the training corpus, unless that is of plain strings.
     `exact_fit` says of numeric targets whether each is the network's output, rounded.
+    `saved_on_strings` is what a recogniser saves by the size principle, and is off `data_bits`.
     """
 
     model_bits: int
@@ -51,6 +55,7 @@ class Score:
     by_length: tuple[AtLength, ...] = ()
     confusions: tuple[Confusion, ...] = ()
     exact_fit: bool | None = None
+    saved_on_strings: float = 0.0
 
     def __str__(self) -> str:
         return "\n".join(_account(self))
@@ -70,7 +75,7 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
     data = steps = zeros = 0.0
     shown: dict[ZeroStep, None] = {}
     alphabet = first.alphabet
-    tally = Tally(alphabet)
+    tally, labels = Tally(alphabet), dict[tuple[int, ...], int]()
     for part in chain([first], parts):
         for examples, scored, answers in predictor.scored_answers(
             realigned(predictor, part).examples
@@ -78,6 +83,8 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
             bits = answers.bits(scored.targets)
             if not alphabet.predicts:
                 tally.add(examples, scored, answers)
+            if alphabet.labelled and isinstance(network, Composed) and not data:
+                labels |= {each.tokens[1:]: each.targets[-1] or 0 for each in examples}
             zero = np.isinf(bits)
             data += float(bits @ scored.times)
             steps += float(scored.times.sum())
@@ -87,6 +94,9 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
     exact = ExactCheck("agrees", round(steps), data, data)
     if predictor.rerunner.undecided:
         exact = ExactCheck("undecided", round(steps), data, None)
+    saved = 0.0
+    if labels and not data:
+        saved = string_saving(network, tails_of(labels, len(alphabet.tokens)), alphabet)
     held_out = None
     if problem.held_out:
         corpus = realigned(predictor, problem.held_out)
@@ -94,8 +104,9 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
         held_out = Measurer(corpus, problem.task).measure(said)
     return Score(
         model_bits=model,
-        data_bits=data,
-        total_bits=model + data,
+        data_bits=data - saved,
+        total_bits=model + data - saved,
+        saved_on_strings=saved,
         code=code.name,
         steps=round(steps),
         zero_steps=math.ceil(zeros),
@@ -114,7 +125,8 @@ def score(network: Network, task: TaskLike | None = None, **settings: object) ->
 
 def _account(result: Score) -> Iterator[str]:
     yield _row("model bits", result.model_bits, f"{result.code} code")
-    yield _row("data bits", result.data_bits, f"{result.steps:,} steps")
+    saved = ", all right, less what it saves on the strings" if result.saved_on_strings else ""
+    yield _row("data bits", result.data_bits, f"{result.steps:,} steps{saved}")
     yield _row("total bits", result.total_bits)
     where = "all" if result.exact.outcome == "agrees" else "some of the"
     yield f"exact arithmetic: {result.exact.outcome} on {where} {result.steps:,} steps"

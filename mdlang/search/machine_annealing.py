@@ -4,19 +4,21 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 import numpy as np
 
 from mdlang.errors import InputError
 from mdlang.machines.machine import Machine
 from mdlang.parts import compose, parts_of
+from mdlang.search.objective import weighed
 from mdlang.search.plan import Plan
 from mdlang.search.state import Epoch, Found, Island, pareto
 from mdlang.search.tables import tuning
 from mdlang.search.tables.conversion import Table, fill
 from mdlang.search.tables.cycles import Cycles
 from mdlang.search.tables.extraction import extracted
-from mdlang.search.tables.finishing import finished, recogniser
+from mdlang.search.tables.finishing import finished, recogniser, shortest_writing
 from mdlang.search.tables.interface import interface_of
 from mdlang.search.tables.native import genes
 from mdlang.search.tables.steps import accepted_strings, walks_of
@@ -48,6 +50,7 @@ class MachineAnnealing:
         shops = plan.kept(_shops, self._prior)
         self._cycles = [Cycles(shop, rng, epoch.island.age) for shop in shops]
         self._finished: set[float] = set()
+        self._narrowest: Machine | None = None
 
     def run(self, candidates: int) -> Iterator[int]:
         tried = 0
@@ -63,7 +66,8 @@ class MachineAnnealing:
                 yield min(tried, candidates - 1)
             if cycles is not self._cycles[0] and cycles.best is not before:
                 assert cycles.best is not None
-                self._offer(recogniser(cycles.shop, cycles.best))
+                self._offer(narrow := recogniser(cycles.shop, cycles.best))
+                self._narrowest = narrow
         yield candidates
 
     def _resume(self) -> None:
@@ -96,7 +100,8 @@ class MachineAnnealing:
         ranked = sorted(own.reached, key=lambda reached: reached.bits)
         distinct: dict[float, Table] = {round(each.bits, 4): each.table for each in ranked}
         own.reached.clear()
-        bar = min([math.inf, *(found.total_bits for found in [*self._found, best] if found)])
+        known = filter(None, [*self._found, best])
+        bar = min([math.inf, *(found.model_bits + max(0, found.data_bits) for found in known)])
         for bits, table in [*distinct.items()][: tuning.MOST_FINISHED]:
             is_near = bits < own.least + tuning.FINISHED_WITHIN and bits < tuning.HOPELESS * bar
             if is_near and bits not in self._finished:
@@ -106,13 +111,26 @@ class MachineAnnealing:
     def _weigh(self, table: Table) -> None:
         plan, prior = self._plan, self._prior
         parts, model, data = finished(self._cycles[0].shop, table, plan.priors[prior].code)
-        if all(f.model_bits > model or f.data_bits > data for f in self._found):
+        if not data or all(f.model_bits > model or f.data_bits > data for f in self._found):
             with suppress(InputError):  # it is past a limit of the language
                 self._found.append(plan.found(compose(parts, plan.header(prior)), model, data))
+
+    def _weigh_narrowest(self, machine: Machine) -> None:
+        """Labels alone would widen it, and know nothing of what it saves on the strings."""
+        plan, prior = self._plan, self._prior
+        parts, _ = shortest_writing(
+            machine, Fraction(0), plan.tree.alphabet, plan.priors[prior].code
+        )
+        with suppress(InputError):
+            if found := weighed(plan, compose(parts, plan.header(prior))):
+                self._found.append(found)
 
     def front(self) -> list[Found]:
         if self._cycles:
             self._finish()
+        if self._narrowest:
+            self._weigh_narrowest(self._narrowest)
+            self._narrowest = None
         return [*pareto(self._found)]
 
     def least_total(self) -> float:

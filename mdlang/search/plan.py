@@ -21,6 +21,8 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.language import parse, to_text
 from mdlang.network import OPEN_CODES, Classes, Code, Header, Network, Reading, TaskLine
 from mdlang.parts import Composed
+from mdlang.scoring.size_principle import string_saving
+from mdlang.scoring.tails import Tails, tails_of
 from mdlang.search.class_names import with_classes_in_use, with_named_classes
 from mdlang.search.genes import Genes, has_long_weight, to_genes, to_network
 from mdlang.search.rewritings import Rewritings
@@ -100,6 +102,19 @@ class Plan(Struct, frozen=True, dict=True):
         is_possible = self.has_parts and is_free and interface_of(self.tree)
         return self.prior_for(alphabet.readings[0]) if is_possible else None
 
+    @cached_property
+    def labels(self) -> dict[tuple[int, ...], int]:
+        """Each distinct labelled string, without its #, and its commonest label."""
+        tree, labels = self.tree, {}
+        for last, counts in enumerate(tree.counts):
+            if counts:
+                labels[tree.path(last)[1:]] = max(counts, key=counts.__getitem__)
+        return labels
+
+    @cached_property
+    def tails(self) -> Tails:
+        return tails_of(self.labels, len(self.tree.alphabet.tokens))
+
     @property
     def has_parts(self) -> bool:
         return self.priors[0].code.name == "parts"
@@ -158,11 +173,13 @@ class Plan(Struct, frozen=True, dict=True):
         return replace_in(network, header=replace_in(network.header, task=task))
 
     def found(self, network: Network, model: int, data: float) -> Found:
-        """A network with its bits, which are exact, as the search keeps it."""
+        """A network with its exact bits, as the search keeps it. `data` are its targets' bits."""
         prior = self.prior_for(network.reading) or 0
         code = self.priors[prior].code
         if not isinstance(network, Composed) and not has_long_weight(network):
             return Found(model, data, to_genes(network, self.tree.alphabet), prior)
+        if not data and self.tree.alphabet.labelled:
+            data -= string_saving(network, self.tails, self.tree.alphabet)
         if isinstance(network, Composed):
             code = with_classes_in_use(code, network)
         header = replace_in(network.header, task=None, code=code)

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from mdlang.network import Network
 from mdlang.search.plan import Plan
+from mdlang.search.state import Bits
+
+_MANY_STEPS = 50_000  # enough to bear out more states than are annealed
 
 
 class Round(NamedTuple):
@@ -16,6 +19,8 @@ class Round(NamedTuple):
     rng: random.Random
     best: Network | None
     own: Network | None
+    best_bits: Bits | None = None
+    own_bits: Bits | None = None
 
 
 # A deterministic function, whose work in one round is bounded. It yields None several times a
@@ -27,6 +32,7 @@ class Proposer(NamedTuple):
     function: str  # by name, so that it is loaded only where it applies
     applies: Callable[[Plan], bool]
     leads: Callable[[Plan], bool] = lambda plan: False  # whether it starts before machines do
+    is_early: Callable[[Plan], bool] = lambda plan: False  # whether it starts beside them
     is_polished: bool = False  # whether it has one round, from whose best annealing goes on
     warm_up: str | None = None  # a function of the plan that compiles what the rounds need
 
@@ -55,9 +61,38 @@ def _rules(function: str) -> Proposer:
     )
 
 
+def _has_strings(plan: Plan) -> bool:
+    """Whole ones, with or without labels, for which a machine can be written."""
+    tree, is_free = plan.tree, plan.has_parts and plan.settings.strategy == "annealed"
+    if not is_free or len(tree) < 2 or plan.prior_for(tree.alphabet.readings[0]) is None:
+        return False
+    has_ends = tree.alphabet.predicts and any(0 in counts for counts in tree.counts)
+    return (tree.alphabet.labelled or has_ends) and tree.tokens.count(0) == 1 and not tree.tokens[0]
+
+
+def _steps(plan: Plan) -> float:
+    return sum(sum(counts.values()) for counts in plan.tree.counts)
+
+
+def _has_verdicts(plan: Plan) -> bool:
+    return plan.tree.alphabet.targets == "bit" and _has_strings(plan)
+
+
 PROPOSERS: dict[str, Proposer] = {
     "rules from the left": _rules("from_the_left"),
     "rules from the right": _rules("from_the_right"),
+    "merging": Proposer(
+        "mdlang.search.merging.proposer:propose",
+        _has_strings,
+        is_early=lambda plan: plan.tree.alphabet.labelled or _steps(plan) > _MANY_STEPS,
+        warm_up="mdlang.search.merging.proposer:warm_up",
+    ),
+    "products": Proposer(
+        "mdlang.search.products.proposer:propose",
+        _has_verdicts,
+        is_early=lambda plan: True,
+        warm_up="mdlang.search.products.proposer:warm_up",
+    ),
     "programs": Proposer(
         "mdlang.search.programs.proposer:propose", _may_be_a_program, _has_numbers, is_polished=True
     ),

@@ -42,8 +42,9 @@ class Proposing:
 
     def run(self, candidates: int) -> Iterator[int]:
         plan, island, length = self._plan, self._epoch.island, self._epoch.length
-        known = [plan.network_of(f) if f else None for f in (self._epoch.best, island.current)]
-        proposals = self._proposer.propose(plan, Round(island.age, self._rng, *known))
+        bits = self._epoch.best, island.current
+        best, own = (plan.network_of(found) if found else None for found in bits)
+        proposals = self._proposer.propose(plan, Round(island.age, self._rng, best, own, *bits))
         tried = 0
         for tried, network in enumerate(islice(proposals, min(candidates, length - 1)), 1):
             with suppress(InputError):  # the code or the genes have no place for it

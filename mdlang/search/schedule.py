@@ -23,14 +23,15 @@ def islands(plan: Plan, method: Method | None = None) -> int:
     return plan.settings.islands or strategy_of(plan, method).islands
 
 
-def _proposers(plan: Plan, leading: bool) -> list[Island]:
+def _proposers(plan: Plan, leading: bool, early: bool = False) -> list[Island]:
     if plan.settings.frozen or plan.starts:
         return []
     prior = plan.annealed if plan.annealed is not None else 0
     return [
         Island(method="proposed", prior=prior, proposer=name)
         for name, proposer in PROPOSERS.items()
-        if proposer.applies(plan) and proposer.leads(plan) == leading
+        if proposer.applies(plan)
+        and (proposer.leads(plan), proposer.is_early(plan)) == (leading, early)
     ]
 
 
@@ -57,15 +58,19 @@ def founders(plan: Plan) -> list[Island]:
         return _steered(plan, count)
     if not strategy_of(plan).open_ended:
         return [Island()] * count
-    leading = _proposers(plan, leading=True)
-    machines = [] if leading else _machines(plan, min(count, tuning.FIRST_MACHINES))
-    return machines or [*leading, *_others(plan), *_machines(plan, 1)]
+    early = _proposers(plan, leading=False, early=True)
+    if _has_head_start(plan):
+        return [*early, *_machines(plan, min(count, tuning.FIRST_MACHINES))]
+    return [*early, *_proposers(plan, leading=True), *_others(plan), *_machines(plan, 1)]
+
+
+def _has_head_start(plan: Plan) -> bool:
+    return not (plan.steering or plan.tabled is None or _proposers(plan, leading=True))
 
 
 def joiners(plan: Plan) -> list[Island]:
     """The islands that begin after the machines' head start."""
-    has_waited = not plan.steering and founders(plan)[0].method == "machines"
-    return _others(plan, 1) if has_waited else []
+    return _others(plan, 1) if _has_head_start(plan) else []
 
 
 def _others(plan: Plan, most: int | None = None) -> list[Island]:

@@ -14,6 +14,8 @@ Compiled = TypeVar("Compiled", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = (
     "search/native/*.py",
+    *(f"search/merging/{name}.py" for name in ("folding", "walking")),
+    "search/products/kernels.py",
     *(f"search/{name}.py" for name in ("genes", "menu", "tuning")),
     *("compiler/llvm.py", "compiler/program.py", "limits.py", "network.py"),
     *("codes/compact.py", "codes/parts/*.py"),

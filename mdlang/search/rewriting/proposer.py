@@ -56,7 +56,7 @@ class _Learner:
         self._rng = np.random.default_rng(round.rng.getrandbits(64))
 
     def propose(self, backwards: bool) -> Iterator[Network | None]:
-        number, _, best, own = self._round
+        number, _, best, own, *_ = self._round
         backwards = backwards and self._given.lag is None
         if own is None:
             induction = yield from self._race(backwards)

@@ -1,0 +1,1 @@
+"""Recognisers that are Boolean combinations of small machines."""
