@@ -145,6 +145,9 @@ def test_a_learner_takes_words_numbers_and_languages(monkeypatch):
     sums = [list(accumulate(steps)) for steps in inputs]
     fitted = learner(monkeypatch, parse(SUMS)).fit(inputs, sums)
     assert (fitted.predict(inputs).tolist(), fitted.score(inputs, sums)) == (sums, 1)
+    halves = learner(monkeypatch, parse("outputs numeric\ninput x\noutput y = 1/2*x"))
+    assert halves.fit([[1, 4], [5, 2]], [[1, 2], [3, 1]]).predict([[3, 6]]).tolist() == [[2, 3]]
+    monkeypatch.setattr("mdlang.runs.learner.evolve", lambda *_, **__: fitted.result_)
     with pytest.raises(InputError, match="classes, or numbers"):
         fitted.fit(inputs, [6, 9, 7])
     fitted.set_params(format="sequences").fit(inputs, [6, 9, 7])

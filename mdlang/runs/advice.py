@@ -50,7 +50,6 @@ def _on_targets(accuracy: Accuracy, alphabet: Alphabet) -> Iterator[str]:
             "judge by the mean squared error that `score --held-out` gives"
         )
     elif accuracy.training < 1 and accuracy.training <= accuracy.baseline.training:
-        plain = accuracy.baseline.name
-        yield f"the network does no better than saying {plain}; try a longer --time, or {more}"
+        yield f"the network does no better than the baseline; try a longer --time, or {more}"
     elif accuracy.training - accuracy.fairest > _OVERFIT:
         yield f"the network does far worse on the held-out data; train on {more} like those"

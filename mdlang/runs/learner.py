@@ -66,6 +66,7 @@ class Learner(BaseEstimator):  # type: ignore[misc]
         budget = {k: v for k, v in self.settings.items() if k in _OF_THE_RUN}
         self.result_ = evolve(problem, **budget)
         self.network_ = self.result_.network
+        self._is_whole = not problem.corpus.alphabet.decimals
         self._is_listed = any(isinstance(each, list) for each in answers or ())
         is_spaced = any(isinstance(each, str) and " " in each for each in answers or ())
         self._gap = " " if is_spaced else ""
@@ -105,7 +106,7 @@ class Learner(BaseEstimator):  # type: ignore[misc]
         answers = [self._answer(prediction) for _, prediction in predicted]
         if unknown := "\n".join(predicted.warnings()):
             warnings.warn(unknown, stacklevel=2)
-        if self._is_listed:
+        if self._is_listed and len({np.shape(answer) for answer in answers}) > 1:
             return np.fromiter(answers, object, len(answers))
         return np.array(answers)
 
@@ -116,6 +117,8 @@ class Learner(BaseEstimator):  # type: ignore[misc]
             return None
         steps: list[Any] = list(prediction.steps)
         if prediction.chance is None and steps:
+            if self._is_whole:  # a fit is exact if the outputs round to the targets
+                steps = np.floor(np.add(steps, 0.5)).tolist()
             steps = [step[0] if len(step) == 1 else step for step in steps]
             return steps if self._is_listed else steps[-1]
         return steps if self._is_listed else self._gap.join(steps)
