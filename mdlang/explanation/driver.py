@@ -14,6 +14,7 @@ from mdlang.explanation.judging import Judge
 from mdlang.explanation.regular.language import regular
 from mdlang.explanation.rejection import of_rejection
 from mdlang.explanation.result import Explanation, task_keys
+from mdlang.explanation.rules.account import is_rewriting, of_rules
 from mdlang.explanation.simplifying import (
     GUESSING_WORK,
     SAMPLED_STEPS,
@@ -73,9 +74,11 @@ def explained(
     verdict: Verdict | None = None,
 ) -> Explanation:
     """`verdict` is the network's on the problem's own task, which a guess may turn out to be."""
+    alphabet, told = alphabet_of(network, problem), None
+    if is_rewriting(alphabet, problem):
+        return of_rules(network, problem, alphabet, float(tolerance or usual_tolerance(alphabet)))
     if not isinstance(network, Composed):
         return _guessed(network, problem, effort, tolerance, verdict)
-    alphabet, told = alphabet_of(network, problem), None
     if can_be_guessed(problem, alphabet):
         deadline, work = effort.deadline.share(0.8), effort.wording
         told = machines.of_finite_machines(network, alphabet, tolerance, deadline, work)

@@ -21,7 +21,7 @@ from mdlang.specs.recognition import Recogniser
 from mdlang.specs.task import Task
 from mdlang.verifier.deadline import OutOfTimeError
 
-Kind = Literal["automaton", "counting", "dyck", "copy", "machine", "program", "none"]
+Kind = Literal["automaton", "counting", "dyck", "copy", "machine", "program", "rules", "none"]
 # A network that leaks a little chance shows its language only above a higher threshold.
 _COARSER = (0.02, 0.08)
 FEWEST_STEPS_HELD = 4

@@ -12,6 +12,7 @@ from mdlang.config.tasks import TASKS, TaskSettings
 from mdlang.explanation import automata
 from mdlang.explanation.guesses import Kind
 from mdlang.explanation.listing import automaton_lines
+from mdlang.explanation.rules.told import ToldRule
 from mdlang.explanation.words.accounts import UnitAccount
 from mdlang.machines.machine import Machine
 from mdlang.network import Network
@@ -30,6 +31,7 @@ class Explanation:
     steps, and a refuted counting pattern while no variable is above `up_to`. `task` has the keys of
     the `[task]` that was verified. `units` are those of `simplified`. `machine` is the automaton,
     where that is the answer, and `roles` say what each counter, store or factor is for.
+    `rules` are those by which words are rewritten.
     """
 
     kind: Kind
@@ -50,6 +52,7 @@ class Explanation:
     units: tuple[UnitAccount, ...] = ()
     constraints: str | None = None
     roles: dict[str, str] = field(default_factory=dict)
+    rules: tuple[ToldRule, ...] = ()
 
     @property
     def automaton(self) -> dict[str, Any] | None:
@@ -87,6 +90,13 @@ class Explanation:
         if self.program:
             yield ""
             yield from self.program.split("\n")
+        if self.rules:
+            yield ""
+        for rule in self.rules:
+            yield rule.text
+            yield from textwrap.wrap(
+                rule.remark, _WIDTH, initial_indent="    ", subsequent_indent="    "
+            )
         for unit in self.units:
             yield ""
             yield from textwrap.wrap(f"{unit.name}: {unit.summary}", _WIDTH, subsequent_indent="  ")

@@ -74,7 +74,7 @@ def can_be_guessed(problem: Problem, alphabet: Alphabet) -> bool:
     has_labels = alphabet.labelled and has_own_corpus(problem)
     if has_labels and any(0 in example.tokens[1:] for example in problem.corpus.examples):
         return False
-    return not alphabet.numeric and alphabet.feed != "numbers"
+    return not alphabet.numeric and alphabet.feed not in ("numbers", "rewriting")
 
 
 def reads_words(alphabet: Alphabet) -> bool:

@@ -144,6 +144,8 @@ class Search:
         patience = epochs * max(epoch.length for epoch in self.state.queue)
         if self.state.leader in ("machines", "proposed") and not self.plan.steering:
             patience = tuning.PATIENT_CANDIDATES
+        if all(island.method == "proposed" for island in islands):
+            patience = tuning.PATIENT_ROUNDS * tuning.ROUND
         if self.budget.target is not None or (self.plan.steering and not standing.proved):
             patience *= 10
         return standing.candidates - gained >= max(gained, patience)

@@ -93,7 +93,9 @@ class Rewriting(Kind[Pair]):
     def tags(self, cells: Cells) -> tuple[str, ...]:
         if not (column := self.layout.columns.tags):
             return ()
-        if isinstance(cell := column.of(cells), tuple):
+        if (cell := column.of(cells)) is None:
+            return ()
+        if isinstance(cell, tuple):
             return tuple(tokens_of(cell))
         return tuple(re.findall(r"[^;\s]+", text_of(cell)))
 
@@ -176,7 +178,7 @@ class Rewriting(Kind[Pair]):
         results = Counter((pair.source, frozenset(pair.tags)) for pair in distinct)
         if varying := sum(count > 1 for count in results.values()):
             yield f"words with more than one result, which is taken for variation: {varying:,}"
-        if empty := sum(not pair.result for pair in distinct):
+        if empty := sum(not set(pair.result) - {NOTHING} for pair in distinct):
             yield f"words whose result is empty: {empty:,}"
         if self.layout.columns.tags and (bare := sum(not pair.tags for pair in distinct)):
             yield f"words with no tags: {bare:,}"

@@ -122,7 +122,7 @@ class Words:
         slots += [Slot("read", depth) for depth in range(-_BEHIND, ahead + 1) if depth]
         slots += [Slot("tier", depth) for depth in range(1, _TIER + 1)]
         slots += [Slot("heard", 1), Slot("odd", 0, (1,))]
-        return self.with_tier([*slots, *(Slot("tag", 0, g) for g in self._exclusive_tags)], tier)
+        return self.with_tier([*slots, *(Slot("tag", *each) for each in enumerate(self._exclusive_tags, 1))], tier)
 
     def with_tier(self, slots: Sequence[Slot], tier: Members) -> list[Slot]:
         members = {"tier": tier, "heard": tuple(n for n in tier if n in self.said)}
@@ -171,19 +171,19 @@ class Contexts:
         at, written = (np.cumsum(sizes) - sizes)[place] + so_far, np.append(words.written, EMPTY)
         spelt = np.where(so_far < sizes[place], written[at], EMPTY)
         echoes = np.where(so_far > 0, written[at - 1], ESCAPE)
-        self._word = np.concatenate([words.word_at, words.word_at[place]])
+        self.word_at = np.concatenate([words.word_at, words.word_at[place]])
         # In `_order`, each word's steps stand together as the network takes them.
-        self._order = np.argsort(self._word, kind="stable")
+        self._order = np.argsort(self.word_at, kind="stable")
         self._read = np.concatenate([words.read, np.zeros_like(echoes)])[self._order]
         self._echoes = np.concatenate([np.zeros_like(words.read), echoes])[self._order]
-        lengths = np.bincount(self._word)
+        lengths = np.bincount(self.word_at)
         self._first = np.repeat(np.cumsum(lengths) - lengths, lengths)
         self._stop = np.repeat(np.cumsum(lengths), lengths)
-        values = np.zeros((len(self._word), len(slots)), np.int16)
+        values = np.zeros((len(self.word_at), len(slots)), np.int16)
         for n, slot in enumerate(slots):
             values[self._order, n] = self._column(slot)
         targets = np.concatenate([np.where(pieces == SPELT, ESCAPE, pieces), spelt])
-        self.steps = Steps(values, targets.astype(np.int16), words.times[self._word])
+        self.steps = Steps(values, targets.astype(np.int16), words.times[self.word_at])
 
     def _column(self, slot: Slot) -> Numbers | Values:
         kind, depth, members = slot
@@ -196,7 +196,7 @@ class Contexts:
         if kind == "heard":
             return self._last(self._read + self._echoes, members, depth)
         if kind == "tag":
-            return self.words.tags_among(members).take(self._word[self._order])
+            return self.words.tags_among(members).take(self.word_at[self._order])
         if kind == "odd":
             counted = np.cumsum(np.isin(self._read, self.words.letters))
             return np.asarray((counted - counted[self._first]) % 2)
@@ -214,6 +214,10 @@ class Contexts:
         seen = np.cumsum(counts)
         within = seen - depth >= (seen - counts)[self._first]
         return np.append(symbols[counts], EMPTY)[np.where(within, seen - depth, -1)]
+
+    @property
+    def tier(self) -> Members:
+        return next(slot.members for slot in self.slots if slot.kind == "tier")
 
     @cached_property
     def domains(self) -> NDArray[np.bool_]:

@@ -53,12 +53,12 @@ def _merged(one: Rule, other: Rule) -> Iterator[Rule]:
         outputs = tuple(sorted({*one.target.outputs, *other.target.outputs}))
         yield common._replace(target=Target(outputs))
     slot = differ[0] if differ else one.target.slot
-    pairs, more = _pairs(one, slot), _pairs(other, slot)
+    pairs, more = pairs_in(one, slot), pairs_in(other, slot)
     if pairs and more and pairs.keys().isdisjoint(more):
         yield common._replace(target=Target.paired(slot, pairs | more))
 
 
-def _pairs(rule: Rule, slot: int) -> dict[int, int]:
+def pairs_in(rule: Rule, slot: int) -> dict[int, int]:
     """The rule's output for each value of a slot, if it has one and needs nothing more of it."""
     target, members = rule.target, dict(rule.conditions).get(slot, ())
     if target.slot == slot != ALWAYS and not members:
@@ -139,7 +139,7 @@ def edit_targets(model: Model, rules: list[Rule]) -> Work:
 def _other_targets(model: Model, rule: Rule) -> Iterator[Rule]:
     target, is_positive = rule.target, model.weights[rule] > 0
     for slot in [target.slot] if target.slot != ALWAYS else dict(rule.conditions):
-        if is_positive and _pairs(rule, slot) and model.contexts.slots[slot].side != "none":
+        if is_positive and pairs_in(rule, slot) and model.contexts.slots[slot].side != "none":
             yield from _paired_anew(model, rule, slot)
     if target.slot != ALWAYS:
         return
@@ -155,7 +155,7 @@ def _other_targets(model: Model, rule: Rule) -> Iterator[Rule]:
 
 def _paired_anew(model: Model, rule: Rule, slot: int) -> Iterator[Rule]:
     """With the best output for each value of a slot, where one pays."""
-    weight, steps, pairs = model.weights[rule], model.steps, _pairs(rule, slot)
+    weight, steps, pairs = model.weights[rule], model.steps, pairs_in(rule, slot)
     bare = Rule(Target((EMPTY,)), rule.where(slot, None).conditions)
     rows = model.covers.of(bare).rows
     if len(rows) > _MOST_ROWS and len(pairs) == 1:

@@ -33,7 +33,7 @@ def _gains() -> NDArray[np.float32]:
     return np.array(BITS_A_NAT * np.vstack([-lost, _WEIGHTS - lost]), np.float32)
 
 
-def _drawn(odds: Floats, count: int, rng: np.random.Generator) -> list[int]:
+def drawn(odds: Floats, count: int, rng: np.random.Generator) -> list[int]:
     sums = np.cumsum(odds)
     return [int(n) for n in np.searchsorted(sums, rng.random(count) * sums[-1])]
 
@@ -129,13 +129,13 @@ class Grower:
         """From no conditions, and from steps at which the target's chance is wrong."""
         yield self.polished(Rule(self._target))
         values, errors = self._model.steps.values, self._errors
-        for step in _drawn(errors, seeds, rng):
+        for step in drawn(errors, seeds, rng):
             yield self._grown(step)
         missed = np.flatnonzero((self._kinds >= _LEVELS) & (errors > _LEAST_ERROR))
-        for n in _drawn(errors[missed], seeds, rng) if len(missed) > 1 else ():
+        for n in drawn(errors[missed], seeds, rng) if len(missed) > 1 else ():
             odds = errors[missed] * 2.0 ** (values[missed] == values[missed[n]]).sum(axis=1)
             odds[n] = 0
-            yield self._generalised(missed[n], missed[_drawn(odds, 1, rng)[0]])
+            yield self._generalised(missed[n], missed[drawn(odds, 1, rng)[0]])
 
     def _grown(self, step: int) -> Rule:
         """Conditions that hold at a step are added, paying or not, and the best rule is kept."""

@@ -7,9 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from mdlang.search.rewriting import edits
-from mdlang.search.rewriting.classes import alternating
+from mdlang.search.rewriting.classes import alternating, telling_apart
 from mdlang.search.rewriting.contexts import ESCAPE, HERE, Contexts, Members
-from mdlang.search.rewriting.growing import Grower, Menu
+from mdlang.search.rewriting.growing import Grower, Menu, drawn
 from mdlang.search.rewriting.model import Model, Work
 from mdlang.search.rewriting.prices import Rates
 from mdlang.search.rewriting.rules import Rule, Target
@@ -18,9 +18,9 @@ Item = TypeVar("Item")
 _SEEDS = 2  # steps from which rules are grown, for each target at a time
 _SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
 _LEAST_MISSED = 8.0  # bits, under which an output gets no rule
-_MOST_RUINED = 4
+_MOST_RUINED, _MOST_THINNED = 4, 20
 _UPHILL_BITS = 2.0  # the mean of what a rebuilding may cost and be kept
-_TIER_SHARE = 0.05  # of the rebuildings
+_TIER_SHARE, _PAIRING_SHARE = 0.08, 0.12  # of the rebuildings
 # No one rule may pay for a slot or a class that several would share. So rules are grown at a
 # discount, and judged at the full price.
 _FULL, _FREE_SLOTS = Rates(), Rates(slot=0)
@@ -59,13 +59,21 @@ class Induction:
         self.model.prices.rates = _FULL
 
     def finish(self) -> Work:
-        for rates in (Rates(0.7, 1, 0), Rates(1, 1, 0.3), _FULL):
+        yield from self._sweep(Rates(0.7, 0.5, 0))
+        yield from self._thin_tier()
+        for rates in (Rates(1, 1, 0.3), _FULL):
             yield from self._sweep(rates)
 
     def improve(self, rebuildings: int) -> Work:
+        yield from self._thin_tier()
         best, least = self.model.saved(), self.model.bits
         for _ in range(rebuildings):
-            yield from self._retier() if self._rng.random() < _TIER_SHARE else self._rebuild()
+            if self._rng.random() > _TIER_SHARE:
+                yield from self._rebuild()
+            elif self._rng.random() < 0.5:
+                yield from self._retier(self._other_tier())
+            else:
+                yield from self._harmonise()
             if self.model.bits < least:
                 best, least = self.model.saved(), self.model.bits
         self.model = Model(*best)
@@ -146,68 +154,104 @@ class Induction:
         others = [others[n] for n in self._rng.permutation(len(others))]
         return [*dict.fromkeys([rule, *others])][:_MOST_RUINED]
 
+    def _pairable(self) -> tuple[list[Rule], Target | None]:
+        """Rules that each write something else for a value of one slot, and a target for all."""
+        model = self.model
+        raising = [rule for rule, weight in model.weights.items() if weight > 0]
+        options = [
+            (r, slot) for r in raising for slot in sorted(r.slots) if edits.pairs_in(r, slot)
+        ]
+        if not options:
+            return [], None
+        first, slot = self._any(options)
+        rules, pairs = [first], edits.pairs_in(first, slot)
+        for n in self._rng.permutation(len(raising)):
+            more = edits.pairs_in(raising[n], slot)
+            is_alike = len(raising[n].slots ^ first.slots) <= 2 and len(rules) < 2 * _MOST_RUINED
+            if more and is_alike and pairs.keys().isdisjoint(more) and self._rng.random() < 0.7:
+                rules.append(raising[n])
+                pairs |= more
+        return (rules, Target.paired(slot, pairs)) if len(rules) > 1 else ([], None)
+
     def _rebuild(self) -> Work:
+        model = self.model
+        bits, before = model.bits, dict(model.weights)
+        ruined, paired = self._pairable() if self._rng.random() < _PAIRING_SHARE else ([], None)
+        yield from self._relearn(ruined or self._ruined(), paired, self._any(_DISCOUNTS))
+        if model.bits < bits + 3 * _SLACK_BITS:
+            yield from edits.edit_targets(model, [r for r in model.weights if r not in before])
+        allowed = bits + self._rng.exponential(_UPHILL_BITS)
+        model.kept(allowed, dict.fromkeys(model.weights, 0.0) | before)
+
+    def _relearn(self, ruined: Sequence[Rule], first: Target | None, rates: Rates) -> Work:
         """Some rules are taken away, and what they did is learnt again."""
         model = self.model
-        bits, before, ruined = model.bits, dict(model.weights), self._ruined()
         touched = [other for rule in ruined for other in model.neighbours(rule)]
         lost = -model.surprisals() if ruined else np.zeros(len(model.totals))
         for rule in ruined:
             model.set(rule, 0.0)
-        odds = np.bincount(model.steps.targets, np.maximum(lost + model.surprisals(), 0)) + 1e-9
-        missed = self._rng.choice(len(odds), 2, p=odds / odds.sum()).tolist()
-        targets = [
-            *dict.fromkeys(
-                [
-                    *(rule.target for rule in ruined),
-                    *(Target((n,)) for n in missed if n not in model.unused),
-                ]
-            )
-        ]
-        model.prices.rates = self._any(_DISCOUNTS)
+        left = set(model.weights)
+        odds = np.bincount(model.steps.targets, np.maximum(lost + model.surprisals(), 0))
+        missed = [Target((n,)) for n in drawn(odds, 2, self._rng) if odds[n]]
+        targets = [*dict.fromkeys([*(rule.target for rule in ruined), *missed])]
+        targets = [targets[n] for n in self._rng.permutation(len(targets))]
+        model.prices.rates = rates
         menu = Menu(model, self._offered)
-        for n in self._rng.permutation(len(targets)):
-            self._add(targets[n], menu, seeds=1)
+        for target in [first, *targets[:2]] if first else targets:
+            self._add(target, menu, seeds=1)
             yield
         model.prices.rates = _FULL
-        if new := [rule for rule in model.weights if rule not in before]:
-            touched += (other for rule in new for other in model.neighbours(rule))
+        new = [rule for rule in model.weights if rule not in left]
+        touched += (other for rule in new for other in model.neighbours(rule))
         for rule in (touched := [*dict.fromkeys([*touched, *new])]):
             if rule in model.weights:
                 model.fit(rule)
         yield from edits.prune(model, touched)
-        yield from self._revise(new)
-        if model.bits < bits + 3 * _SLACK_BITS:
-            yield from edits.edit_targets(
-                model, [rule for rule in model.weights if rule not in before]
-            )
-        allowed = bits + self._rng.exponential(_UPHILL_BITS)
-        model.kept(allowed, dict.fromkeys(model.weights, 0.0) | before)
+        yield from self._revise([rule for rule in new if rule not in ruined])
 
-    def _retier(self) -> Work:
-        """The tier gains or loses a symbol or, if no rule reads it, gives way to another."""
-        model, words = self.model, self.model.contexts.words
-        numbers = [
-            n for n, slot in enumerate(model.contexts.slots) if slot.kind in ("tier", "heard")
-        ]
-        tier = model.contexts.slots[numbers[0]].members
-        is_used = any(not rule.slots.isdisjoint(numbers) for rule in model.weights)
-        symbol = self._any(tier if self._rng.random() < 0.6 else words.letters)
-        other: Members = tuple(sorted({*tier} ^ {symbol}))
-        if not is_used:
-            other = self._any([*self._classes, *self._classes[:1] * 2, (self._any(words.letters),)])
-        if not other or other == tier:
+    def _harmonise(self) -> Work:
+        """Two outputs that vie for the same places are learnt again, on a tier that tells them apart."""
+        model, rng = self.model, self._rng
+        rivals = {*_rivals(model, rng)}
+        ruined = [rule for rule in model.weights if not rule.target.copies and not rivals.isdisjoint(rule.target.outputs)]
+        if len(rivals) < 2 or len(ruined) > 2 * _MOST_RUINED:
             return
-        contexts = Contexts(
-            words, model.contexts.alignment, words.with_tier(model.contexts.slots, other)
-        )
-        weights: Counter[Rule] = Counter()
-        for rule, weight in model.weights.items():
-            if kept := rule.within(contexts.domains):
-                weights[kept] += weight  # type: ignore[assignment]
-        self.model = Model(contexts, weights, model.known, model.unused)
-        users = [rule for rule in weights if not rule.slots.isdisjoint(numbers)]
-        yield from self._revise(users)
+        sides = telling_apart(model.contexts, *sorted(rivals))
+        tier = self._any([*sides, *[tuple(sorted(sides[0] + sides[1]))] * 2, model.contexts.tier])
+        if tier:
+            self.model = _with_tier(model, tier)
+            yield from self._relearn([r for r in ruined if r in self.model.weights], None, Rates(1, 0.3, 0))
+            yield from edits.edit_classes(self.model)
+            yield from edits.merge(self.model, self._merges_tried)
+            if self.model.bits > model.bits + rng.exponential(_UPHILL_BITS):
+                self.model = model
+
+    def _other_tier(self) -> Members:
+        """With a symbol more or fewer or, if no rule reads the tier, quite another."""
+        contexts = self.model.contexts
+        tier, letters = contexts.tier, contexts.words.letters
+        if not self._on_the_tier():
+            return self._any([*self._classes, *self._classes[:1] * 2, (self._any(letters),)])
+        return tuple(sorted({*tier} ^ {self._any(tier if self._rng.random() < 0.5 else letters)}))
+
+    def _on_the_tier(self) -> list[Rule]:
+        slots = self.model.contexts.slots
+        kinds = ("tier", "heard")
+        return [r for r in self.model.weights if any(slots[n].kind in kinds for n in r.slots)]
+
+    def _thin_tier(self) -> Work:
+        """Harmony passes over neutral vowels, which are found by leaving each out in turn."""
+        for symbol in self.model.contexts.tier[:_MOST_THINNED] if self._on_the_tier() else ():
+            yield from self._retier(tuple(n for n in self.model.contexts.tier if n != symbol))
+
+    def _retier(self, other: Members) -> Work:
+        model = self.model
+        if not other or other == model.contexts.tier:
+            return
+        is_used = bool(self._on_the_tier())
+        self.model = _with_tier(model, other)
+        users = self._on_the_tier()
+        yield from self._revise(users if len(users) <= 2 * _MOST_RUINED else ())
         for rule in users:
             if rule in self.model.weights:
                 self.model.fit(rule)
@@ -236,3 +280,22 @@ class Induction:
             other.fit_all(8)
             if other.bits < self.model.bits or unused == model.unused:
                 self.model = other
+
+
+def _with_tier(model: Model, tier: Members) -> Model:
+    words, alignment, slots = model.contexts.words, model.contexts.alignment, model.contexts.slots
+    contexts, weights = Contexts(words, alignment, words.with_tier(slots, tier)), dict[Rule, float]()
+    for rule, weight in model.weights.items():
+        if kept := rule.within(contexts.domains):
+            weights[kept] = weights.get(kept, 0.0) + weight
+    other = Model(contexts, weights, model.known, model.unused)
+    other.prices.rates = model.prices.rates
+    return other
+
+
+def _rivals(model: Model, rng: np.random.Generator) -> list[int]:
+    """The right output of a step that costs much, and the likeliest other there."""
+    (step,) = drawn(model.surprisals(), 1, rng)
+    right, masses = int(model.steps.targets[step]), model.masses[step].copy()
+    masses[right] = 0
+    return [right, int(masses.argmax())]

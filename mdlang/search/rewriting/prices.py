@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, ESCAPE, Contexts, Members, Side
 from mdlang.search.rewriting.rules import Rule
 
-_RULE_BITS = 7.0
-TERM_BITS = 3.5
-SYMBOL_BITS = 4.5
+_RULE_BITS = 5.0
+TERM_BITS = 2.8
+SYMBOL_BITS = 4.4
 REUSE_BITS = 4.5
 _LIST_BITS = 7.0
-_FAMILY_BITS, _DELAY_BITS = 36.0, 8.0
+_FAMILY_BITS, _DELAY_BITS = 36.0, 6.0
 _EMPTY_BITS = 35.0
 
 
@@ -54,7 +54,7 @@ class Prices:
         self._classes = known
         self._among = {"read": len(words.letters) + 2, "spelt": len(words.said) + 1}
         self._among["tag"] = len(words.names) - len(words.number)
-        self._tier = next(set(slot.members) for slot in contexts.slots if slot.kind == "tier")
+        self._tier = set(contexts.tier)
         self.uses: Counter[Shared] = Counter()
         self.rates = Rates()
         self._rules = self._lists = self._slots = 0.0
@@ -137,7 +137,7 @@ class Prices:
         slots = self._contexts.slots
         kind, depth, members = slots[number]
         for other, slot in enumerate(slots):
-            if slot.kind == kind and (0 < slot.depth <= depth or depth <= slot.depth < 0):
+            if slot.kind == kind != "tag" and (0 < slot.depth <= depth or depth <= slot.depth < 0):
                 yield Shared(slot=other)
         if kind in ("tier", "heard"):
             yield Shared(members, "read")
@@ -162,7 +162,7 @@ class Prices:
 def _term_bits(members: Members) -> float:
     if len(members) > 1:
         return TERM_BITS + REUSE_BITS
-    return TERM_BITS + (SYMBOL_BITS if members[0] != EMPTY else 1)
+    return TERM_BITS + SYMBOL_BITS
 
 
 @cache

@@ -24,12 +24,12 @@ _LONGEST_UNNAMED = 3  # of the lists that are used once
 
 
 def _name(slot: Slot) -> str:
-    kind, depth, members = slot
+    kind, depth, _ = slot
     if kind == "read":
         return f"{'ahead' if depth > 0 else 'back'}{abs(depth)}" if depth else "here"
     if kind == "tier":
         return _TIER if depth == 1 else _EARLIER
-    return {"spelt": f"spelt{depth}", "tag": f"tag{min(members, default=0)}"}.get(kind, kind)
+    return f"{kind}{depth}" if kind in ("spelt", "tag") else kind
 
 
 def _ordered(symbols: Iterable[str]) -> Symbols:

@@ -1,0 +1,1 @@
+"""What a network does to words, as a linguist's rules."""

@@ -1,0 +1,283 @@
+"""The rules that a network follows are read off what it says, and checked on other words."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlang.config.problem import Problem
+from mdlang.explanation.phrases import counted
+from mdlang.explanation.result import Explanation
+from mdlang.explanation.rules.contexts import Class, Context, Notation, mentions
+from mdlang.explanation.rules.covering import Numbers, Table, covering
+from mdlang.explanation.rules.told import ToldRule
+from mdlang.explanation.words.wording import Wording
+from mdlang.interface.alphabet import NOTHING, Alphabet
+from mdlang.interface.rewriting import UNSEEN, Layout, Pair, Symbols, as_typed
+from mdlang.interface.symbols import all_characters, look_up, tag_of
+from mdlang.interface.words import symbols_of
+from mdlang.network import BOUNDARY, Network
+from mdlang.parts import parts_of
+from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.rewriter import Rewriter
+
+Pieces = tuple[Symbols, ...]  # for the left edge, each symbol, and the right edge
+_LEFT, _RIGHT = "# _", "_ #"  # in place of a symbol
+_MOST_WORDS, _MADE_UP = 2_000, 1_000
+_MOST_RULES = 60  # for one symbol
+_LONGEST_MADE_UP = 8
+_EXCEPTIONS_SHOWN = 3
+
+
+def is_rewriting(alphabet: Alphabet, problem: Problem) -> bool:
+    """With a task, a network of fixed alignment is told as the automaton that can be proved."""
+    return alphabet.feed == "rewriting" or (alphabet.feed == "words" and problem.task is None)
+
+
+class _Speaker:
+    """The pieces that a network gives words, under either kind of alignment."""
+
+    def __init__(self, network: Network, alphabet: Alphabet) -> None:
+        self._predictor = Predictor(network, alphabet)
+        self._layout = Layout(alphabet) if alphabet.feed == "rewriting" else None
+        read = {s for s in alphabet.tokens if s != BOUNDARY and not tag_of(s)}
+        self.letters = frozenset(self._layout.letters - {UNSEEN} if self._layout else read)
+        self.tags = sorted(filter(None, map(tag_of, alphabet.tokens)))
+        is_solid = all_characters(symbols_of(alphabet.classes))
+        self.gap = " " if alphabet.spaced or not (self._layout or is_solid) else ""
+
+    def known(self, pairs: Sequence[tuple[Pair, float]]) -> list[Pair]:
+        plain = (pair.plain() if self._layout else pair for pair, _ in pairs if pair.is_allowed)
+        every = [
+            p
+            for p in dict.fromkeys(plain)
+            if self.letters.issuperset(p.source) and {*p.tags} <= {*self.tags}
+        ]
+        return every[:: 1 + len(every) // (_MOST_WORDS + 1)]
+
+    def pieces(self, pairs: Sequence[Pair]) -> list[Pieces]:
+        if self._layout:
+            return [found.pieces for found in Rewriter(self._predictor).rewrite(pairs)]
+        alphabet = self._predictor.alphabet
+        ends = (0,) * alphabet.added_steps
+        sequences = [look_up(pair.fed, alphabet.token_of) + ends for pair in pairs]
+        said = iter(self._predictor.read(sequences).argmax(axis=1).tolist() if pairs else ())
+        pieces = [tuple(symbols_of([name])) for name in alphabet.classes]
+        last = () if NOTHING in alphabet.classes else ((),)
+        return [
+            (
+                (),
+                *[pieces[n] for n in islice(said, len(tokens))][len(pair.tags) + alphabet.lag :],
+                *last,
+            )
+            for pair, tokens in zip(pairs, sequences, strict=True)
+        ]
+
+    def change(self, pair: Pair, result: Sequence[str]) -> str:
+        word = ("" if all_characters(self.letters) else " ").join(as_typed(pair.source))
+        return f"{word} → {self.gap.join(as_typed(result)) or NOTHING}"
+
+
+class _Rule(NamedTuple):
+    focus: str
+    context: Context
+    piece: Symbols
+
+
+class _Places:
+    """Every place of some words, with what a rule could mention there."""
+
+    def __init__(
+        self, pairs: Sequence[Pair], said: Sequence[Pieces], tiers: list[Class], tags: list[str]
+    ) -> None:
+        self.pairs, self.said = pairs, said
+        self.where = [(n, at) for n, pair in enumerate(pairs) for at in range(len(pair.source) + 2)]
+        self.foci = np.array([symbol for pair in pairs for symbol in (_LEFT, *pair.source, _RIGHT)])
+        self.pieces = [piece for own in said for piece in own]
+        self._mentions = mentions(tiers, tags)
+
+    def table(self, focus: str) -> tuple[Numbers, Table]:
+        rows, numbers = np.flatnonzero(self.foci == focus), {"": 0}
+        values = [
+            numbers.setdefault(mention.value(self.pairs[n], at), len(numbers))
+            for n, at in map(self.where.__getitem__, rows.tolist())
+            for mention in self._mentions
+        ]
+        shaped = np.array(values, np.int64).reshape(len(rows), len(self._mentions))
+        return rows, Table(self._mentions, list(numbers), shaped)
+
+    def rules(self, classes: Sequence[Class]) -> Iterator[_Rule]:
+        foci = self.foci.tolist()
+        changed = {f for f, piece in zip(foci, self.pieces, strict=True) if piece != _unchanged(f)}
+        for focus in sorted(changed, key=lambda focus: (focus not in (_LEFT, _RIGHT), focus)):
+            rows, table = self.table(focus)
+            numbers = {_unchanged(focus): 0}
+            pieces = np.array([numbers.setdefault(self.pieces[n], len(numbers)) for n in rows])
+            for context, piece in islice(covering(table, pieces, 0, classes), _MOST_RULES):
+                yield _Rule(focus, context, list(numbers)[piece])
+
+    def applied(self, rules: Sequence[_Rule]) -> list[_Rule | None]:
+        """The first that fits each place."""
+        found: list[_Rule | None] = [None] * len(self.foci)
+        for focus in dict.fromkeys(rule.focus for rule in rules):
+            rows, table = self.table(focus)
+            for rule in reversed([rule for rule in rules if rule.focus == focus]):
+                for row in rows[table.where(rule.context)].tolist():
+                    found[row] = rule
+        return found
+
+    def agreeing(self, applied: Sequence[_Rule | None]) -> list[bool]:
+        """Whether the rules give each word the network's result."""
+        each = zip(applied, self.foci.tolist(), strict=True)
+        ruled = (rule.piece if rule else _unchanged(focus) for rule, focus in each)
+        return [_joined(list(islice(ruled, len(own)))) == _joined(own) for own in self.said]
+
+
+def _unchanged(focus: str) -> Symbols:
+    return () if focus in (_LEFT, _RIGHT) else (focus,)
+
+
+def _joined(pieces: Sequence[Symbols]) -> Symbols:
+    return tuple(symbol for piece in pieces for symbol in piece)
+
+
+def _made_up(like: Sequence[Pair], speaker: _Speaker, rng: random.Random) -> list[Pair]:
+    """The beginning of one word with the end of another or, with none to go by, any letters."""
+    letters, made = sorted(speaker.letters), []
+    for _ in range(_MADE_UP if like else _MOST_WORDS):
+        if like:
+            first, last = rng.choice(like), rng.choice(like)
+            cuts = rng.randint(0, len(first.source)), rng.randint(0, len(last.source) // 2)
+            made.append(Pair(first.source[: cuts[0]] + last.source[cuts[1] :], (), last.tags))
+        else:
+            word = rng.choices(letters, k=rng.randint(1, _LONGEST_MADE_UP))
+            made.append(
+                Pair(tuple(word), (), tuple(rng.sample(speaker.tags, min(2, len(speaker.tags)))))
+            )
+    known = {(pair.source, pair.tags) for pair in like}
+    return [p for p in dict.fromkeys(made) if p.source and (p.source, p.tags) not in known]
+
+
+def of_rules(
+    network: Network, problem: Problem, alphabet: Alphabet, tolerance: float
+) -> Explanation:
+    speaker, rng = _Speaker(network, alphabet), random.Random(0)
+    given = speaker.known(problem.pairs)
+    words = given or _made_up((), speaker, rng)
+    others = _made_up(given, speaker, rng)
+    features = problem.features.values(sorted(speaker.letters)) if problem.features else {}
+    text = [symbol for pair in given for symbol in pair.source] or ["a", "b"]
+    wording = Wording(sorted(speaker.letters), features, text)
+    vowels = frozenset(s for s in speaker.letters if wording.are_vowels([s]))
+    parts = parts_of(network)
+    own = (frozenset(family.lists[0]) for family in parts.families if family.activation == "step")
+    tiers = [tier for tier in dict.fromkeys([vowels, *own]) if tier and tier < speaker.letters]
+    known = [
+        *map(frozenset, features.values()),
+        *(frozenset(members) for _, members in parts.classes),
+    ]
+    classes = [
+        speaker.letters,
+        vowels,
+        speaker.letters - vowels,
+        *(each for each in known if each < speaker.letters),
+    ]
+    shown, unseen = (
+        _Places(each, speaker.pieces(each), tiers, speaker.tags) for each in (words, others)
+    )
+    rules = list(shown.rules(classes))
+    applied = shown.applied(rules)
+    notation = Notation(speaker.letters, vowels, wording, speaker.gap)
+    told = tuple(_told(rules, applied, shown, notation, speaker, bool(given)))
+    agreed, agreed_later = shown.agreeing(applied), unseen.agreeing(unseen.applied(rules))
+    kinds = (
+        ("words of the corpus", "words spliced from them") if given else ("made-up words", "others")
+    )
+    grounds = [
+        f"they give the network's result for {_share(agreed)} {kinds[0]} that they were read off, "
+        f"and for {_share(agreed_later)} {kinds[1]}"
+    ]
+    if given:
+        wrong = sum(
+            _joined(said) != pair.result for pair, said in zip(given, shown.said, strict=True)
+        )
+        grounds.append(
+            f"the network has another result than the corpus for {counted(wrong, 'word')}"
+        )
+    return Explanation(
+        "rules",
+        "checked" if all(agreed) and all(agreed_later) else "unknown",
+        _answer(told),
+        (*grounds, *notation.legends),
+        network,
+        tolerance,
+        rules=told,
+    )
+
+
+def _share(agreed: Sequence[bool]) -> str:
+    return f"all {len(agreed):,}" if all(agreed) else f"{sum(agreed):,} of {len(agreed):,}"
+
+
+def _answer(told: Sequence[ToldRule]) -> str:
+    if not told:
+        return "It leaves words as they are."
+    if len(told) == 1:
+        return f"It rewrites words by one rule: {told[0].text}"
+    return f"It rewrites words by {len(told)} rules, of which the first that fits applies."
+
+
+def _told(
+    rules: Sequence[_Rule],
+    applied: Sequence[_Rule | None],
+    places: _Places,
+    notation: Notation,
+    speaker: _Speaker,
+    has_results: bool,
+) -> Iterator[ToldRule]:
+    """Symbols that change in the same contexts share their lines."""
+    lists: dict[str, list[_Rule]] = defaultdict(list)
+    for rule in rules:
+        lists[rule.focus].append(rule)
+    alike: dict[object, list[list[_Rule]]] = defaultdict(list)
+    for focus, own in lists.items():
+        alike[focus if focus in (_LEFT, _RIGHT) else tuple(r.context for r in own)].append(own)
+    used: dict[_Rule | None, list[tuple[int, int]]] = defaultdict(list)
+    for fitting, place in zip(applied, places.where, strict=True):
+        used[fitting].append(place)
+    for line in (line for group in alike.values() for line in zip(*group, strict=True)):
+        where = sorted(place for rule in line for place in used[rule])
+        words = [*dict.fromkeys(n for n, _ in where)]
+        broken = {
+            n: None
+            for n, at in where
+            if has_results and _breaks(places.pairs[n].result, places.said[n], at)
+        }
+        right = (
+            n for n in words if not has_results or _joined(places.said[n]) == places.pairs[n].result
+        )
+        best = min(right, key=lambda n: abs(len(places.pairs[n].source) - 5), default=words[0])
+        edge = {_LEFT: -1, _RIGHT: 1}.get(line[0].focus, 0)
+        yield ToldRule(
+            notation.rule({rule.focus: rule.piece for rule in line}, line[0].context, edge),
+            len(words),
+            speaker.change(places.pairs[best], _joined(places.said[best])),
+            len(broken),
+            tuple(
+                speaker.change(p, p.result)
+                for p in map(places.pairs.__getitem__, islice(broken, _EXCEPTIONS_SHOWN))
+            ),
+        )
+
+
+def _breaks(result: Symbols, said: Pieces, at: int) -> bool:
+    """Whether the true result has left the network's by this place, from whichever end."""
+    if result == _joined(said):
+        return False
+    start, end = _joined(said[: at + 2]), _joined(said[max(0, at - 1) :])
+    holds_from_left = at + 2 < len(said) and result[: len(start)] == start
+    holds_from_right = at > 1 and result[len(result) - len(end) :] == end
+    return not (holds_from_left or holds_from_right)

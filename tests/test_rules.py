@@ -1,0 +1,239 @@
+"""Networks that align words themselves: their steps, the rules that are learnt, and their account."""
+
+import math
+import random
+from itertools import combinations_with_replacement, pairwise, product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mdlang
+from mdlang.codes import model_bits
+from mdlang.config.reader import resolve
+from mdlang.corpus.data import Example
+from mdlang.corpus.writing import lines_of
+from mdlang.errors import InputError
+from mdlang.interface.aligner import SPELT, Aligner
+from mdlang.interface.feeds import alphabet_for
+from mdlang.interface.rewriting import Layout, Pair, Piece
+from mdlang.network import Code, Header
+from mdlang.runs.planning import plan_for
+from mdlang.scoring.predicting import FilePredictions
+from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.running import Runner
+from mdlang.search.objective import weighed
+from mdlang.search.proposals import Round
+from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Contexts, Words
+from mdlang.search.rewriting.model import Model
+from mdlang.search.rewriting.proposer import from_the_left, from_the_right
+from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.wiring import Wiring, rules_in
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+RNG = random.Random(1)
+STEMS = sorted(
+    {"".join(RNG.choice("ptkmns") + RNG.choice("aiu") for _ in range(3)) for _ in range(60)}
+)
+# Before a word it spells "ge", and after one "t".
+SPELLING = """
+inputs rewriting(lag = 1)
+outputs softmax
+symbols a e g t " ◌"
+reads "⋊" "→∅" "→⋯" "→g" "⟨PST⟩"
+writes "∅" "⋯" "g e"
+unit past = "⟨PST⟩" + prev(past)
+output[s] += 9*prev(s) for s in symbols
+output["∅"] += 5
+output["g e"] += 9*prod(past, prev("⋊"))
+output["⋯"] += 9*prod(past, prev("#"))
+output[t] += 9*"→⋯"
+""".replace('" ◌"', '"◌"')
+
+
+def written(tmp_path, rows, name="pairs.tsv"):
+    (tmp_path / name).write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+    return tmp_path / name
+
+
+def learnt(path, propose=from_the_left, rounds=1, **keys):
+    plan, own = plan_for(resolve(path, **keys), 1), None
+    for number in range(rounds):
+        *_, last = propose(plan, Round(number, random.Random(number), own, own))
+        own = plan.network_of(weighed(plan, last))
+    return own
+
+
+def said(network, *words):
+    return [mdlang.predict(network, word).word for word in words]
+
+
+@given(st.text("ab", max_size=2), st.text("ab", max_size=4), st.integers(0, 99))
+def test_the_alignment_is_the_cheapest_there_is(word, result, seed):
+    pieces = {(): 0, ("a",): 1, ("a", "b"): 2}
+    places = len(word) + 2
+    bits = np.random.default_rng(seed).uniform(0, 6, (places, 4))
+
+    def cost(place, piece, is_spelt):
+        if is_spelt:
+            return bits[place, 3] + 1.5 * (len(piece) + 1)
+        return bits[place, pieces[piece]] if piece in pieces else math.inf
+
+    def cut(ends):
+        return list(enumerate(tuple(result[i:j]) for i, j in pairwise((0, *ends))))
+
+    least = min(
+        sum(min(cost(*each, True), cost(*each, False)) for each in cut((*ends, len(result))))
+        for ends in combinations_with_replacement(range(len(result) + 1), places - 1)
+    )
+    aligner = Aligner([Pair(tuple(word), tuple(result))], pieces)
+    sizes, numbers = aligner.align(bits, np.arange(places), 3, 1.5)
+    found = zip(cut(np.cumsum(sizes)), numbers == SPELT, strict=True)
+    assert sum(cost(*each, is_spelt) for each, is_spelt in found) == pytest.approx(least)
+
+
+@given(st.lists(st.text("aeg", max_size=3), min_size=2, max_size=5), st.booleans())
+def test_steps_give_back_their_pair(texts, backwards):
+    text = SPELLING.replace("lag = 1", 'lag = 1, from = "right"') if backwards else SPELLING
+    layout = Layout(alphabet_for(mdlang.parse(text)))
+    pieces = [Piece(tuple(each), tuple(each) not in layout.pieces) for each in texts]
+    known = Pair(("t",) * (len(texts) - 2), tuple("".join(texts)), ("PST",))
+    assert layout.read_back(*layout.steps(known, pieces)) == (known, pieces)
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10_000), st.booleans())
+def test_random_rules_are_a_network_with_the_same_chances(seed, backwards):
+    rng = random.Random(seed)
+
+    def string():
+        return tuple(rng.choices("abci", k=rng.randint(0, 5)))
+
+    tags = [(), ("N",), ("V", "PL"), ("N", "PL")]
+    pairs = [Pair(string(), string(), tags[n % 4]) for n in range(12)]
+    words = Words([(pair, 1) for pair in pairs], pairs, backwards, [("a", "b")])
+    slots = words.slots(words.numbered("ai"), None)
+    ends = [sorted(rng.choices(range(len(p.result) + 1), k=len(p.source) + 1)) for p in pairs]
+    sizes = [np.diff([0, *own, len(p.result)]) for own, p in zip(ends, pairs, strict=True)]
+    contexts = Contexts(words, words.cut(np.concatenate(sizes)), slots)
+    weights = {}
+    for _ in range(5):
+        slot, outputs = rng.randrange(len(slots)), range(words.outputs)
+        target = Target(tuple(sorted(rng.sample(outputs, rng.randint(1, 2)))))
+        if slot != ALWAYS and len(domain := words.domain(slots[slot])) > 1 and rng.random() < 0.5:
+            target = Target.paired(slot, {n: rng.choice(outputs) for n in domain[:2]})
+        rule = Rule(target)
+        for slot in rng.sample(range(1, len(slots)), rng.randint(0, 2)):
+            domain = words.domain(slots[slot])
+            some = tuple(sorted(rng.sample(domain, rng.randint(1, len(domain)))))
+            rule = rule.where(slot, rng.choice([some, some, (EMPTY,)]))
+        weights[rule] = rng.choice([-3, 2, 5])
+    header = Header(None, Code.named("parts"), "softmax", "rewriting")
+    network = mdlang.parse(str(Wiring(words, slots, weights, None).network(header, (), ())))
+    assert rules_in(network, words, slots) == weights
+    layout, examples = Layout(alphabet_for(network)), []
+    for pair, own in zip(words.pairs, sizes, strict=True):
+        cut = [pair.result[i:j] for i, j in pairwise([0, *np.cumsum(own)])]
+        steps = layout.steps(pair, [Piece(piece, piece not in words.pieces) for piece in cut])
+        examples.append(Example(*steps))
+    expected = Model(contexts, weights, frozenset()).surprisals().sum()
+    assert Predictor(network, layout.alphabet).bits(examples) == pytest.approx(expected)
+
+
+def test_a_written_network_spells_and_passes_on_what_is_new():
+    network = mdlang.parse(SPELLING)
+    assert said(network, "tag PST", "tag", "tüg\tPST") == ["getagt", "tag", "getügt"]
+    with pytest.warns(UserWarning, match="the tag 'FUT' is new"):
+        assert said(network, "tag PST;FUT") == ["getagt"]
+    text = SPELLING.replace('"⋊" "→∅"', '"⋊"')
+    with pytest.raises(InputError, match="needs an input for →∅"):
+        mdlang.predict(mdlang.parse(text), "tag")
+
+
+def test_every_result_has_a_chance_and_together_they_have_no_more_than_all(tmp_path):
+    results = ["".join(each) for size in range(1, 5) for each in product("aegt", repeat=size)]
+    path = written(tmp_path, [("a", result, "PST") for result in results])
+    bits = mdlang.surprisal(mdlang.parse(SPELLING), path)
+    assert np.isfinite(bits).all()
+    assert results[bits.argmin()] == "geat"
+    assert 0.8 < (2**-bits).sum() <= 1
+
+
+def test_an_output_of_several_symbols_pays_for_its_spelling():
+    short, long = (
+        mdlang.parse(SPELLING.replace('"g e"', f'"{each}"')) for each in ("g e", "g e e e e")
+    )
+    gained = model_bits(long, Code.named("parts")) - model_bits(short, Code.named("parts")
+    )
+    assert gained == pytest.approx(3 * math.log2(6), abs=1)
+
+
+def test_harmony_is_found_past_its_exceptions_and_scores_as_the_search_said():
+    result = mdlang.evolve(EXAMPLES / "inessive.toml", seed=1, candidates=20_000, workers=1)
+    assert result.accuracy.held_out >= 0.95
+    assert said(result.network, "kapitilinesi", "köpitilinesi", "bure") == [
+        "kapitilinesissa",
+        "köpitilinesissä",
+        "bureessa",
+    ]
+    score = mdlang.score(result.network, EXAMPLES / "inessive.toml")
+    assert score.total_bits == pytest.approx(result.total_bits)
+
+
+def test_tags_share_a_prefix_and_a_suffix(tmp_path):
+    cells = {"V;NEG;PL": "no {}len", "V;NEG;SG": "no {}", "V;POS;SG": "{}", "V;POS;PL": "{}len"}
+    rows = [(s, form.format(s), tags) for s in STEMS[:30] for tags, form in cells.items()]
+    path = written(tmp_path, [row for row in rows if row[2] != "V;NEG;PL"])
+    network = learnt(path, format="inflections")
+    asked = written(tmp_path, [("word", "tags"), ("tuz", "V;NEG;PL"), ("ka mi", "V;DU")], "new.tsv")
+    predicted = FilePredictions(Runner(network), asked)
+    assert [each.text for _, each in predicted] == ["no tuzlen", "ka mi"]
+    assert "new.tsv:3: the tag 'DU' is new" in next(predicted.warnings())
+    assert list(lines_of(resolve(path, format="inflections").corpus))[0] == "\t".join(rows[1])
+
+
+def test_spaced_sounds_come_back_spaced(tmp_path):
+    sounds = {"k": "k s", "m": ""}
+    rows = [(stem, " ".join(" ".join(sounds.get(s, s) for s in stem).split())) for stem in STEMS]
+    assert said(learnt(written(tmp_path, rows), format="pairs"), "kamu") == ["k s a u"]
+
+
+def test_stress_from_the_right_is_read_from_the_right(tmp_path):
+    words = ["".join(each) for size in range(2, 6) for each in product("HL", repeat=size)]
+    path = written(tmp_path, [(word, ("xo" * 9)[-len(word) :]) for word in words])
+    network = learnt(path, from_the_right)
+    assert 'from = "right"' in str(network)
+    assert said(network, "HLLHLHHLLHL") == ["oxoxoxoxoxo"]
+
+
+def test_variation_empty_results_and_missing_tags_are_noted(tmp_path):
+    rows = [(stem, stem + "s", "N;PL") for stem in STEMS]
+    rows += [(STEMS[0], STEMS[0], "N;PL"), ("ta", "∅", "N;PL"), ("ti", "ti", "")]
+    notes = "\n".join(resolve(written(tmp_path, rows), format="inflections").notes)
+    for note in ("taken for variation: 1", "result is empty: 1", "no tags: 1"):
+        assert note in notes
+
+
+def test_a_symbol_that_has_a_meaning_of_its_own_is_refused_with_its_line(tmp_path):
+    path = written(tmp_path, [("pa", "pas"), ("ta", "tas"), ("k⋯", "k⋯s")])
+    with pytest.raises(InputError, match="pairs.tsv:3: the symbol '⋯'"):
+        resolve(path).check_files()
+
+
+def test_devoicing_is_told_as_one_rule():
+    told = mdlang.explain(mdlang.load(EXAMPLES / "evolved" / "devoicing.mdl"))
+    assert told.verdict == "checked"
+    assert [rule.text for rule in told.rules] == ["{b d g z} → {p t k s} / _ #"]
+
+
+def test_rules_are_told_with_their_words_and_exceptions(tmp_path):
+    rows = [("tag", "getagt", "PST"), ("ate", "geatet", "PST"), ("eta", "geeta", "PST")]
+    path = written(tmp_path, [*rows, ("tag", "tag", "")])
+    told = mdlang.explain(mdlang.parse(SPELLING), path)
+    assert [(rule.text, rule.words, rule.exceptions) for rule in told.rules] == [
+        ("∅ → ge / # _ in PST", 3, ()),
+        ("∅ → t / _ # in PST", 3, ("eta → geeta",)),
+    ]
+    assert "all 4 words of the corpus" in told.grounds[0]
