@@ -1,4 +1,4 @@
-"""Networks that align words themselves: their steps, the rules that are learnt, and their account."""
+"""Networks that align words themselves: their steps, their rules, and the account of those."""
 
 import math
 import random
@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mdlang
-from mdlang.codes import model_bits
+from mdlang.codes import decode, encode, model_bits
 from mdlang.config.reader import resolve
 from mdlang.corpus.data import Example
 from mdlang.corpus.writing import lines_of
@@ -165,9 +165,17 @@ def test_an_output_of_several_symbols_pays_for_its_spelling():
     short, long = (
         mdlang.parse(SPELLING.replace('"g e"', f'"{each}"')) for each in ("g e", "g e e e e")
     )
-    gained = model_bits(long, Code.named("parts")) - model_bits(short, Code.named("parts")
-    )
+    gained = model_bits(long, Code.named("parts")) - model_bits(short, Code.named("parts"))
     assert gained == pytest.approx(3 * math.log2(6), abs=1)
+
+
+def test_a_latch_is_cheap_and_decodes():
+    line = "unit last[s] = step(2*prev(s) + prev(last[s]) - prev(input[a e])) for s in a e\n"
+    code, plain = Code.named("parts"), mdlang.parse(SPELLING + line)
+    other = mdlang.parse(SPELLING + line.replace("2*", "3*"))
+    assert model_bits(plain, code) + 15 < model_bits(other, code)
+    decoded = decode(encode(plain, code), plain.inputs, plain.outputs, code, plain.header)
+    assert decoded.edges == plain.edges
 
 
 def test_harmony_is_found_past_its_exceptions_and_scores_as_the_search_said():
@@ -191,7 +199,7 @@ def test_tags_share_a_prefix_and_a_suffix(tmp_path):
     predicted = FilePredictions(Runner(network), asked)
     assert [each.text for _, each in predicted] == ["no tuzlen", "ka mi"]
     assert "new.tsv:3: the tag 'DU' is new" in next(predicted.warnings())
-    assert list(lines_of(resolve(path, format="inflections").corpus))[0] == "\t".join(rows[1])
+    assert next(lines_of(resolve(path, format="inflections").corpus)) == "\t".join(rows[1])
 
 
 def test_spaced_sounds_come_back_spaced(tmp_path):
@@ -218,7 +226,7 @@ def test_variation_empty_results_and_missing_tags_are_noted(tmp_path):
 
 def test_a_symbol_that_has_a_meaning_of_its_own_is_refused_with_its_line(tmp_path):
     path = written(tmp_path, [("pa", "pas"), ("ta", "tas"), ("k⋯", "k⋯s")])
-    with pytest.raises(InputError, match="pairs.tsv:3: the symbol '⋯'"):
+    with pytest.raises(InputError, match=r"pairs\.tsv:3: the symbol '⋯'"):
         resolve(path).check_files()
 
 

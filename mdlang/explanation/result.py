@@ -12,7 +12,6 @@ from mdlang.config.tasks import TASKS, TaskSettings
 from mdlang.explanation import automata
 from mdlang.explanation.guesses import Kind
 from mdlang.explanation.listing import automaton_lines
-from mdlang.explanation.rules.told import ToldRule
 from mdlang.explanation.words.accounts import UnitAccount
 from mdlang.machines.machine import Machine
 from mdlang.network import Network
@@ -21,6 +20,27 @@ from mdlang.verifier import Counterexample
 
 Word = Literal["proved", "checked", "refuted", "unknown"]
 _WIDTH = 100
+
+
+@dataclass(frozen=True)
+class ToldRule:
+    """A rule of rewriting, which applies in so many `words`; in its `exceptions` it fails."""
+
+    text: str
+    words: int
+    example: str
+    exception_count: int
+    exceptions: tuple[str, ...]
+
+    @property
+    def remark(self) -> str:
+        words = f"{self.words:,} word{'s' if self.words != 1 else ''}, as in {self.example}"
+        if not self.exceptions:
+            return words
+        more = self.exception_count - len(self.exceptions)
+        return f"{words}; but {', '.join(self.exceptions)}" + (
+            f" and {more:,} more" if more else ""
+        )
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from mdlang.parts.parts import (
     Parts,
     Term,
     expanded,
+    latch,
     named,
     parts_of,
 )

@@ -67,6 +67,16 @@ class Family:
         return any(isinstance(source, Member) and isinstance(source.of, int) for source in sources)
 
 
+def latch(name: str, symbols: Symbols, read: str, recurrent: bool = False) -> Family:
+    """A family that is 1 for the last of its symbols that the family `read` held."""
+    terms = (
+        Term(Member(read, 0), Weight.of(2), recurrent),
+        Term(Member(name, 0), recurrent=True),
+        Term(Member(read, symbols), Weight.of(-1), recurrent),
+    )
+    return Family(name, (symbols,), terms, "step")
+
+
 @dataclass(frozen=True)
 class Parts:
     """`equations` has every input and output. With chance `exceptions`, any target may come."""

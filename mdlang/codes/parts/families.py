@@ -12,7 +12,7 @@ from mdlang.codes.parts.urns import Habits, Naturals, Urn, one_of, padded, place
 from mdlang.codes.parts.values import Values, ordered
 from mdlang.machines.machine import Symbols
 from mdlang.network import ROLES, Activation, Weight, symbol_order
-from mdlang.parts import INPUT, OUTPUT, Family, Member, Parts, Term
+from mdlang.parts import INPUT, OUTPUT, Family, Member, Parts, Term, latch
 
 BLANK = Family(OUTPUT, ((),), ())
 _MOST_LISTS = 64
@@ -31,6 +31,13 @@ def in_order(family: Family) -> Family:
     """With its turns in the order of its first list."""
     turns = sorted(zip(*family.lists, strict=True), key=lambda turn: symbol_order(turn[0]))
     return replace(family, lists=tuple(zip(*turns, strict=True))) if turns else family
+
+
+def _in_order(term: Term) -> Term:
+    source = term.source
+    if isinstance(source, str) or isinstance(source.of, int):
+        return term
+    return term._replace(source=source._replace(of=ordered(source.of)))
 
 
 class Families:
@@ -97,6 +104,8 @@ class Families:
 
     def body(self, given: Family, head: Family) -> Family:
         tape, is_output = self._tape, head.name == OUTPUT
+        if not is_output and self._values.is_free("step") and (latch := self._latch(given, head)):
+            return latch
         count = self._lengths[is_output].code(len(given.terms) + 1) - 1
         limits.require_within(count, limits.EDGES, "terms")
         activation, product = self._shape(given, is_output, count)
@@ -124,10 +133,26 @@ class Families:
         tape.note("weights", f"{given.name}: times {scale}")
         return Family(head.name, head.lists, tuple(terms), activation, product, bias, scale)
 
+    def _latch(self, given: Family, head: Family) -> Family | None:
+        """One that keeps the last of its symbols, as a tier does, costs only what it reads."""
+        source, _, recurrent = given.terms[0] if given.terms else Term("")
+        read = source.family if isinstance(source, Member) else ""
+        plain = replace(given, terms=tuple(map(_in_order, given.terms)))
+        if not self._flag(
+            plain == latch(given.name, given.lists[0], read, recurrent), "latch", (6, 2)
+        ):
+            return None
+        origin, source = self._source(self.plain(source), head, None)
+        if not isinstance(source, Member) or source.of != 0 or len(head.lists) > 1:
+            raise self._tape.refuse("a latch reads something other than its own symbols")
+        recurrent = self._is_recurrent.choose(recurrent, (False, True), origin, 4)
+        self._tape.note("wiring", f"{given.name}: keeps the last of its symbols")
+        return latch(head.name, head.lists[0], source.family, recurrent)
+
     def _shape(self, given: Family, is_output: bool, count: int) -> tuple[Activation, bool]:
         usually = _USUAL if is_output or count < 2 else (4, 4)
         is_linear, context = given.activation == "linear", (is_output, count < 2)
-        if not self._values.is_linear_free or not self._flag(
+        if not self._values.is_free("linear") or not self._flag(
             is_linear, ("linear", context), usually
         ):
             return self._values.shape(given.activation, given.product)

@@ -48,9 +48,9 @@ class Values:
         check_digits(*halves)
         return Weight(1, *halves)
 
-    @property
-    def is_linear_free(self) -> bool:
-        return "linear" in self._code.activations and "linear" not in dict(self._code.costs)
+    def is_free(self, activation: Activation) -> bool:
+        """Whether the code allows it, at no extra cost."""
+        return activation in self._code.activations and activation not in dict(self._code.costs)
 
     def shape(self, activation: Activation, product: bool) -> tuple[Activation, bool]:
         allowed = self._code.activations

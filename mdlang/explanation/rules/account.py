@@ -10,10 +10,9 @@ import numpy as np
 
 from mdlang.config.problem import Problem
 from mdlang.explanation.phrases import counted
-from mdlang.explanation.result import Explanation
+from mdlang.explanation.result import Explanation, ToldRule
 from mdlang.explanation.rules.contexts import Class, Context, Notation, mentions
 from mdlang.explanation.rules.covering import Numbers, Table, covering
-from mdlang.explanation.rules.told import ToldRule
 from mdlang.explanation.words.wording import Wording
 from mdlang.interface.alphabet import NOTHING, Alphabet
 from mdlang.interface.rewriting import UNSEEN, Layout, Pair, Symbols, as_typed

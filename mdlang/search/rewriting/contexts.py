@@ -33,7 +33,7 @@ _AHEAD, _BEHIND, _SPELT, _TIER = 5, 6, 4, 2
 class Slot(NamedTuple):
     """`read` is the symbol `depth` places ahead. `spelt` counts back through what has been spelt,
     and `tier` through those of its `members` that were read before. `heard` is the last member that
-    was read or spelt, `tag` the one that the word has, and `odd` is 1 at every other symbol.
+    was read or spelt, `tag` the one that the word has, and `odd` is 1 at every other step.
     """
 
     kind: Kind
@@ -122,7 +122,9 @@ class Words:
         slots += [Slot("read", depth) for depth in range(-_BEHIND, ahead + 1) if depth]
         slots += [Slot("tier", depth) for depth in range(1, _TIER + 1)]
         slots += [Slot("heard", 1), Slot("odd", 0, (1,))]
-        return self.with_tier([*slots, *(Slot("tag", *each) for each in enumerate(self._exclusive_tags, 1))], tier)
+        return self.with_tier(
+            [*slots, *(Slot("tag", *each) for each in enumerate(self._exclusive_tags, 1))], tier
+        )
 
     def with_tier(self, slots: Sequence[Slot], tier: Members) -> list[Slot]:
         members = {"tier": tier, "heard": tuple(n for n in tier if n in self.said)}
@@ -198,8 +200,10 @@ class Contexts:
         if kind == "tag":
             return self.words.tags_among(members).take(self.word_at[self._order])
         if kind == "odd":
-            counted = np.cumsum(np.isin(self._read, self.words.letters))
-            return np.asarray((counted - counted[self._first]) % 2)
+            tags = np.array([len(pair.tags) for pair in self.words.pairs])[
+                self.word_at[self._order]
+            ]
+            return np.asarray((tags + np.arange(len(tags)) - self._first) % 2)
         return np.zeros_like(self._read)
 
     def _shifted(self, symbols: Numbers, ahead: int) -> Numbers:

@@ -210,17 +210,23 @@ class Induction:
         yield from self._revise([rule for rule in new if rule not in ruined])
 
     def _harmonise(self) -> Work:
-        """Two outputs that vie for the same places are learnt again, on a tier that tells them apart."""
+        """Two outputs that vie for the same places are learnt again, on a tier that parts them."""
         model, rng = self.model, self._rng
         rivals = {*_rivals(model, rng)}
-        ruined = [rule for rule in model.weights if not rule.target.copies and not rivals.isdisjoint(rule.target.outputs)]
+        ruined = [
+            rule
+            for rule in model.weights
+            if not rule.target.copies and not rivals.isdisjoint(rule.target.outputs)
+        ]
         if len(rivals) < 2 or len(ruined) > 2 * _MOST_RUINED:
             return
         sides = telling_apart(model.contexts, *sorted(rivals))
         tier = self._any([*sides, *[tuple(sorted(sides[0] + sides[1]))] * 2, model.contexts.tier])
         if tier:
             self.model = _with_tier(model, tier)
-            yield from self._relearn([r for r in ruined if r in self.model.weights], None, Rates(1, 0.3, 0))
+            yield from self._relearn(
+                [r for r in ruined if r in self.model.weights], None, Rates(1, 0.3, 0)
+            )
             yield from edits.edit_classes(self.model)
             yield from edits.merge(self.model, self._merges_tried)
             if self.model.bits > model.bits + rng.exponential(_UPHILL_BITS):
@@ -284,7 +290,10 @@ class Induction:
 
 def _with_tier(model: Model, tier: Members) -> Model:
     words, alignment, slots = model.contexts.words, model.contexts.alignment, model.contexts.slots
-    contexts, weights = Contexts(words, alignment, words.with_tier(slots, tier)), dict[Rule, float]()
+    contexts, weights = (
+        Contexts(words, alignment, words.with_tier(slots, tier)),
+        dict[Rule, float](),
+    )
     for rule, weight in model.weights.items():
         if kept := rule.within(contexts.domains):
             weights[kept] = weights.get(kept, 0.0) + weight

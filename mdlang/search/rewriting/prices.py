@@ -21,8 +21,8 @@ TERM_BITS = 2.8
 SYMBOL_BITS = 4.4
 REUSE_BITS = 4.5
 _LIST_BITS = 7.0
-_FAMILY_BITS, _DELAY_BITS = 36.0, 6.0
-_EMPTY_BITS = 35.0
+_DELAY_BITS, _LATCH_BITS, _FAMILIES_BITS = 6.0, 12.0, 50.0
+_EMPTY_BITS, _ODD_BITS = 35.0, 22.0
 
 
 class Shared(NamedTuple):
@@ -129,7 +129,7 @@ class Prices:
         yield from self._chain(slot)
         if len(members) > 1:
             yield Shared(members, self._contexts.slots[slot].side)
-        elif members == (EMPTY,):
+        elif members == (EMPTY,) and self._contexts.slots[slot].kind != "odd":
             yield Shared(slot=slot, is_empty=True)
 
     def _chain_of(self, number: int) -> Iterator[Shared]:
@@ -156,7 +156,9 @@ class Prices:
         kind, depth, _ = self._contexts.slots[need.slot]
         if kind in ("read", "spelt"):
             return 0.0 if depth in (1, -1) else _DELAY_BITS
-        return _FAMILY_BITS * (2 if kind == "heard" or depth > 1 else 1)
+        if kind == "odd":
+            return _ODD_BITS
+        return _LATCH_BITS if (kind, depth) == ("tier", 1) else _FAMILIES_BITS
 
 
 def _term_bits(members: Members) -> float:

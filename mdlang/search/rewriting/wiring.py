@@ -46,7 +46,7 @@ class Wiring:
         named = (slot for rule in weights for slot in rule.slots)
         used = {slots[number] for number in named}
         self._kinds = {slot.kind for slot in used}
-        if self._kinds & {"tier", "heard", "odd"}:
+        if self._kinds & {"tier", "heard"}:
             used.add(slots[HERE])
         depths = [slot.depth for slot in used if slot.kind == "read"]
         self._lag, self._nearest = max([lag or 0, *depths]), min(depths, default=0)
@@ -121,17 +121,13 @@ class Wiring:
 
     def _condition(self, number: int, members: Members) -> Term:
         slot = self._slots[number]
-        if slot.kind == "odd":
-            letters = self._term(
-                self._slots[HERE], _ordered(self._symbols(slot, self._words.letters))
-            )
-            counted = letters, Term("odd", recurrent=True)
-            self._units["odd"] = Equation(Unit("odd", activation="mod2"), counted)
-            held = Term("odd")
-        else:
-            held = self._term(
-                slot, _ordered(self._symbols(slot, None if EMPTY in members else members))
-            )
+        if slot.kind == "odd":  # the unit is 1 at the first step, which the lag puts out of phase
+            flipped = Term("odd", _MINUS, recurrent=True)
+            self._units["odd"] = Equation(Unit("odd", bias=Weight()), (flipped,))
+            return Term("odd", recurrent=(members[0] + self._lag) % 2 == 1)
+        held = self._term(
+            slot, _ordered(self._symbols(slot, None if EMPTY in members else members))
+        )
         if EMPTY not in members:
             return held
         name = f"no_{_name(slot)}"
@@ -233,7 +229,8 @@ def rules_in(network: Network, words: Words, slots: Sequence[Slot]) -> dict[Rule
             if source in symbol_of:
                 source = Member(INPUT, (symbol_of[str(source)],))
             if isinstance(source, str):
-                rule = rule.where(by_name[source.removeprefix("no_")], (int(source == "odd"),))
+                value = (is_delayed + network.header.lag) % 2 if source == "odd" else EMPTY
+                rule = rule.where(by_name[source.removeprefix("no_")], (value,))
                 continue
             symbols = line.lists[source.of] if isinstance(source.of, int) else source.of
             slot, values = (
