@@ -152,6 +152,24 @@ def test_a_written_network_spells_and_passes_on_what_is_new():
         mdlang.predict(mdlang.parse(text), "tag")
 
 
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_python_export_rewrites_alike(side):
+    network, module = mdlang.parse(SPELLING.replace("lag = 1", f'lag = 1, from = "{side}"')), {}
+    exec(mdlang.export(network, "python"), module)
+    assert [module["rewrite"]("tüg", ["PST"])] == said(network, "tüg PST")
+    with pytest.raises(ValueError, match="call rewrite"):
+        module["run"]("tag")
+
+
+def test_a_rewriting_is_tested_against_a_function():
+    network = mdlang.parse(
+        SPELLING.replace(' "⟨PST⟩"\n', "\n").replace('"⟨PST⟩" + prev(past)', "1")
+    )
+    assert mdlang.verify(network, against=lambda word: f"ge{word}t", bound=4).counterexample is None
+    fault = mdlang.verify(network, against=lambda word: f"ge{word.replace('at', 'et')}t", bound=4)
+    assert "".join(fault.counterexample.input) == "at"
+
+
 def test_every_result_has_a_chance_and_together_they_have_no_more_than_all(tmp_path):
     results = ["".join(each) for size in range(1, 5) for each in product("aegt", repeat=size)]
     path = written(tmp_path, [("a", result, "PST") for result in results])

@@ -25,6 +25,8 @@ from mdlang.interface.feeds import read_input
 from mdlang.interface.numbers import read_steps, with_steps
 from mdlang.network import Network, Weight
 from mdlang.parts import parts_of
+from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.rewriter import realigned
 
 Control = Literal["untrained", "shuffled"]
 Tokens = tuple[int, ...]
@@ -105,7 +107,8 @@ def probe(
     chosen = _without_stores(network, units)
     tested = problem.held_out if test is None else resolve(test, network).corpus
     training, tested = _in_one_alphabet(problem.corpus, tested or problem.corpus, example)
-    alphabet = training.alphabet
+    if (alphabet := training.alphabet).feed == "rewriting":
+        training, tested = (realigned(Predictor(network, alphabet), c) for c in (training, tested))
     vectors = alphabet.vectors_for(network)
     chance = random.Random(str(seed))
     most_steps = min(_MOST_STEPS, MOST_VALUES // (2 * len(chosen)))

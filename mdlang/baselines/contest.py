@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 from mdlang.baselines.comparison import MOST_CONVERTED_CELLS, Comparison, Entry, rank
@@ -21,6 +22,13 @@ class Contest:
         require_torch()
         self._networks, self._judged = {str(path): load(path) for path in files}, judged
         self.problem = resolve(task, next(iter(self._networks.values()), None))
+        # An RNN has no alignment of its own, and so takes the one of fewest edits.
+        self.problem = replace(self.problem, is_aligned=True)
+        if any(network.header.inputs == "rewriting" for network in self._networks.values()):
+            mend = "compare their accuracies, or evolve with --set code=compact for a fixed one"
+            raise InputError(
+                "this network aligns words in its own way, so its steps are not an RNN's", mend=mend
+            )
         if judged and self.problem.task is None:
             raise InputError("--verify needs a known task", mend="name one under [task]")
         self._comparison = Comparison(self.problem)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from mdlang.compiler.schedule import JUMPS
 from mdlang.exports import python_machines
 from mdlang.exports.python_parts import ACTIVATIONS, HELPERS, MODULE, READINGS, TRY_FLOATS
+from mdlang.exports.python_rewriting import rewriting_functions
 from mdlang.interface.feeds import alphabet_for
 from mdlang.language.equations import signed_sum
 from mdlang.network import BOUNDARY, Network
@@ -46,7 +47,7 @@ def to_python(whole: Network) -> str:
         start |= python_machines.start_of(parts)
         body = [*python_machines.STEP, *body]
     added = (BOUNDARY,) * alphabet_for(whole).added_steps if network.header.inputs else ()
-    return MODULE.format(
+    module = MODULE.format(
         before=added if network.header.inputs == "strings" else (),
         after=added if network.header.inputs == "words" else (),
         inputs=whole.inputs,
@@ -58,6 +59,7 @@ def to_python(whole: Network) -> str:
         reading=READINGS[network.reading],
         try_floats=TRY_FLOATS if tries_floats else "",
     )
+    return module + rewriting_functions(whole) if whole.header.inputs == "rewriting" else module
 
 
 def _runs_machines(network: Network) -> bool:

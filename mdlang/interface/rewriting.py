@@ -32,6 +32,7 @@ START = "\N{RIGHT NORMAL FACTOR SEMIDIRECT PRODUCT}"  # the edge at which readin
 MORE = "\N{MIDLINE HORIZONTAL ELLIPSIS}"
 UNSEEN = "\N{DOTTED CIRCLE}"  # stands in for a symbol that a network has no input for
 SPACE = "\N{OPEN BOX}"  # a space inside a word, since spaces part the symbols of a piece
+LONGEST_SPELT = 64  # a network that never ends a piece is cut off here
 _ECHO = "\N{RIGHTWARDS ARROW}"
 _STAND_INS = str.maketrans({" ": SPACE})
 

@@ -12,14 +12,21 @@ from mdlang import limits
 from mdlang.compiler.readings import Floats
 from mdlang.corpus.data import Corpus, Example
 from mdlang.interface.aligner import SPELT, Aligner
-from mdlang.interface.rewriting import UNSEEN, Layout, Pair, Piece, Symbols, spelling_bits
+from mdlang.interface.rewriting import (
+    LONGEST_SPELT,
+    UNSEEN,
+    Layout,
+    Pair,
+    Piece,
+    Symbols,
+    spelling_bits,
+)
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rerun import Rerun
 
 Item = TypeVar("Item")
 _WORDS_AT_ONCE = 1_000
 _NEGLIGIBLE_CHANCE = 1e-12
-_LONGEST_SPELT = 64  # a network that never ends a piece is cut off here
 _LEAST_CHANCE = 1e-300
 
 
@@ -123,7 +130,7 @@ class Rewriter:
                 words, read, allowed[read[:, allowed].argmax(1)], strict=True
             ):
                 place = waiting[n][-1]
-                if len(pieces[n][place]) == _LONGEST_SPELT:
+                if len(pieces[n][place]) == LONGEST_SPELT:
                     output = layout.nothing
                 products[n] *= float(row[output])
                 pieces[n][place] += self._piece_of[output]

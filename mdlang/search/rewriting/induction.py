@@ -192,7 +192,7 @@ class Induction:
             model.set(rule, 0.0)
         left = set(model.weights)
         odds = np.bincount(model.steps.targets, np.maximum(lost + model.surprisals(), 0))
-        missed = [Target((n,)) for n in drawn(odds, 2, self._rng) if odds[n]]
+        missed = [Target((n,)) for n in drawn(odds.astype(np.float64), 2, self._rng) if odds[n]]
         targets = [*dict.fromkeys([*(rule.target for rule in ruined), *missed])]
         targets = [targets[n] for n in self._rng.permutation(len(targets))]
         model.prices.rates = rates

@@ -11,9 +11,12 @@ from mdlang.corpus.readers.objects import plain
 from mdlang.errors import InputError
 from mdlang.exact import ACTIVATE, HALF, Evaluator, Real, ball
 from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.rewriting import UNSEEN, Pair, as_typed
 from mdlang.interface.symbols import HASH, all_characters, listed
 from mdlang.interface.words import rewritten
 from mdlang.network import BOUNDARY, Network
+from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.rewriter import Rewriter
 from mdlang.specs.task import Task, as_written
 from mdlang.verifier.rounding import as_rational
 from mdlang.verifier.verdict import Counterexample, one_word
@@ -38,15 +41,38 @@ class Comparison:
         self._limit = _exact(self.tolerance)
         self._before = (0,) * (alphabet.labelled or alphabet.predicts)
         self._after = (0,) * alphabet.added_steps * (alphabet.feed == "words")
+        self._rewriter = None
+        if alphabet.feed == "rewriting":
+            self._rewriter = Rewriter(Predictor(network, alphabet))
+            if self._rewriter.layout.tags:
+                raise InputError(
+                    "a function is given no tags", mend="compare with `mdlang predict`"
+                )
         self.judged = 0  # inputs on which the function gave an answer
 
     def disagreement(self, steps: Steps) -> Counterexample | None:
+        if self._rewriter:
+            return self._in_rewriting(self._rewriter, steps)
         said = list(self._outputs([*self._before, *steps, *self._after]))
         faults = self._in_language if self.alphabet.predicts else self._in_answers
         for length, fault in faults(steps, said):
             spelt = tuple(map(self._spelt, (*self._before, *steps[:length])))
             return Counterexample(spelt, *fault, False, len(spelt), ((spelt, 1),))
         return None
+
+    def _in_rewriting(self, rewriter: Rewriter, steps: Steps) -> Counterexample | None:
+        """Steps that are not letters are left out. Only the likeliest result is compared."""
+        layout = rewriter.layout
+        word = tuple(s for s in map(self._spelt, steps) if s in layout.letters and s != UNSEEN)
+        answer = self._call([self.alphabet.token_of[symbol] for symbol in word]) if word else None
+        if answer is None:
+            return None
+        got = layout.result_text(next(rewriter.rewrite([Pair(word, ())])).result)
+        due = answer if isinstance(answer, str) else layout.result_text(map(str, answer))
+        if due.split() == got.split():
+            return None
+        fault = "the network writes another word"
+        return Counterexample(word, {due: 1.0}, {got: 1.0}, fault, False, len(word), ((word, 1),))
 
     def allowed(self, steps: Steps) -> list[int]:
         """These steps, each replaced by one that the network allows where it does not."""
@@ -79,7 +105,10 @@ class Comparison:
             given = [list(row) if len(row) > 1 else row[0] for row in rows]
         else:
             given = symbols = [alphabet.tokens[step].replace(HASH, BOUNDARY) for step in steps]
-            if alphabet.feed == "expression" or all_characters(alphabet.tokens):
+            letters = self._rewriter.layout.letters if self._rewriter else alphabet.tokens
+            if self._rewriter:
+                given = symbols = as_typed(symbols)
+            if alphabet.feed == "expression" or all_characters(letters):
                 given = (" " if alphabet.feed == "expression" else "").join(symbols)
         try:
             answer = plain(self._function(given))
