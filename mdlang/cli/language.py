@@ -14,7 +14,14 @@ from mdlang.files import read_text, require_new, write_whole
 from mdlang.network import Code, CodeName
 
 app = typer.Typer()
-_FORM_OF_ENDING = {".py": "python", ".tex": "latex", ".ll": "llvm", ".mdl": "mdl"}
+_FORM_OF_ENDING = {
+    ".py": "python",
+    ".tex": "latex",
+    ".ll": "llvm",
+    ".mdl": "mdl",
+    ".att": "att",
+    ".dot": "dot",
+}
 OutFile = Annotated[
     Path | None, typer.Option("--out", "-o", metavar="FILE", help="Write here, not to stdout.")
 ]
@@ -130,14 +137,14 @@ def import_json(
 def export(
     network_file: NetworkFile,
     to: Annotated[
-        Literal["json", "python", "latex", "llvm", "mdl"] | None,
+        Literal["json", "python", "latex", "llvm", "mdl", "att", "dot"] | None,
         typer.Option(case_sensitive=False, help="By default, the file's ending, or else json."),
     ] = None,
     out: OutFile = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a network as JSON, Python, LaTeX or LLVM IR."""
+    """Write a network as JSON, Python, LaTeX or LLVM IR, or its automaton as AT&T text or DOT."""
     require_new(out, force)
     form = to or _FORM_OF_ENDING.get(out.suffix.lower() if out else "", "json")
     text = mdlang.export(mdlang.load(network_file), form)

@@ -9,15 +9,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from msgspec import structs
+
 from mdlang import limits
 from mdlang.arguments import require_network
+from mdlang.config import automata
 from mdlang.config.corpus import CorpusSettings
 from mdlang.config.keys import fold_keys, folded, read_section, read_task
 from mdlang.config.keywords import FILE_KEYS, configured
 from mdlang.config.network import NetworkSettings
 from mdlang.config.problem import Problem
 from mdlang.config.search import SearchSettings
-from mdlang.config.tasks import TASKS, AnyTask, Transducer
+from mdlang.config.tasks import TASKS, AnyTask, Automaton, Transducer
 from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.files import read_text
 from mdlang.interface.feeds import alphabet_for
@@ -33,10 +36,12 @@ _KEYS = {
 
 
 def load_task(path: str | os.PathLike[str]) -> Problem:
-    """Read a task file, whose name ends in `.toml`, or else a bare corpus file."""
+    """Read a task file, whose name ends in `.toml`, an automaton, or else a bare corpus file."""
     path = Path(path)
     if path.suffix.lower() == ".mdl":
         raise InputError("this is a network, where a task file or corpus is due", Place(str(path)))
+    if path.suffix.lower() in automata.ENDINGS:
+        return Problem(automata.read_automaton(path), folder=path.parent, name=path.name)
     if path.suffix.lower() != ".toml":
         return Problem(
             None, CorpusSettings(file=path.name), folder=path.parent, name=path.name or "."
@@ -60,6 +65,11 @@ def resolve(task: TaskLike | None, network: Network | None = None, /, **keys: ob
         problem = configured(Problem(name="CORPUS"), keys | {"file": task})
     if network is None:
         return problem
+    settings = problem.task_settings
+    if isinstance(settings, Automaton) and problem.name.lower().endswith(automata.ENDINGS):
+        # Such a file gives only the language, which a network may recognise or predict.
+        posed = structs.replace(settings, recognise=network.reading == "binary")
+        problem = replace(problem, task_settings=posed)
     if problem.task_settings is None and network.header.task:
         try:
             problem = replace(problem, task_settings=_from_line(network.header.task))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from mdlang.arguments import require_network
 from mdlang.errors import InputError, did_you_mean
+from mdlang.exports.automata import to_att, to_dot
 from mdlang.exports.latex import to_latex
 from mdlang.exports.python import to_python
 from mdlang.language import to_json, to_text
@@ -36,11 +37,13 @@ _TARGETS: dict[str, Callable[[Network], str]] = {
     "latex": to_latex,
     "llvm": _to_llvm,
     "mdl": to_text,
+    "att": to_att,
+    "dot": to_dot,
 }
 
 
 def export(network: Network, to: str) -> str:
-    """The network as `json`, `python`, `latex`, `llvm` or `mdl`."""
+    """The network as `json`, `python`, `latex`, `llvm`, `mdl`, `att` or `dot`."""
     require_network(network)
     if to.lower() not in _TARGETS:
         raise InputError(f"cannot export to {to!r}", mend=did_you_mean(to, _TARGETS))

@@ -69,7 +69,8 @@ class Evidence:
         own, training = self.own, self._problem.corpus
         if ranked:
             yield Rival("this network", ranked.network)
-            yield from reversed(list(map(Rival, _NGRAMS, ranked.baselines.values())))
+            names = (*_NGRAMS, f"{ranked.best_order}-gram: the best on the training data")
+            yield from reversed(list(map(Rival, names, ranked.baselines.values())))
             yield Rival("even chances", math.log2(len(training.alphabet.classes)))
             return
         yield _rival("this network", own)

@@ -7,8 +7,7 @@ fewer those are, the less it costs. docs/scoring.md has the whole code.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
@@ -18,52 +17,21 @@ from mdlang.compiler.readings import Floats
 from mdlang.interface.alphabet import Alphabet
 from mdlang.machines.machine import Configuration, Machine
 from mdlang.network import Network
-from mdlang.parts import OUTPUT, Parts, parts_of
+from mdlang.parts import parts_of
+from mdlang.parts.verdicts import Acceptor, Joint, acceptor
 from mdlang.scoring.tails import Tails
 
 _MOST_OUTLINES, _MOST_MOVES = 2_000, 60_000
-Joint = tuple[Configuration | None, ...]  # each machine's, or None where it is stuck
-Verdict = Callable[[Sequence[Fraction]], Fraction]
 
 
 def string_saving(network: Network, tails: Tails, alphabet: Alphabet) -> float:
     """For a network that gives every label a chance of 1. Only its machines can count strings."""
     parts = parts_of(network)
-    verdict = _verdict(parts)
-    if verdict is None or alphabet.targets != "bit" or not tails.tails:
+    accepts = acceptor(parts)
+    if accepts is None or alphabet.targets != "bit" or not tails.tails:
         return 0.0
-    saving = _Census(parts.machines, verdict, tails, alphabet).saving()
+    saving = _Census(parts.machines, accepts, tails, alphabet).saving()
     return max(0.0, saving - tails.bigram_saving)
-
-
-def _verdict(parts: Parts) -> Verdict | None:
-    """The output from the machines' values, if it is sums and products of those alone."""
-    names = [machine.name for machine in parts.machines]
-    equations = {
-        unit.name: (unit, terms) for unit, terms in parts.equations if unit.role != "input"
-    }
-    for unit, terms in equations.values():
-        reads_others = any(t.recurrent or t.source not in {*names, *equations} for t in terms)
-        if reads_others or unit.activation != "linear":
-            return None
-    if not names or parts.families or any(machine.amounts for machine in parts.machines):
-        return None
-    output = next(name for name, (unit, _) in equations.items() if unit.role == OUTPUT)
-
-    @cache
-    def verdict(values: Sequence[Fraction]) -> Fraction:
-        @cache
-        def value(name: str) -> Fraction:
-            if name in names:
-                return values[names.index(name)]
-            unit, terms = equations[name]
-            parts = [term.weight.value * value(str(term.source)) for term in terms]
-            total = math.prod(parts) if unit.product and parts else sum(parts)
-            return Fraction(total) + (unit.bias.value if unit.bias else 0)
-
-        return value(output)
-
-    return verdict
 
 
 class _Census:
@@ -74,9 +42,9 @@ class _Census:
     """
 
     def __init__(
-        self, machines: Sequence[Machine], verdict: Verdict, tails: Tails, alphabet: Alphabet
+        self, machines: Sequence[Machine], accepts: Acceptor, tails: Tails, alphabet: Alphabet
     ) -> None:
-        self._machines, self._verdict, self._tails = machines, verdict, tails
+        self._machines, self._accepts, self._tails = machines, accepts, tails
         self._symbols, self._kind_of = _kinds(machines, alphabet)
         self._shares = np.bincount(self._kind_of[1:], tails.shares[1:])
         self._after = cache(self._new_after)
@@ -107,13 +75,6 @@ class _Census:
                 )
             )
         ]
-
-    def _accepts(self, at: Joint) -> bool:
-        values = tuple(
-            machine.answers(each).get(None, Fraction(0)) if each else Fraction(0)
-            for machine, each in zip(self._machines, at, strict=True)
-        )
-        return 2 * self._verdict(values) > 1
 
     def _masses(self) -> Floats:
         """By steps left, label and outline, the chance that so many more symbols give the label."""

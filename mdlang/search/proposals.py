@@ -21,6 +21,7 @@ class Round(NamedTuple):
     own: Network | None
     best_bits: Bits | None = None
     own_bits: Bits | None = None
+    stale: int = 0  # rounds since `own` was found
 
 
 # A deterministic function, whose work in one round is bounded. It yields None several times a

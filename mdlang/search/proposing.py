@@ -44,7 +44,8 @@ class Proposing:
         plan, island, length = self._plan, self._epoch.island, self._epoch.length
         bits = self._epoch.best, island.current
         best, own = (plan.network_of(found) if found else None for found in bits)
-        proposals = self._proposer.propose(plan, Round(island.age, self._rng, best, own, *bits))
+        round_ = Round(island.age, self._rng, best, own, *bits, island.stale)
+        proposals = self._proposer.propose(plan, round_)
         tried = 0
         for tried, network in enumerate(islice(proposals, min(candidates, length - 1)), 1):
             with suppress(InputError):  # the code or the genes have no place for it

@@ -19,7 +19,7 @@ from mdlang.search.products.weighing import Labels, Scales, Split, Tree
 from mdlang.search.proposals import Round
 
 _WORK, _DOUBLINGS = 20_000, 2  # about half a second at first
-_ROUNDS, _LOSING_ROUNDS = 24, 3
+_PATIENCE, _LEAST_PATIENCE = 8, 2  # rounds without a gain
 _MOST_STEPS = 60_000
 _MOST_STATES_AS_ONE = 64
 Literals = tuple[tuple[int, int], ...]  # chains, each with the answer that it must give
@@ -32,10 +32,12 @@ def warm_up(plan: Plan) -> None:
 
 
 def propose(plan: Plan, round_: Round) -> Iterator[Network | None]:
-    """It stops early where some other kind of network is well ahead."""
+    """It stops sooner where some network has every label right, or is well ahead of its own."""
     best, own = round_.best_bits, round_.own_bits
     is_behind = best and own and own.total_bits > best.total_bits + best.model_bits / 2
-    if round_.number >= (_LOSING_ROUNDS if is_behind else _ROUNDS):
+    is_solved = best and best.data_bits <= 0
+    patience = 1 if is_behind and is_solved else _LEAST_PATIENCE
+    if round_.stale >= (patience if is_behind or is_solved else _PATIENCE):
         return
     tokens = len(plan.tree.alphabet.tokens)
     scales = Scales(_part_of(plan.labels, round_.rng), plan.tails, tokens)
