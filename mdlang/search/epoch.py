@@ -49,10 +49,14 @@ def _searcher(plan: Plan, epoch: Epoch) -> IslandSearch:
     return searcher
 
 
-def warm_up(packed_plan: bytes) -> None:
-    """Compile, or load from the cache, all that the first epochs will need."""
+def warm_up(packed_plan: bytes, worker: int = 0) -> None:
+    """Compile, or load from the cache, all that the first epochs will need.
+
+    Every other worker begins at the other end, so that two can share the compiling.
+    """
     plan = _plan(packed_plan)
-    for island in dict.fromkeys([*founders(plan), *joiners(plan)]):
+    islands = [*dict.fromkeys([*founders(plan), *joiners(plan)])]
+    for island in reversed(islands) if worker % 2 else islands:
         if island.method == "proposed":
             if function := PROPOSERS[island.proposer].warm_up:
                 resolve_name(function)(plan)

@@ -122,7 +122,7 @@ class LocalWorkers:
     def warm_up(self) -> Pending:
         """All load at once: outcomes are taken in order, so a late one would hold up the rest."""
         self._cold = self._submit(_is_cold, None)
-        first, *_ = [self.submit("warm_up") for _ in range(self._count)]
+        first, *_ = [self.submit("warm_up", worker) for worker in range(self._count)]
         return first
 
     def submit(self, job: str, *arguments: object) -> Pending:

@@ -3,7 +3,7 @@
 from mdlang.search.tables.native.mutations import Mutation as Mutation
 
 # The parts of a corpus, in nodes of its tree.
-SMALLEST_LEVEL, GROWTH = 96, 4
+SMALLEST_LEVEL, GROWTH = 72, 4
 # The chance that a cycle is hot on the next level, and on the next: for strings, and for targets.
 HIGHER_START, HIGHER_WITH_TARGETS = 0.25, 0.6
 
@@ -29,9 +29,9 @@ MENUS = (_STATES | _MEMORY, _STATES)
 PLAIN = 0.1  # the chance that a cycle from nothing keeps to states
 
 # A cycle. Its length doubles up to so many times, as its island ages.
-CYCLE, DOUBLINGS = 500, 5
+CYCLE, DOUBLINGS = 400, 6
 FROM_BEST, FROM_LAST_SYMBOL = 0.4, 0.4
-HEAT, HEAT_SPREAD = 1 / 200, 3.0  # as a share of the fewest bits so far
+HEAT, HEAT_SPREAD = 1 / 220, 3.0  # as a share of the fewest bits so far
 COLD = 0.7
 # On each further level a cycle that is within this share of the best is polished.
 NEAR, POLISH, POLISH_HEAT = 0.01, 0.25, 0.3
