@@ -18,7 +18,9 @@ from mdlang.names import plain_units
 from mdlang.network import BOUNDARY, Code, Header, Network, Unit
 from mdlang.parts import INPUT, OUTPUT, Equation, Member, Parts, Term, compose, parts_of
 
-FORMS = (8, 2, 1, 5)  # one machine alone, free units alone, or a mix without and with free units
+# One machine alone, free units alone, or a mix without and with free units. Where they do the same,
+# a machine is easier to read and to prove, so it should win.
+FORMS = (24, 1, 3, 4)
 # The weights of a network's having each, and of not.
 SUMS, EXCEPTIONS = (1, 7), (1, 3)
 _MOST_HALVINGS = 1_000

@@ -1,7 +1,7 @@
 """A machine, as a table with a row for each state and a column for each set of symbols."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -12,6 +12,7 @@ from mdlang.codes.parts.tape import Tape
 from mdlang.codes.parts.urns import Urn, one_of, padded
 from mdlang.codes.parts.values import Values, ordered
 from mdlang.machines.expansion import is_bit_row
+from mdlang.machines.guards import opposite
 from mdlang.machines.machine import END, OTHER, Affine, Guard, Machine, Move, Symbols
 from mdlang.parts import Parts
 
@@ -19,10 +20,13 @@ BLANK = Machine("", ("",), ())
 # The weights of having one more of each, and of not: memory is dear, so that a regular language
 # is shortest as a plain automaton. A queue can stand in for any other memory, and little can be
 # proved of it, so it is dearest by far.
-COUNTER, STACK, QUEUE, RARE = (1, 7), (1, 63), (1, 2**48 - 1), (1, 31)
+COUNTER, STACK, QUEUE, RARE = (1, 7), (1, 63), (1, 2**56 - 1), (1, 31)
+FURTHER_COUNTER = (1, 511)
 MEMORY_A_STATE = 3  # each memory divides the chance of each state after the first by this
 STAYS, NEW, AS_BEFORE, ANY = range(4)  # a move's target; as before is as last in its column
 TARGET_KINDS = (4, 4, 4, 4)
+OTHERWISE, ANOTHER = 1, 2  # what follows a guarded move in its cell, if anything does
+SEQUELS = (5, 2, 1)
 _MOST_CHANNELS = 12
 _NO_MOVE = Move("", (), "")
 
@@ -39,6 +43,7 @@ class Table:
         self._numbers: dict[str, int] = {}
         self._renamed: dict[str, str] = {}
         self._kinds, self._last = Urn(tape, TARGET_KINDS), dict[Symbols, int]()
+        self._sequels, self._is_alike = Urn(tape, SEQUELS), Urn(tape)
 
     def describe(self, given: Machine) -> tuple[Machine, dict[str, str]]:
         """The machine with plain names, and those by the given ones that units may read."""
@@ -55,7 +60,7 @@ class Table:
             cells[move.source, move.symbols].append(move)
         columns = self._columns({symbols for _, symbols in cells})
         tape.note("wiring", f"{given.name}: the symbols that it reads")
-        has_move, has_another = Urn(tape), Urn(tape)
+        has_move = Urn(tape)
         moves, outputs, row = list[Move](), [], 0
         self._number(given.states[0])
         while row < len(self._states) or self._has_unreached(given):
@@ -64,20 +69,10 @@ class Table:
                 tape.uniform(0, MEMORY_A_STATE)
             state, source = self._given_states[row], self._states[row]
             for symbols in columns:
-                cell, count, urn = cells.get((state, symbols), ()), 0, has_move
-                while urn.flag(len(cell) > count):
-                    move = cell[count] if cell else _NO_MOVE
-                    move = self._move(move, row, symbols, actions, answers)
-                    if predicts:
-                        tape.note("wiring", f"{state}: a move on {' '.join(symbols) or 'other'}")
-                        odds = (cell[count].odds if cell else None) or Fraction(1)
-                        move = replace(move, odds=actions.odds(odds))
-                        tape.note("weights", f"{state}: odds {odds}")
-                    moves.append(move)
+                cell = cells.get((state, symbols), ())
+                if has_move.flag(cell):
+                    moves += self._cell(cell, row, symbols, actions, predicts, answers)
                     limits.require_within(len(moves), limits.EDGES, "moves")
-                    count, urn = count + 1, has_another
-                    if not move.guard:
-                        break
             if says:
                 said = tuple(each._replace(state="") for each in given.outputs_in.get(state, ()))
                 said = tuple(each._replace(guard=self._guard(each.guard)) for each in said)
@@ -103,7 +98,9 @@ class Table:
 
     def _memory(self, given: Machine) -> Machine:
         tape, fresh = self._tape, self._fresh
-        count = tape.unary(len(given.counters), limits.COUNTERS, "counters", *COUNTER)
+        if count := int(tape.flag(given.counters, *COUNTER)):
+            further = len(given.counters) - 1
+            count += tape.unary(further, limits.COUNTERS - 1, "counters", *FURTHER_COUNTER)
         stack = fresh("stack") if tape.flag(given.stack, *STACK) else None
         queue = fresh("queue") if tape.flag(given.queue, *QUEUE) else None
         inputs = [*self._bare.inputs]
@@ -163,25 +160,59 @@ class Table:
     def _guard(self, guard: Guard) -> Guard:
         return replace(_NO_MOVE, guard=guard).with_lists(self._plain).guard
 
-    def _move(self, move: Move, row: int, symbols: Symbols, actions: Actions, says: bool) -> Move:
-        def general(listed: Symbols) -> Symbols:
-            return OWN if listed and listed == symbols else self._plain(listed)
+    def _cell(
+        self,
+        given: Sequence[Move],
+        row: int,
+        symbols: Symbols,
+        actions: Actions,
+        predicts: bool,
+        says: bool,
+    ) -> list[Move]:
+        """A move whose guard is the opposite of the one before is cheap, and ends the cell."""
+        tape, moves, sequel = self._tape, list[Move](), ANOTHER
+        general = [self._general(move) for move in given]
+        while sequel:
+            limits.require_within(len(moves), limits.EDGES, "moves")
+            old = general[len(moves)] if given else _NO_MOVE
+            guard = actions.guard(old.guard) if sequel == ANOTHER else _opposite(moves[-1].guard)
+            if sequel == OTHERWISE and self._is_alike.flag(
+                given and _effect(old) == _effect(general[len(moves) - 1])
+            ):
+                move = replace(moves[-1], guard=guard)
+            else:
+                target, update = self._target(old.target, row, symbols), actions.update(old.update)
+                stack, queue = actions.changes((old.stack, old.queue))
+                answer = actions.answer(old.answer) if says else None
+                source = self._states[row]
+                move = Move(source, symbols, target, None, guard, update, stack, queue, answer)
+            tape.note("wiring", f"{old.source}: a move on {' '.join(symbols) or 'other'}")
+            if predicts:
+                move = replace(move, odds=actions.odds(old.odds or Fraction(1)))
+                tape.note("weights", f"{old.source}: odds {old.odds}")
+            moves.append(move)
+            if sequel == OTHERWISE or not guard:
+                break
+            rest = [each.guard for each in general[len(moves) :]]
+            sequel = OTHERWISE if rest == [_opposite(old.guard)] else ANOTHER if rest else 0
+            sequel = self._sequels.choose(sequel)
+        return [
+            move.with_lists(lambda listed: symbols if listed == OWN else listed)
+            if move.guard or move.stack.push or move.queue.push or move.answer == OWN
+            else move
+            for move in moves
+        ]
 
-        answer = move.answer
+    def _general(self, move: Move) -> Move:
+        """With `OWN` for its own symbols, plain names for other entries, and no idle update."""
+        if not (move.guard or move.update or move.answer or move.stack.push or move.queue.push):
+            return move
+        symbols, answer = move.symbols, move.answer
         if answer and not isinstance(answer, Affine):
             answer = OWN if answer == symbols else answer
-        move = (
-            move.with_lists(general) if move.guard or move.stack.push or move.queue.push else move
-        )
         is_kept = all(form == Affine.of(n, len(form.factors)) for n, form in enumerate(move.update))
-        guard, target = actions.guard(move.guard), self._target(move.target, row, symbols)
-        update = actions.update(() if is_kept else move.update)
-        stack, queue = actions.changes((move.stack, move.queue))
-        answer = actions.answer(answer) if says else None
-        move = Move(self._states[row], symbols, target, None, guard, update, stack, queue, answer)
-        if guard or stack.push or queue.push or answer == OWN:
-            return move.with_lists(lambda listed: symbols if listed == OWN else listed)
-        return move
+        move = move.with_lists(lambda each: OWN if each and each == symbols else self._plain(each))
+        return replace(move, update=() if is_kept else move.update, answer=answer)
 
     def _target(self, given: str, row: int, symbols: Symbols) -> str:
         number, before = self._numbers.get(given), self._last.get(symbols, 0)
@@ -197,3 +228,12 @@ class Table:
             number = row if kind == STAYS else before
         self._last[symbols] = number
         return self._states[number]
+
+
+def _opposite(guard: Guard) -> Guard:
+    """Of a single test. For others it is no guard, which the decoder then refuses."""
+    return (opposite(guard[0]),) if len(guard) == 1 else ()
+
+
+def _effect(move: Move) -> Move:
+    return replace(move, guard=(), odds=None)

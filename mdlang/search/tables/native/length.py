@@ -18,9 +18,15 @@ from mdlang.search.tables.native.genes import (
 from mdlang.search.tables.native.records import Bench, Scratch
 
 _GUARDS, _TESTS, _UPDATES, _CHANGES, _ANSWERS, _SAID, _MEMOS = range(7)
-_COUNTER, _STACK, _QUEUE, _ANOTHER_TEST = (
+_COUNTER, _FURTHER_COUNTER, _STACK, _QUEUE, _ANOTHER_TEST = (
     weights[0] / sum(weights)
-    for weights in (tables.COUNTER, tables.STACK, tables.QUEUE, ANOTHER_TEST)
+    for weights in (
+        tables.COUNTER,
+        tables.FURTHER_COUNTER,
+        tables.STACK,
+        tables.QUEUE,
+        ANOTHER_TEST,
+    )
 )
 _TINY = 2.0**-400
 _SPREAD = 9.0  # three standard deviations, squared
@@ -108,6 +114,17 @@ def memories(bench: Bench) -> int:
 
 
 @native
+def _is_opposite(first: int, second: int) -> bool:
+    """Whether each is one test, and that the same but for its sense."""
+    if first > NO_GUARD:
+        return first & NO_GUARD == NO_GUARD and first ^ second == genes.NEGATED << PEEK_SHIFT
+    for k in range(COUNTERS):
+        if first ^ second == ANY_SIGN << SIGN_BITS * k:
+            return first | second == NO_GUARD
+    return False
+
+
+@native
 def _mixed(mark: int, value: int) -> int:
     mark ^= mark << 13
     mark ^= mark >> 7
@@ -144,8 +161,8 @@ def table_bits(bench: Bench) -> float:
     counters, stores = (used & 1) + (used >> 1 & 1) + (used >> 2 & 1), used >> COUNTERS
     twins = _mark_twins(bench)
     chance, bits = 1.0, _SETS_BITS + _TWIN_BITS * twins if twins else 0.0
-    for _ in range(counters):
-        chance *= _COUNTER
+    for counter in range(counters):
+        chance *= _FURTHER_COUNTER if counter else _COUNTER
     if stores:
         chance *= _QUEUE if bench.table[bench.words - 1] else _STACK
     for memo in range(_MEMOS):
@@ -159,6 +176,7 @@ def table_bits(bench: Bench) -> float:
         scratch.kinds[kind] = TARGET_KINDS[kind]
     scratch.order[0] = scratch.number[0] = row = 0
     states, targets, filled, guarded, second = 1, 0, 0, 0, 0
+    seconds = alike = 0  # of the moves that are open just where the one before is not
     while row < states:
         state, before = scratch.order[row], -1
         for move in range(moves.first[state], moves.stop[state]):
@@ -168,8 +186,15 @@ def table_bits(bench: Bench) -> float:
             if target == genes.DEAD or (symbol < shape.symbols and not scratch.prints[symbol]):
                 continue
             filled, second = filled + (symbol != before), second + (symbol == before)
-            guarded, before = guarded + (guard != NO_GUARD), symbol
-            if used:
+            is_otherwise = symbol == before and _is_opposite(moves.guard[move - 1], guard)
+            guarded, before = guarded + (guard != NO_GUARD and not is_otherwise), symbol
+            if is_otherwise:
+                seconds, is_alike = seconds + 1, action == bench.table[moves.word[move - 1]]
+                is_alike &= moves.answer[move] == moves.answer[move - 1]
+                alike += is_alike
+                if is_alike:
+                    continue
+            elif used:
                 chance *= _guard_chance(bench, guard, symbol, counters, stores)
             if counters:
                 update = action >> OPERATION_BITS
@@ -205,7 +230,8 @@ def table_bits(bench: Bench) -> float:
             chance /= tables.MEMORY_A_STATE
         row += 1
     cells = states * (shape.symbols - twins + (shape.kind == genes.STRINGS))
-    return bits - log2(chance) + _flag_bits(filled, cells) + _flag_bits(second, guarded)
+    bits += _flag_bits(second, guarded) + _flag_bits(seconds, second) + _flag_bits(alike, seconds)
+    return bits - log2(chance) + _flag_bits(filled, cells)
 
 
 @native
