@@ -51,7 +51,8 @@ class Cycles:
         table, menu = self._origin()
         length = tuning.CYCLE << int(rng.random() * (1 + min(self._age, tuning.DOUBLINGS)))
         length = max(tuning.CYCLE // 4, length >> level)
-        hot = self._least[level] * tuning.HEAT * tuning.HEAT_SPREAD ** (2 * rng.random() - 1)
+        hot = self._least[level] * tuning.HEAT + tuning.LEAST_HEAT
+        hot *= tuning.HEAT_SPREAD ** (2 * rng.random() - 1)
         while True:
             reached = yield from self._cool(table, menu, level, length, max(hot, tuning.COLD))
             if reached is None:

@@ -32,6 +32,7 @@ PLAIN = 0.1  # the chance that a cycle from nothing keeps to states
 CYCLE, DOUBLINGS = 400, 6
 FROM_BEST, FROM_LAST_SYMBOL = 0.4, 0.4
 HEAT, HEAT_SPREAD = 1 / 220, 3.0  # as a share of the fewest bits so far
+LEAST_HEAT = 1.5  # besides, since a small corpus makes no move cheaper to write
 COLD = 0.7
 # On each further level a cycle that is within this share of the best is polished.
 NEAR, POLISH, POLISH_HEAT = 0.01, 0.25, 0.3

@@ -170,10 +170,21 @@ def _new_memory(bench: Bench, memory: int) -> None:
 
 
 @native
+def _origin(bench: Bench, state: int, symbol: int) -> int:
+    """A state from which a symbol leads to this one, or else this one."""
+    for place in range(bench.living.states):
+        other = bench.living.state[place]
+        if bench.table[(other * bench.shape.symbols + symbol) * CELL] & TARGET == state:
+            return int(other)
+    return state
+
+
+@native
 def _by_symbol(bench: Bench, memory: int) -> None:
     """A memory that each symbol fills, empties or leaves alone, whatever the state.
 
-    Often the moves that empty it look at it first, and one of their two ways stays put.
+    Often the moves that empty it look at it first. One of their two ways then stays put, and the
+    other may go back to where the entry on top was read.
     """
     rng, table, symbols = bench.rng, bench.table, bench.shape.symbols
     (shift, mask), is_store = _field(memory), memory == _STORE
@@ -182,6 +193,7 @@ def _by_symbol(bench: Bench, memory: int) -> None:
         _put(bench, bench.words - 1, int(below(rng, 4) == 0))
         split = genes.ON_TOP + 1 + below(rng, symbols)
     looks, way = below(rng, 2), below(rng, 2)
+    returns = is_store and way == 0 and below(rng, 2) == 0
     for symbol in range(symbols):
         does = below(rng, 2 + idle)
         operation = (2 if is_store else 1) if does == 0 else (1 if is_store else CONSTANT)
@@ -194,6 +206,9 @@ def _by_symbol(bench: Bench, memory: int) -> None:
                 _put(bench, cell + 1, table[cell])
                 _put(bench, cell + way, table[cell] & ~TARGET | state)
                 _put(bench, cell + SPLIT, split)
+                if returns:
+                    origin = _origin(bench, state, split - genes.ON_TOP - 1)
+                    _put(bench, cell + 1, table[cell] & ~TARGET | origin)
 
 
 @native
