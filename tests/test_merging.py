@@ -111,7 +111,7 @@ def test_a_table_is_read_back_from_its_machine():
         moves, labels = rng.integers(4, size=(4, 5)), np.array([0, 1, rng.integers(2), 0])
         moves[3], moves[:, 4], moves[0, 1] = 3, moves[:, 3], 1
         machine = writing.classifier(alphabet, moves, labels)
-        accepts = np.array([bool(machine.outputs_in[state]) for state in machine.states] + [False])
+        accepts = writing.labels_of(machine)
         theirs, ours = writing.table_of(machine, alphabet), moves
         for string in rng.integers(1, 5, size=(20, 4)):
             first = second = 0

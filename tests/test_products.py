@@ -75,7 +75,7 @@ def test_the_networks_of_any_chains_agree_with_the_native_passes():
             if not weight.errors:
                 assert weighed(own, network).data_bits <= 0
                 saving = string_saving(network, tails, own.tree.alphabet)
-                assert saving == pytest.approx(own_scales.saving(chains), abs=1e-6)
+                assert saving == pytest.approx(own_scales.saving(chains), abs=1e-3)
                 saved += saving > 0
     assert saved
 

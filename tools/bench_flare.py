@@ -22,14 +22,11 @@ _AUTOMATA = Path(__file__).parents[1] / "examples" / "flare"
 
 @dataclass(frozen=True)
 class Run:
-    """`shortest_accuracy` is that of the least total bits, where another network was chosen."""
-
     network: str
     model_bits: int
     accuracy: float
-    shortest_accuracy: float | None
     verdict: str
-    cpu_seconds: float
+    cpu_to_best: float
     megabytes: float
 
 
@@ -56,17 +53,17 @@ def run(folder: Path, seed: int, options: argparse.Namespace) -> Run:
         labels=labels,
         seed=seed,
         workers=options.workers,
-        seconds=None if options.candidates else options.seconds,
+        most_cpu=options.cpu,
+        seconds=None if options.candidates or options.cpu else options.seconds,
         candidates=options.candidates,
     )
-    automaton, shortest = _AUTOMATA / f"{folder.name}.toml", result.unconstrained
+    automaton = _AUTOMATA / f"{folder.name}.toml"
     return Run(
         str(result.network),
         result.model_bits,
         _accuracy(result.network, folder / "test"),
-        _accuracy(shortest.network, folder / "test") if shortest else None,
         mdlang.verify(result.network, automaton, prove=True).verdict if automaton.exists() else "",
-        result.cpu_seconds,
+        meter.cpu_to_best,
         meter.megabytes,
     )
 
@@ -75,10 +72,9 @@ def _row(name: str, runs: list[Run]) -> list[str]:
     cells = [
         (
             f"{each.accuracy:.2%}",
-            "the same" if each.shortest_accuracy is None else f"{each.shortest_accuracy:.2%}",
             str(each.model_bits),
             each.verdict or "-",
-            f"{each.cpu_seconds:.0f}",
+            f"{each.cpu_to_best:.1f}",
             f"{each.megabytes:.0f}",
         )
         for each in runs
@@ -96,6 +92,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--candidates", type=int, help="in place of seconds")
+    parser.add_argument("--cpu", type=float, help="the workers' CPU seconds, in place of seconds")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, default=Path("runs/bench-flare"))
     options = parser.parse_intermixed_args()
@@ -103,14 +100,14 @@ def main() -> None:
     if not found or set(options.languages) - set(found):
         what = min(set(options.languages) - set(found), default="any language")
         parser.error(f"{options.folder} does not hold {what} of github.com/rycolab/flare")
-    budget = options.candidates or options.seconds
+    budget = options.cpu or options.candidates or options.seconds
     out = options.out / f"{options.skip}+{options.strings}-flip{options.flip}-{budget:.0f}"
     rows = []
     for name in options.languages or found:
         evolved = partial(run, options.folder / name, options=options)
         runs = [kept(out / f"{name}-seed{n}.json", Run, partial(evolved, n)) for n in options.seeds]
         rows.append(_row(name, runs))
-    heading = "language", "test accuracy", "of the least total", "model bits", "verdict", "CPU-s"
+    heading = "language", "test accuracy", "model bits", "verdict", "CPU-s to it"
     print(markdown([*heading, "MB"], rows))
 
 

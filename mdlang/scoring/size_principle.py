@@ -31,7 +31,7 @@ def string_saving(network: Network, tails: Tails, alphabet: Alphabet) -> float:
     if accepts is None or alphabet.targets != "bit" or not tails.tails:
         return 0.0
     saving = _Census(parts.machines, accepts, tails, alphabet).saving()
-    return max(0.0, saving - tails.bigram_saving)
+    return max(0.0, round(saving - tails.bigram_saving, 4))  # the same on every processor
 
 
 class _Census:

@@ -9,7 +9,7 @@ from mdlang.network import Network
 from mdlang.search.plan import Plan
 from mdlang.search.state import Bits
 
-_MANY_STEPS = 50_000  # enough to bear out more states than are annealed
+_LARGE_TREE = 10_000  # nodes: enough to bear out more states than are annealed
 
 
 class Round(NamedTuple):
@@ -71,10 +71,6 @@ def _has_strings(plan: Plan) -> bool:
     return (tree.alphabet.labelled or has_ends) and tree.tokens.count(0) == 1 and not tree.tokens[0]
 
 
-def _steps(plan: Plan) -> float:
-    return sum(sum(counts.values()) for counts in plan.tree.counts)
-
-
 def _has_verdicts(plan: Plan) -> bool:
     return plan.tree.alphabet.targets == "bit" and _has_strings(plan)
 
@@ -85,7 +81,7 @@ PROPOSERS: dict[str, Proposer] = {
     "merging": Proposer(
         "mdlang.search.merging.proposer:propose",
         _has_strings,
-        is_early=lambda plan: plan.tree.alphabet.labelled or _steps(plan) > _MANY_STEPS,
+        is_early=lambda plan: plan.tree.alphabet.labelled or len(plan.tree) > _LARGE_TREE,
         warm_up="mdlang.search.merging.proposer:warm_up",
     ),
     "products": Proposer(

@@ -29,7 +29,7 @@ _SELDOM = 8  # uses of a move
 def network(
     alphabet: Alphabet,
     machines: Sequence[Machine],
-    rate: Fraction,
+    rate: Fraction = Fraction(0),
     formula: Sequence[Equation] = (),
 ) -> Network:
     parts = replace(_parts(alphabet, machines, formula), exceptions=rate)
@@ -201,3 +201,8 @@ def table_of(machine: Machine, alphabet: Alphabet) -> Array:
         tokens = [alphabet.token_of[symbol] for symbol in move.symbols] or slice(None)
         moves[numbers[move.source], tokens] = numbers[move.target]
     return moves
+
+
+def labels_of(machine: Machine) -> Array:
+    """Whether a recogniser accepts in each state of `table_of`."""
+    return np.array([*(bool(machine.outputs_in[state]) for state in machine.states), False])
