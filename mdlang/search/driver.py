@@ -142,10 +142,11 @@ class Search:
             gain, epochs = max(gain, final * fit.LEAST_GAIN), fit.PATIENT_EPOCHS
         gained = next((e.candidates for e in log if abs(e.total_bits - final) < gain), 0)
         patience = epochs * max(epoch.length for epoch in self.state.queue)
-        if self.state.leader in ("machines", "proposed") and not self.plan.steering:
+        steering = self.plan.steering
+        if steering.written if steering else self.state.leader in ("machines", "proposed"):
             patience = tuning.PATIENT_CANDIDATES
         if all(island.method == "proposed" for island in islands):
             patience = tuning.PATIENT_ROUNDS * tuning.ROUND
-        if self.budget.target is not None or (self.plan.steering and not standing.proved):
+        if self.budget.target is not None or (steering and not standing.proved):
             patience *= 10
         return standing.candidates - gained >= max(gained, patience)
