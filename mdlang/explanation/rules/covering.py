@@ -11,6 +11,7 @@ from mdlang.explanation.rules.contexts import Class, Context, Mention
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
+_MEMBER_SIZE = 0.1  # beside a condition
 _PIECES_TRIED, _MOST_CONDITIONS = 5, 5
 _CONDITION_PRICE, _MEMBER_PRICE = 3.0, 0.7  # in places, so that of two rules the plainer is taken
 
@@ -60,7 +61,9 @@ def _worth(table: Table, context: Context, wanted: Flags) -> float:
     right, wrong = int((met & wanted).sum()), int((met & ~wanted).sum())
     if not context or right <= wrong:
         return -math.inf
-    return (right - 10 * wrong) / (2 + len(context))
+    # A narrow rule that is plain goes first, since the broad ones can then be plainer too.
+    size = sum(1 + _MEMBER_SIZE * len(members) for _, members in context)
+    return math.cbrt(right - 10 * wrong) / size
 
 
 def _grown(table: Table, wanted: Flags, classes: Sequence[Class]) -> Context:

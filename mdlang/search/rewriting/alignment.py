@@ -12,7 +12,7 @@ from mdlang.interface.rewriting import Pair, Symbols, spelling_bits
 Sizes = list[list[int]]  # for each pair, from left to right
 _ENDING = 3  # words that end in the same symbols, so many, are taken to lose the same ending
 _PRIOR_COUNT = 0.01
-_PASSES = 5
+_PASSES, _FAR_COMMONER = 5, 3
 
 
 def pieces(pair: Pair, sizes: Sequence[int]) -> Iterator[Symbols]:
@@ -63,6 +63,19 @@ def by_stems(pairs: Sequence[Pair]) -> Sizes:
         taken = max(range(min(lost, len(suffix)) + 1), key=lambda n: suffixes[suffix[n:]])
         sizes[-1 - lost : len(sizes) - 1 - lost + taken] = [1] * taken
         sizes[-1] -= taken
+    return found
+
+
+def by_lengthening(pairs: Sequence[Pair]) -> Sizes:
+    """`by_stems`, but a suffix that is a far commoner one after its first symbol gives that symbol
+    to the last letter, as in `stopped`.
+    """
+    found = by_stems(pairs)
+    last = [p.result[len(p.result) - sizes[-1] :] for p, sizes in zip(pairs, found, strict=True)]
+    suffixes = Counter(last)
+    for suffix, sizes in zip(last, found, strict=True):
+        if len(suffix) > 1 and suffixes[suffix[1:]] >= _FAR_COMMONER * suffixes[suffix]:
+            sizes[-2:] = sizes[-2] + 1, sizes[-1] - 1
     return found
 
 

@@ -1,7 +1,8 @@
 """The search for rules: sweeps that add, revise and prune them, and then ruin and recreate."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ Item = TypeVar("Item")
 _SEEDS = 2  # steps from which rules are grown, for each target at a time
 _SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
 _LEAST_MISSED = 8.0  # bits, under which an output gets no rule
+_MOST_SETTLINGS, _SETTLED_RISE = 3, 0.005
 _MOST_RUINED, _MOST_THINNED = 4, 20
 _UPHILL_BITS = 2.0  # the mean of what a rebuilding may cost and be kept
 _TIER_SHARE, _PAIRING_SHARE = 0.08, 0.12  # of the rebuildings
@@ -36,6 +38,7 @@ class Induction:
         ]
         self._offered = [members for members in self._classes if len(members) > 1]
         self._merges_tried: set[tuple[Rule, Rule]] = set()
+        self._bits_before_realigning = math.inf
         if not model.weights:
             self._begin()
 
@@ -61,8 +64,28 @@ class Induction:
     def finish(self) -> Work:
         yield from self._sweep(Rates(0.7, 0.5, 0))
         yield from self._thin_tier()
-        for rates in (Rates(1, 1, 0.3), _FULL):
-            yield from self._sweep(rates)
+        yield from self._sweep(Rates(1, 1, 0.3))
+        yield from self._settle()
+
+    def _settle(self) -> Work:
+        """The network will be scored on its own alignment, so the rules must catch up with that."""
+        for _ in range(_MOST_SETTLINGS):
+            yield from self._sweep(_FULL)
+            if self.model.bits <= self._bits_before_realigning * (1 + _SETTLED_RISE):
+                break
+
+    def borrow(self, rules: Iterable[Rule]) -> Work:
+        """Each of another network's rules is tried in place of those that it overlaps."""
+        model = self.model
+        for given in rules:
+            rule = given.within(model.contexts.domains)
+            if rule and rule not in model.weights:
+                bits, before, near = model.bits, dict(model.weights), model.neighbours(rule)
+                rivals = [other for other in near if other.target == rule.target][:1]
+                if not (rivals and model.attempt(rivals, [rule], near)):
+                    model.attempt(added=[rule], refitted=near, slack=math.inf)
+                    yield from edits.prune(model, near)
+                    model.kept(bits, dict.fromkeys(model.weights, 0.0) | before)
 
     def improve(self, rebuildings: int) -> Work:
         yield from self._thin_tier()
@@ -77,7 +100,7 @@ class Induction:
             if self.model.bits < least:
                 best, least = self.model.saved(), self.model.bits
         self.model = Model(*best)
-        yield from self._sweep(_FULL)
+        yield from self._settle()
 
     def _sweep(self, rates: Rates, is_thorough: bool = True) -> Work:
         model = self.model
@@ -95,6 +118,7 @@ class Induction:
             yield from edits.edit_targets(model, list(model.weights))
             model.fit_all()
             yield from edits.prune(model, list(model.weights))
+        self._bits_before_realigning = model.bits
         self._realign()
 
     def _targets(self) -> list[Target]:

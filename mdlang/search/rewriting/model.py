@@ -20,6 +20,7 @@ DECAY = 0.03
 _NEIGHBOURS, _LEAST_OVERLAP = 3, 0.05
 Work = Iterator[None]  # it pauses often, so that it can be stopped
 _LARGEST = 60.0
+_MOST_IDLE_ROWS = 1_000_000
 
 
 class Model:
@@ -43,6 +44,7 @@ class Model:
         self._coded_bits += sum(bits for n, bits in words.chunk_bits.items() if n not in unused)
         self.weights: dict[Rule, float] = {}
         self._covered: dict[Rule, Cover] = {}
+        self._idle_rows = 0  # about how many are kept for rules that were only tried
         for rule, weight in weights.items():
             self.set(rule, weight)
 
@@ -66,9 +68,11 @@ class Model:
 
     def cover(self, rule: Rule) -> Cover:
         if rule not in self._covered:
-            if len(self._covered) > 2 * len(self.weights) + 64:
+            if self._idle_rows > _MOST_IDLE_ROWS:
+                self._idle_rows = 0
                 self._covered = {r: c for r, c in self._covered.items() if r in self.weights}
             self._covered[rule] = self.covers.of(rule)
+            self._idle_rows += len(self._covered[rule].rows) + len(self.totals) // 64
         return self._covered[rule]
 
     def set(self, rule: Rule, weight: float) -> None:

@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from mdlang.interface.aligner import Alignment
+from mdlang.interface.feeds import alphabet_for
 from mdlang.interface.rewriting import Pair, Symbols, piece_of
 from mdlang.network import Header, Network
 from mdlang.scoring.predictor import Predictor
+from mdlang.scoring.rewriter import Rewriter
 from mdlang.search.plan import Plan
 from mdlang.search.proposals import Round
 from mdlang.search.rewriting import alignment
@@ -20,8 +22,10 @@ from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.rounding import rounded
 from mdlang.search.rewriting.wiring import Wiring, rules_in, tier_in
 
+_FEW_PLACES = 5_000  # with so few, there is time to finish every alignment
 _RACED_PLACES = 12_000  # the first round sees a sample of this size
-_MOST_CHUNKS = 200
+_MOST_CELLS = 5_000_000  # places times outputs, past which no chunk is added
+_MOST_CHUNKS, _FEW_SUFFIXES = 200, 20  # more than a few may be shorter spelt
 # A later round rebuilds rules some number of times, which is smaller where there are more steps.
 _FEWEST, _MOST, _STEPS_REBUILT = 20, 150, 1_000_000
 _OWN_ROUNDS = 2  # after these, both directions work on the run's best
@@ -62,8 +66,13 @@ class _Learner:
             induction = yield from self._race(backwards)
         elif number < _OWN_ROUNDS or _is_rules(best):
             start = best if best and number >= _OWN_ROUNDS else own
-            induction = Induction(self._model_of(start), self._rng)
+            # What this island found meanwhile may serve the other's network too.
+            is_akin = own != start and own.header.backwards == start.header.backwards
+            induction = Induction(self._model_of(start, own.outputs if is_akin else ()), self._rng)
             yield None
+            if is_akin:
+                contexts = induction.model.contexts
+                yield from induction.borrow(rules_in(own, contexts.words, contexts.slots))
             yield from induction.improve(
                 max(_FEWEST, min(_MOST, _STEPS_REBUILT // len(induction.model.totals)))
             )
@@ -85,11 +94,15 @@ class _Learner:
             if best is None:
                 yield self._network(induction.model)  # so that a run of any length has an answer
             yield from induction.sketch()
+            if places <= _FEW_PLACES:
+                yield from induction.finish()
+                yield from induction.improve(2 * _FEWEST)
             if best is None or induction.model.bits < best.model.bits:
                 best = induction
                 yield self._network(best.model)
         assert best
-        yield from best.finish()
+        if places > _FEW_PLACES:
+            yield from best.finish()
         return best
 
     def _model(self, words: Words, cut: Alignment, tier: Members, network: Network | None) -> Model:
@@ -99,15 +112,15 @@ class _Learner:
         weights = rules_in(network, words, slots) if network else {}
         return Model(Contexts(words, cut, slots), weights, known)
 
-    def _model_of(self, network: Network) -> Model:
-        from mdlang.interface.feeds import alphabet_for
-        from mdlang.scoring.rewriter import Rewriter
-
+    def _model_of(self, network: Network, more_outputs: Sequence[str] = ()) -> Model:
         rewriter = Rewriter(Predictor(network, alphabet_for(network)))
         backwards = network.header.backwards
         examples = rewriter.examples(self._given.pairs)
         aligned = [rewriter.layout.read_back(tokens, targets)[1] for tokens, targets, _ in examples]
-        chunks = {piece for piece in map(piece_of, network.outputs) if len(piece) > 1}
+        chunks = {
+            piece for piece in map(piece_of, (*network.outputs, *more_outputs)) if len(piece) > 1
+        }
+        room = max(0, _MOST_CELLS // sum(map(len, aligned)) - len(network.outputs))
         # Pieces that recur may become outputs, unless suffixes are shorter spelt.
         spells_suffixes = 2 * sum(pieces[-1].is_spelt for pieces in aligned) > len(aligned)
         spelt = (
@@ -116,7 +129,9 @@ class _Learner:
             for p in each[: -1 if spells_suffixes else None]
             if p.is_spelt
         )
-        chunks.update(_recurring([piece[::-1] if backwards else piece for piece in spelt], 3))
+        chunks.update(
+            _recurring([piece[::-1] if backwards else piece for piece in spelt], 3)[:room]
+        )
         words = Words(self._given.pairs, self._pairs, backwards, chunks)
         flat = [piece for pieces in aligned for piece in pieces]
         cut = words.cut(
@@ -143,19 +158,13 @@ def _starts(
     pairs: Sequence[Pair], backwards: bool
 ) -> Iterator[tuple[alignment.Sizes, list[Symbols]]]:
     """Alignments with their chunks. Those that plainly cannot be the shortest are left out."""
-    kept = sum(len(set(pair.source) & set(pair.result)) for pair in pairs)
-    is_mostly_kept = 2 * kept > sum(len(set(pair.source)) for pair in pairs)
-    stems = alignment.by_stems(pairs)
-    has_affixes = is_mostly_kept and 5 * sum(
-        (s[0] + s[-1] > 0 and p.source[:2] == p.result[:2]) or s[0] > 0
-        for p, s in zip(pairs, stems, strict=True)
-    ) > 2 * len(pairs)
     tried: list[alignment.Sizes] = []
-    for way in (
-        (alignment.by_stems, alignment.by_endings)
-        if has_affixes
-        else (alignment.by_letters, alignment.by_stems)
-    ):
+    ways = [alignment.by_letters]
+    if _have_affixes(pairs):
+        ways = [alignment.by_stems, alignment.by_lengthening, alignment.by_endings]
+    elif _are_mostly_kept(pairs):
+        ways = [alignment.by_letters, alignment.by_stems]
+    for way in ways:
         if (sizes := way(pairs)) in tried:
             continue
         tried.append(sizes)
@@ -163,6 +172,18 @@ def _starts(
         last = [pieces.pop(0 if backwards else -1) for pieces in cut]
         others = _recurring([piece for pieces in cut for piece in pieces], 2)
         suffixes = _recurring(last, 2)
-        if len(suffixes) > 20:
+        if len(suffixes) <= _FEW_SUFFIXES or way is alignment.by_stems:
+            yield sizes, [*dict.fromkeys([*others, *suffixes])]
+        if len(suffixes) > _FEW_SUFFIXES and way is not alignment.by_lengthening:
             yield sizes, others
-        yield sizes, [*dict.fromkeys([*others, *suffixes])]
+
+
+def _are_mostly_kept(pairs: Sequence[Pair]) -> bool:
+    kept = sum(len(set(pair.source) & set(pair.result)) for pair in pairs)
+    return 2 * kept > sum(len(set(pair.source)) for pair in pairs)
+
+
+def _have_affixes(pairs: Sequence[Pair]) -> bool:
+    """Whether many results are longer than their words, and begin or end as those do."""
+    grown = (pair for pair in pairs if len(pair.result) > len(pair.source))
+    return 3 * sum(s[:2] == r[:2] or s[-2:] == r[-2:] for s, r, _ in grown) > len(pairs)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Members, Steps, Values
 
+_MOST_BITS_KEPT = 200_000_000
 Conditions = tuple[tuple[int, Members], ...]  # slots in order, and the values that each may hold
 
 
@@ -100,6 +101,8 @@ class Covers:
 
     def where(self, slot: int, members: Members) -> NDArray[np.uint64]:
         if (slot, members) not in self._met:
+            if len(self._met) * len(self._rows) > _MOST_BITS_KEPT:
+                self._met.clear()
             held = mask(members, self._values).take(self._columns[slot])
             padded = np.append(held, np.zeros(-len(held) % 64, bool))
             self._met[slot, members] = np.packbits(padded, bitorder="little").view(np.uint64)
