@@ -197,7 +197,7 @@ def test_a_latch_is_cheap_and_decodes():
 
 
 def test_harmony_is_found_past_its_exceptions_and_scores_as_the_search_said():
-    result = mdlang.evolve(EXAMPLES / "inessive.toml", seed=1, candidates=20_000, workers=1)
+    result = mdlang.evolve(EXAMPLES / "inessive.toml", seed=1, candidates=15_000, workers=1)
     assert result.accuracy.held_out >= 0.95
     assert said(result.network, "kapitilinesi", "köpitilinesi", "bure") == [
         "kapitilinesissa",

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.explanation.rules.contexts import Class, Context, Mention
+from mdlang.network import BOUNDARY
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
@@ -63,6 +64,7 @@ def _worth(table: Table, context: Context, wanted: Flags) -> float:
         return -math.inf
     # A narrow rule that is plain goes first, since the broad ones can then be plainer too.
     size = sum(1 + _MEMBER_SIZE * len(members) for _, members in context)
+    size += sum(m.kind == "tier" and BOUNDARY in members for m, members in context)  # an absence
     return math.cbrt(right - 10 * wrong) / size
 
 
