@@ -453,3 +453,9 @@ def test_data_frames_and_arrays():
         held(pandas.DataFrame([["ab", "c"]], columns=["word", "word"]))
     with pytest.raises(InputError, match="--format pairs"):
         held([("bad", "bat"), ("dog", "dok")])
+
+
+def test_few_small_counts_that_tail_off_are_counts(saved):
+    counts = [1] * 25 + [2] * 13 + [3] * 9 + [4] * 4 + [6]
+    path = saved("few.txt", "".join(f"{'a' * n}b\t{times}\n" for n, times in enumerate(counts, 1)))
+    assert [example.times for example in resolve(path).corpus.examples] == counts

@@ -68,6 +68,7 @@ def evolved(options: argparse.Namespace, name: str, seed: int) -> Learned:
         candidates=options.candidates,
         workers=options.workers,
         progress=watch,
+        counts="last",
     )
     judge, text = _judge(options.folder), str(result.network)
 

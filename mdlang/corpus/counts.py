@@ -1,6 +1,7 @@
 """The numbers at one end of the lines of a file with no heading, and whether they are counts."""
 
 import re
+from collections import Counter
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -132,9 +133,19 @@ def _has_counts(table: Table, side: Side, known: Alphabet | None) -> bool:
         raise either("symbols", {"--counts none": "symbols"})
     times = 2 if max(wholes, default=0) < 10 else 5
     are_few = numbers.recurs(times) and len(values) <= _FEW_CLASSES and counted == rows
+    are_few = are_few and not _tail_off(numbers.values)
     could_answer = is_tabbed or side == "last"
     if 0 in wholes or (are_few and could_answer and not known):
         raise either("labels", {"--format labelled": "labels"})
     if could_answer and max(map(len, values)) > 1 and table.count(has_a_digit_a_step) == counted:
         raise either("targets" if side == "last" else "inputs", {"--format pairs": "pairs"})
     return True
+
+
+def _tail_off(values: Counter[str]) -> bool:
+    """As counts do: 1 is commonest, then 2, and the largest stands in too few rows for a class."""
+    rows = sorted((int(value), times) for value, times in values.items() if value.isdecimal())
+    if len(rows) < 3 or (rows[0][0], rows[1][0]) != (1, 2):
+        return False
+    first, second, *others = (times for _, times in rows)
+    return first > second >= max(others) and others[-1] <= min(2, values.total() / 20)
