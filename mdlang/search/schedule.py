@@ -65,7 +65,9 @@ def founders(plan: Plan) -> list[Island]:
 
 
 def _has_head_start(plan: Plan) -> bool:
-    return not (plan.steering or plan.tabled is None or _proposers(plan, leading=True))
+    """Not on what looks like real words, where fitting is mostly ahead."""
+    is_wordy = plan.annealed is None and len(plan.tree) > tuning.WORDY_NODES
+    return not (plan.steering or plan.tabled is None or is_wordy or _proposers(plan, leading=True))
 
 
 def joiners(plan: Plan) -> list[Island]:

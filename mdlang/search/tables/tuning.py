@@ -8,6 +8,7 @@ SMALLEST_LEVEL, GROWTH = 72, 4
 HIGHER_START, HIGHER_WITH_TARGETS = 0.25, 0.6
 
 REPEAT = 0.27  # the chance of one more mutation
+ALIKE = 0.5  # the chance that one is made for all symbols that have the same moves
 _STATES: dict[Mutation, float] = {
     Mutation.REDIRECT: 3,
     Mutation.SPLIT_STATE: 2,

@@ -42,7 +42,7 @@ class Workshop:
         bench["words"] = words = genes.STATES * symbols * genes.CELL + 1
         self._table: NDArray[np.int64] = bench["table"][:words]
         self._best: NDArray[np.int64] = bench["best"][:words]
-        bench["repeat"] = tuning.REPEAT
+        bench["repeat"], bench["alike"] = tuning.REPEAT, tuning.ALIKE if symbols > 2 else 0
         can_refuse = interface.kind == genes.LABELS and classes == 2
         self.menus = [_menu(shares, can_refuse) for shares in tuning.MENUS]
         _set_prices(bench["prices"], symbols + 1)

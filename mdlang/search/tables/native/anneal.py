@@ -10,7 +10,7 @@ from mdlang.search.tables.native import genes
 from mdlang.search.tables.native.answers import answer_bits
 from mdlang.search.tables.native.chances import fit_odds, least_data_bits, string_bits
 from mdlang.search.tables.native.length import memories, table_bits
-from mdlang.search.tables.native.mutations import mutate, undo
+from mdlang.search.tables.native.mutations import mutate, repeat_for_alike, undo
 from mdlang.search.tables.native.records import MOST_MUTATIONS, Bench
 from mdlang.search.tables.native.walk import walk
 
@@ -40,6 +40,8 @@ def _survey(bench: Bench) -> None:
     living, moves = bench.living, bench.moves
     living.states = living.moves = living.free = 0
     living.memories = memories(bench)
+    for symbol in range(bench.shape.symbols):
+        living.column[symbol] = bench.scratch.column[symbol]
     for state in range(genes.DEAD):
         if not bench.contexts.sizes[state]:
             living.free |= 1 << state
@@ -75,7 +77,10 @@ def anneal(
             for turn in range(MOST_MUTATIONS):
                 if turn and not happens(bench.rng, bench.repeat):
                     break
+                first = bench.edits.count
                 mutate(bench)
+                if happens(bench.rng, bench.alike):
+                    repeat_for_alike(bench, first)
             temperature *= cooling
             luck = (below(bench.rng, 1 << 20) + 0.5) / (1 << 20)
             bar = model + data - temperature * _LN_2 * log2(luck)

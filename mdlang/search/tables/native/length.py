@@ -146,6 +146,11 @@ def _mark_twins(bench: Bench) -> int:
             rest = moves.answer[move] << 32 | _general(moves.guard[move], symbol)
             prints[symbol] = _mixed(mark, rest)
             uses[symbol] += moves.times[move] if bench.shape.kind == genes.STRINGS else 0.0
+    for symbol in range(symbols):
+        first = 0
+        while prints[first] != prints[symbol]:
+            first += 1
+        bench.scratch.column[symbol] = first
     for symbol in range(1, symbols):
         for other in range(symbol):
             is_near = (uses[other] - uses[symbol]) ** 2 <= _SPREAD * (uses[other] + uses[symbol])

@@ -38,6 +38,7 @@ class Mutation(IntEnum):
 _STORE = COUNTERS  # as a memory
 _ONE, _SYMBOL, _ARRIVING, _LEAVING, _STAYING = range(5)  # the moves that a change spreads to
 _CONSTANTS = (0, 0, 0, 1, 1, 1, -1, -1, -1, 2, -2, 3, -3)
+_FEW_EDITS = 4  # for each symbol
 _SIZES = (1, 1, 1, 1, 1, 1, 2, 3)
 
 
@@ -55,6 +56,20 @@ def undo(bench: Bench) -> None:
     edits = bench.edits
     for edit in range(edits.count - 1, -1, -1):
         bench.table[edits.word[edit]] = edits.was[edit]
+
+
+@native
+def repeat_for_alike(bench: Bench, first: int) -> None:
+    """Make the edits from `first` on for every symbol that had the same moves, if they are few."""
+    edits, column, symbols = bench.edits, bench.living.column, bench.shape.symbols
+    for edit in range(first, edits.count if edits.count - first < _FEW_EDITS * symbols else first):
+        word = edits.word[edit]
+        symbol, value = word // CELL % symbols, bench.table[word]
+        is_own = word % CELL == SPLIT and value == genes.ON_TOP + 1 + symbol
+        for other in range(symbols if word < bench.words - 1 else 0):
+            if column[other] == column[symbol]:
+                shift = other - symbol
+                _put(bench, word + shift * CELL, value + shift if is_own else value)
 
 
 @native

@@ -82,6 +82,7 @@ class Scratch:
     number: Annotated[Array, np.int64, STATES]
     last: Annotated[Array, np.int64, SYMBOLS + 1]
     prints: Annotated[Array, np.int64, SYMBOLS]  # of each symbol's column; 0 for a twin's
+    column: Annotated[Array, np.int64, SYMBOLS]
     uses: Annotated[Array, np.float64, SYMBOLS]
     kinds: Annotated[Array, np.float64, 4]
     memo_sizes: Annotated[Array, np.int64, 8]
@@ -101,6 +102,7 @@ class Living:
     memories: int  # a bit for each counter in use, and one for the store
     state: Annotated[Array, np.int64, STATES]
     word: Annotated[Array, np.int64, MOVES]
+    column: Annotated[Array, np.int64, SYMBOLS]  # for each symbol, the first with the same moves
 
 
 class Edits:
@@ -116,6 +118,7 @@ class Bench:
     prices: Prices
     rng: Rng
     repeat: float  # the chance of one more mutation
+    alike: float  # and that one is made for all symbols that have the same moves
     menu: Annotated[Array, np.int64, MENU_SLOTS]
     words: int  # that the table has, for this alphabet
     table: Annotated[Array, np.int64, WORDS]
