@@ -154,9 +154,11 @@ def test_a_written_network_spells_and_passes_on_what_is_new():
 
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_the_python_export_rewrites_alike(side):
-    network, module = mdlang.parse(SPELLING.replace("lag = 1", f'lag = 1, from = "{side}"')), {}
+    text = SPELLING.replace("lag = 1", f'lag = 1, from = "{side}"')
+    text = text.replace('= "⟨PST⟩"', '= "⟨PST;V⟩"') + 'reads "⟨V⟩" "⟨PST;V⟩"'
+    network, module = mdlang.parse(text), {}
     exec(mdlang.export(network, "python"), module)
-    assert [module["rewrite"]("tüg", ["PST"])] == said(network, "tüg PST")
+    assert [module["rewrite"]("tüg", ["V", "PST"])] == said(network, "tüg V;PST") != ["tüg"]
     with pytest.raises(ValueError, match="call rewrite"):
         module["run"]("tag")
 
@@ -196,6 +198,13 @@ def test_a_latch_is_cheap_and_decodes():
     assert decoded.edges == plain.edges
 
 
+def test_a_table_with_repeats_decodes():
+    plain = mdlang.parse(SPELLING + 'output[x] += 3*y for x in t a t a g, y in g t a e "◌"\n')
+    code = Code.named("parts")
+    decoded = decode(encode(plain, code), plain.inputs, plain.outputs, code, plain.header)
+    assert decoded.edges == plain.edges
+
+
 def test_harmony_is_found_past_its_exceptions_and_scores_as_the_search_said():
     result = mdlang.evolve(EXAMPLES / "inessive.toml", seed=1, candidates=15_000, workers=1)
     assert result.accuracy.held_out >= 0.95
@@ -209,15 +218,22 @@ def test_harmony_is_found_past_its_exceptions_and_scores_as_the_search_said():
 
 
 def test_tags_share_a_prefix_and_a_suffix(tmp_path):
-    cells = {"V;NEG;PL": "no {}len", "V;NEG;SG": "no {}", "V;POS;SG": "{}", "V;POS;PL": "{}len"}
-    rows = [(s, form.format(s), tags) for s in STEMS[:30] for tags, form in cells.items()]
-    path = written(tmp_path, [row for row in rows if row[2] != "V;NEG;PL"])
+    marks = [("POS", "NEG"), ("SG", "PL"), ("PRS", "PST"), ("ACT", "PASS")]
+    cells = [cell for cell in product(*marks) if cell != ("NEG", "PL", "PRS", "ACT")]
+
+    def form(stem, cell):
+        return ("no " if "NEG" in cell else "") + stem + ("len" if "PL" in cell else "")
+
+    rows = [(stem, form(stem, cell), ";".join(cell)) for cell in cells for stem in STEMS[:6]]
+    path = written(tmp_path, rows)
     network = learnt(path, format="inflections")
-    asked = written(tmp_path, [("word", "tags"), ("tuz", "V;NEG;PL"), ("ka mi", "V;DU")], "new.tsv")
+    asked = written(
+        tmp_path, [("word", "tags"), ("tuz", "NEG;PL;PRS;ACT"), ("ka mi", "POS;DU")], "new.tsv"
+    )
     predicted = FilePredictions(Runner(network), asked)
     assert [each.text for _, each in predicted] == ["no tuzlen", "ka mi"]
     assert "new.tsv:3: the tag 'DU' is new" in next(predicted.warnings())
-    assert next(lines_of(resolve(path, format="inflections").corpus)) == "\t".join(rows[1])
+    assert next(lines_of(resolve(path, format="inflections").corpus)) == "\t".join(rows[0])
 
 
 def test_spaced_sounds_come_back_spaced(tmp_path):

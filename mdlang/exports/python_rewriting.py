@@ -41,11 +41,15 @@ def rewrite(word, tags=()):
     """The likeliest result of a word, which is text or a list of symbols."""
     way = -1 if BACKWARDS else 1
     word = [STAND_INS.get(symbol, symbol) for symbol in word][::way]
-    fed = [name for tag in dict.fromkeys(tags) if (name := {tag!a}.format(tag)) in INPUTS]
+    tags = [tag for tag in dict.fromkeys(tags) if {tag!a}.format(tag) in INPUTS]
+    fed = [{tag!a}.format(tag) for tag in tags]
+    if len(tags) > 1:
+        cell = {tag!a}.format(";".join(sorted(tags)))
+        fed.append(cell if cell in INPUTS else IDLE)
     fed += [EDGE, *(symbol if symbol in LETTERS else UNSEEN for symbol in word), "#", *[IDLE] * LAG]
     places, found = run_steps(fed)[-len(word) - 2 :], []
     for barred in (MORE, None):
-        names = [max((name for name in said if name != barred), key=said.get) for said in places]
+        names = [max((n for n in (NOTHING, *said) if n != barred), key=said.get) for said in places]
         chance = math.prod(said[name] for said, name in zip(places, names))
         pieces = [[] if name == NOTHING else name.split(" ")[::way] for name in names]
         for place in reversed(range(len(names))):

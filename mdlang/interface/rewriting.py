@@ -89,6 +89,15 @@ def as_typed(symbols: Iterable[str]) -> list[str]:
     return [BOUNDARY if symbol == HASH else symbol.replace(SPACE, " ") for symbol in symbols]
 
 
+def cell_of(tags: Sequence[str]) -> Symbols:
+    """Several tags together are a cell of a paradigm, which is fed as one more."""
+    return (";".join(sorted(tags)),) if len(tags) > 1 else ()
+
+
+def is_cell(tag: str) -> bool:
+    return ";" in tag
+
+
 def echo(symbol: str) -> str:
     """The input that says what was just spelt."""
     return _ECHO + symbol
@@ -98,7 +107,7 @@ def is_echo(symbol: str) -> bool:
     return len(symbol) > 1 and symbol.startswith(_ECHO)
 
 
-IDLE = echo(NOTHING)  # fed while the lag runs out, and for an echo that has no input
+IDLE = echo(NOTHING)  # fed while the lag runs out, and for an echo or a cell that has no input
 
 
 def piece_name(piece: Sequence[str], backwards: bool = False) -> str:
@@ -156,7 +165,7 @@ class Layout:
         }
         self.said = {piece[0] for piece in self.pieces if len(piece) == 1}
         self.letters = {s for s in alphabet.tokens if s != BOUNDARY and not _is_kept_back(s)}
-        self.tags = set(filter(None, map(tag_of, alphabet.tokens)))
+        self.tags = {tag for s in alphabet.tokens if (tag := tag_of(s)) and not is_cell(tag)}
 
     @cached_property
     def typed_letters(self) -> dict[str, int]:
@@ -185,7 +194,8 @@ class Layout:
 
     def tokens(self, known: Pair) -> tuple[int, ...]:
         """Up to the step that answers the last place."""
-        tags, idle = map(tag_symbol, known.tags), [IDLE] * self.alphabet.lag
+        cells = (s if s in self._token_of else IDLE for s in map(tag_symbol, cell_of(known.tags)))
+        tags, idle = [*map(tag_symbol, known.tags), *cells], [IDLE] * self.alphabet.lag
         return tuple(self._token_of[s] for s in (*tags, START, *known.source, BOUNDARY, *idle))
 
     def echo(self, output: int) -> int:
@@ -215,7 +225,7 @@ class Layout:
             else Piece(piece_of(name, self.backwards))
             for name in reversed(answers)
         ][::-1]
-        tags = tuple(filter(None, map(tag_of, symbols[:start])))
+        tags = tuple(tag for s in symbols[:start] if (tag := tag_of(s)) in self.tags and tag)
         return Pair(tuple(symbols[start + 1 : end]), tuple(_all(pieces)), tags), pieces
 
     def pair(self, tokens: Sequence[int], targets: Targets) -> Pair:

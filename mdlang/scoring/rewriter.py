@@ -95,7 +95,11 @@ class Rewriter:
         for batch in _batches(pairs):
             known = [self.layout.known(pair._replace(result=())) for pair in batch]
             ends = np.cumsum([len(pair.source) + 2 for pair in known])
-            rows = np.split(self._chances(known), ends[:-1])
+            chances = self._chances(known).copy()
+            # Where no rule speaks, as for tags that never met, nothing is the least rash answer.
+            nothing = chances[:, self.layout.nothing]
+            nothing[:] = np.where(nothing < 0.5, np.nextafter(nothing, 1), nothing)
+            rows = np.split(chances, ends[:-1])
             found = [self._unspelt(pair, own) for pair, own in zip(known, rows, strict=True)]
             open_ = [n for n, own in enumerate(rows) if self.layout.more in own.argmax(axis=1)]
             spelt = self._spelt([known[n] for n in open_], [rows[n] for n in open_])

@@ -1,7 +1,9 @@
 """Families, and the sources that terms name."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import cast
 
 from mdlang import limits
@@ -29,7 +31,7 @@ _USUAL, _UNUSUAL = (1, 7), (7, 1)  # of a flag's being unset, and set
 
 def in_order(family: Family) -> Family:
     """With its turns in the order of its first list."""
-    turns = sorted(zip(*family.lists, strict=True), key=lambda turn: symbol_order(turn[0]))
+    turns = sorted(zip(*family.lists, strict=True), key=lambda turn: [*map(symbol_order, turn)])
     return replace(family, lists=tuple(zip(*turns, strict=True))) if turns else family
 
 
@@ -86,21 +88,40 @@ class Families:
                 more = 1 + self._tape.count(
                     len(first) - len(members) - 1, limits.UNITS, "symbols in a list"
                 )
-            lists = [
-                self._values.arranged(first, len(members) + more, members) if more else members
-            ]
+            lists = [self._repeated(first, members, more)]
         while self._flag(
             len(given.lists) > len(lists), ("paired", len(lists) == 1 < len(lists[0])), (6, 2)
         ):
             limits.require_within(len(lists) + 1, _MOST_LISTS, "paired lists")
             paired = given.lists[len(lists)] if len(given.lists) > len(lists) else ()
             members = self._lists.code([*set(paired)], self._every, "paired")
-            lists.append(self._values.arranged(paired, len(lists[0]), members))
+            if len(lists) == 1 and len(set(lists[0])) < len(members) == len(lists[0]):
+                lists.append(self._shared_out(paired, members, lists[0]))
+            else:
+                lists.append(self._values.arranged(paired, len(lists[0]), members))
         if is_hidden:
             self._before[name], self._symbols[name] = next(reversed(self._symbols)), lists[0]
         self._tape.note("wiring", f"{given.name}: for {' '.join(first)}")
         self._previous = Family(name if is_hidden else OUTPUT, tuple(lists), ())
         return self._previous
+
+    def _repeated(self, given: Symbols, members: Symbols, more: int) -> Symbols:
+        """A list in order, told by the places at which its symbol changes."""
+        count = len(members) + more
+        changes = [n for n, (one, other) in enumerate(pairwise(given)) if one != other]
+        ends = [-1, *self._tape.places(changes, len(members) - 1, count - 1), count - 1]
+        return tuple(
+            s for s, (a, b) in zip(members, pairwise(ends), strict=True) for _ in range(a, b)
+        )
+
+    def _shared_out(self, given: Symbols, members: Symbols, first: Symbols) -> Symbols:
+        """Distinct symbols, told by which of them go with each symbol of `first`."""
+        listed: list[str] = []
+        for count in Counter(first).values():
+            own = self._values.drawn(given[len(listed) : len(listed) + count], count, members)
+            listed += own
+            members = tuple(symbol for symbol in members if symbol not in own)
+        return tuple(listed)
 
     def body(self, given: Family, head: Family) -> Family:
         tape, is_output = self._tape, head.name == OUTPUT

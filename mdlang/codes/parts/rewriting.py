@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 
 from mdlang.codes.parts.tape import Tape
-from mdlang.interface.rewriting import IDLE, MORE, START, is_echo, piece_of
+from mdlang.interface.rewriting import IDLE, MORE, START, is_cell, is_echo, piece_of
 from mdlang.interface.symbols import tag_of
 from mdlang.machines.machine import Symbols
 from mdlang.network import BOUNDARY
 
 
 def kinds_of_input(inputs: Sequence[str]) -> list[Symbols]:
-    """Sets that need no spelling out: tags, echoes, places and letters."""
+    """Sets that need no spelling out: tags, cells, echoes, places and letters."""
     if START not in inputs:
         return []
-    tags = tuple(filter(tag_of, inputs))
+    cells = tuple(symbol for symbol in inputs if is_cell(tag_of(symbol) or ""))
+    tags = tuple(symbol for symbol in inputs if tag_of(symbol) and symbol not in cells)
     echoes = tuple(symbol for symbol in inputs if is_echo(symbol) and symbol != IDLE)
     places = tuple(symbol for symbol in inputs if not tag_of(symbol) and not is_echo(symbol))
-    return [tags, echoes, places, tuple(s for s in places if s not in (START, BOUNDARY))]
+    return [tags, cells, echoes, places, tuple(s for s in places if s not in (START, BOUNDARY))]
 
 
 def spell_chunks(tape: Tape, inputs: Sequence[str], outputs: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from mdlang.explanation.rules.contexts import Class, Context, Notation, mentions
 from mdlang.explanation.rules.covering import Numbers, Table, covering
 from mdlang.explanation.words.wording import Wording
 from mdlang.interface.alphabet import NOTHING, Alphabet
-from mdlang.interface.rewriting import UNSEEN, Layout, Pair, Symbols, as_typed
+from mdlang.interface.rewriting import UNSEEN, Layout, Pair, Symbols, as_typed, is_cell
 from mdlang.interface.symbols import all_characters, look_up, tag_of
 from mdlang.interface.words import symbols_of
 from mdlang.network import BOUNDARY, Network
@@ -44,7 +44,7 @@ class _Speaker:
         self._layout = Layout(alphabet) if alphabet.feed == "rewriting" else None
         read = {s for s in alphabet.tokens if s != BOUNDARY and not tag_of(s)}
         self.letters = frozenset(self._layout.letters - {UNSEEN} if self._layout else read)
-        self.tags = sorted(filter(None, map(tag_of, alphabet.tokens)))
+        self.tags = sorted(t for s in alphabet.tokens if (t := tag_of(s)) and not is_cell(t))
         is_solid = all_characters(symbols_of(alphabet.classes))
         self.gap = " " if alphabet.spaced or not (self._layout or is_solid) else ""
 

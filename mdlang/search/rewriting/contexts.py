@@ -15,6 +15,8 @@ from mdlang.interface.rewriting import (
     START,
     Pair,
     Symbols,
+    cell_of,
+    is_cell,
     letters_and_results,
     piece_name,
     spelling_bits,
@@ -23,17 +25,18 @@ from mdlang.network import BOUNDARY
 
 Values = NDArray[np.int16]
 Members = tuple[int, ...]  # sorted numbers of symbols
-Kind = Literal["always", "read", "spelt", "tier", "heard", "odd", "tag"]
-Side = Literal["read", "spelt", "tag", "none"]
+Kind = Literal["always", "read", "spelt", "tier", "heard", "odd", "tag", "cell"]
+Side = Literal["read", "spelt", "tag", "cell", "none"]
 EMPTY = 0  # what a slot holds where there is no symbol, and the piece that has none
 ESCAPE = 1  # the number of MORE
+_MOST_CELLS = 128
 _AHEAD, _BEHIND, _SPELT, _TIER = 5, 6, 4, 2
 
 
 class Slot(NamedTuple):
     """`read` is the symbol `depth` places ahead. `spelt` counts back through what has been spelt,
     and `tier` through those of its `members` that were read before. `heard` is the last member that
-    was read or spelt, `tag` the one that the word has, and `odd` is 1 at every other step.
+    was read or spelt, `tag` and `cell` the one that the word has, and `odd` alternates.
     """
 
     kind: Kind
@@ -45,7 +48,7 @@ class Slot(NamedTuple):
         """Which inputs its symbols come from."""
         if self.kind in ("always", "odd"):
             return "none"
-        return self.kind if self.kind in ("spelt", "tag") else "read"
+        return self.kind if self.kind in ("spelt", "tag", "cell") else "read"
 
 
 ALWAYS, HERE, JUST_SPELT = range(3)  # the first slots
@@ -80,6 +83,8 @@ class Words:
         self.pairs = [pair.backwards() if backwards else pair for pair, _ in counted]
         letters, said = letters_and_results(every)
         tags = sorted({tag for pair in every for tag in pair.tags})
+        cells = Counter(cell for pair in every for cell in cell_of(pair.tags))
+        tags += sorted(cell for cell, count in cells.most_common(_MOST_CELLS) if count > 1)
         longer = sorted(chunk[::-1] if backwards else chunk for chunk in chunks)
         pieces = [*((symbol,) for symbol in sorted(said)), *longer]
         outputs = [NOTHING, MORE, *(piece_name(piece, backwards) for piece in pieces)]
@@ -88,6 +93,8 @@ class Words:
         self.number = {symbol: n for n, symbol in enumerate(symbols)}
         self.pieces = {(): EMPTY} | {piece: n for n, piece in enumerate(pieces, ESCAPE + 1)}
         self._tag_number = {tag: n for n, tag in enumerate(tags, len(symbols))}
+        self.cells = tuple(n for tag, n in self._tag_number.items() if is_cell(tag))
+        self.tags = tuple(n for tag, n in self._tag_number.items() if not is_cell(tag))
         self.letters, self.said = self.numbered(letters), self.numbered(said)
         self.symbol_bits = spelling_bits(len(said))
         self.chunk_bits = {self.pieces[c]: self.symbol_bits * (len(c) + 1) for c in longer}
@@ -122,6 +129,7 @@ class Words:
         slots += [Slot("read", depth) for depth in range(-_BEHIND, ahead + 1) if depth]
         slots += [Slot("tier", depth) for depth in range(1, _TIER + 1)]
         slots += [Slot("heard", 1), Slot("odd", 0, (1,))]
+        slots += [Slot("cell", 0, self.cells)] if len(self.cells) > 1 else []
         return self.with_tier(
             [*slots, *(Slot("tag", *each) for each in enumerate(self._exclusive_tags, 1))], tier
         )
@@ -147,7 +155,10 @@ class Words:
 
     def tags_among(self, members: Members) -> Values:
         """The one that each word has."""
-        had = ({self._tag_number[tag] for tag in pair.tags} for pair in self.pairs)
+        had = (
+            {self._tag_number.get(tag, EMPTY) for tag in (*pair.tags, *cell_of(pair.tags))}
+            for pair in self.pairs
+        )
         return np.array([min(tags.intersection(members), default=EMPTY) for tags in had], np.int16)
 
     def domain(self, slot: Slot) -> Members:
@@ -197,12 +208,12 @@ class Contexts:
             return self._shifted(self._last(self._read, members, depth), -1)
         if kind == "heard":
             return self._last(self._read + self._echoes, members, depth)
-        if kind == "tag":
+        if kind in ("tag", "cell"):
             return self.words.tags_among(members).take(self.word_at[self._order])
         if kind == "odd":
-            tags = np.array([len(pair.tags) for pair in self.words.pairs])[
-                self.word_at[self._order]
-            ]
+            tags = np.array(
+                [len(pair.tags) + len(cell_of(pair.tags)) for pair in self.words.pairs]
+            )[self.word_at[self._order]]
             return np.asarray((tags + np.arange(len(tags)) - self._first) % 2)
         return np.zeros_like(self._read)
 
@@ -218,6 +229,13 @@ class Contexts:
         seen = np.cumsum(counts)
         within = seen - depth >= (seen - counts)[self._first]
         return np.append(symbols[counts], EMPTY)[np.where(within, seen - depth, -1)]
+
+    @cached_property
+    def barred(self) -> list[int]:
+        """Slots that get no new rules. Cells would keep spelt suffixes from sharing their parts."""
+        is_spelt = 2 * (self.alignment.pieces == SPELT).sum() > len(self.words.pairs)
+        cells = [n for n, slot in enumerate(self.slots) if slot.kind == "cell"]
+        return [ALWAYS, *(cells if is_spelt else ())]
 
     @property
     def tier(self) -> Members:

@@ -8,10 +8,9 @@ import numpy as np
 from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Members
 from mdlang.search.rewriting.model import BITS_A_NAT, Floats, Model, Work
 from mdlang.search.rewriting.prices import Shared
-from mdlang.search.rewriting.rules import Rule, Target, mask
+from mdlang.search.rewriting.rules import Conditions, Rule, Target, mask
 
 _WORTH_TRYING = 8.0  # bits, about the price of one more symbol in a rule
-_MOST_ROWS = 4_000
 
 
 def prune(model: Model, rules: list[Rule]) -> Work:
@@ -153,30 +152,37 @@ def _other_targets(model: Model, rule: Rule) -> Iterator[Rule]:
         yield rule._replace(target=Target(tuple(sorted({*target.outputs} ^ {output}))))
 
 
-def _paired_anew(model: Model, rule: Rule, slot: int) -> Iterator[Rule]:
-    """With the best output for each value of a slot, where one pays."""
-    weight, steps, pairs = model.weights[rule], model.steps, pairs_in(rule, slot)
-    bare = Rule(Target((EMPTY,)), rule.where(slot, None).conditions)
-    rows = model.covers.of(bare).rows
-    if len(rows) > _MOST_ROWS and len(pairs) == 1:
-        return  # so little else is asked that the other values have little in common with its own
+def _paired_anew(model: Model, rule: Rule, slot: int) -> list[Rule]:
+    weight, pairs = model.weights[rule], pairs_in(rule, slot)
+    conditions = rule.where(slot, None).conditions
+    if len(pairs) == 1 and not conditions:
+        return []  # nothing suggests that the other values have anything in common with its own
     model.set(rule, 0.0)
+    other = tabulated(model, conditions, slot, weight)
+    model.set(rule, weight)
+    return [other] if other else []
+
+
+def tabulated(model: Model, conditions: Conditions, slot: int, weight: float) -> Rule | None:
+    """A rule with the best output for each value of a slot, where one pays."""
+    steps, bare, pairs = model.steps, Rule(Target((EMPTY,)), conditions), {}
+    rows = model.covers.of(bare).rows
     values = steps.values[rows, slot]
     missed = np.bincount(values, model.surprisals(rows), model.values)
-    for value in np.flatnonzero(
-        (missed > _WORTH_TRYING) | mask(tuple(pairs), model.values)
-    ).tolist():
+    least = model.prices.term_bits((1,))
+    for value in np.flatnonzero(missed > least).tolist():
         own = rows[values == value]
         hits = np.bincount(steps.targets[own], steps.times[own])
         outputs = np.argsort(-hits, kind="stable")[:3]
         chances = model.masses[own[:, None], outputs] / model.totals[own, None]
         rises = (np.log1p(chances * np.expm1(weight)) * steps.times[own, None]).sum(axis=0)
         gains = BITS_A_NAT * (hits[outputs] * weight - rises)
-        pairs.pop(value, None)
-        if value != EMPTY and gains.max(initial=0) > model.prices.term_bits((value,)):
+        if value != EMPTY and gains.max() > least:
             pairs[value] = int(outputs[gains.argmax()])
-    model.set(rule, weight)
     if len(pairs) > 1:
-        yield bare._replace(target=Target.paired(slot, pairs))
-    elif pairs:
-        yield Rule(Target(tuple(pairs.values())), bare.where(slot, tuple(pairs)).conditions)
+        return bare._replace(target=Target.paired(slot, pairs))
+    return (
+        Rule(Target(tuple(pairs.values())), bare.where(slot, tuple(pairs)).conditions)
+        if pairs
+        else None
+    )

@@ -47,9 +47,10 @@ class Menu:
         used = [need.members for need in prices.lists()]
         lists = [*dict.fromkeys([*offered, *used])]
         entry = np.array([prices.slot_bits(slot) for slot in slots])[:, None]
-        entry[ALWAYS] = _BARRED
+        entry[contexts.barred] = _BARRED
         self.single_bits = np.where(contexts.held, entry + prices.term_bits((1,)), _BARRED)
         self.single_bits[1:, EMPTY] = [prices.condition_bits(slot, (EMPTY,)) for slot in slots[1:]]
+        self.single_bits[contexts.barred] = _BARRED
         self.classes = np.zeros((len(lists), values), bool)
         for n, members in enumerate(lists):
             self.classes[n, list(members)] = True
@@ -160,7 +161,7 @@ class Grower:
         for slot, (one, two) in enumerate(
             zip(values[step].tolist(), values[other].tolist(), strict=True)
         ):
-            if one == two and slot != ALWAYS:
+            if one == two and slot not in self._model.contexts.barred:
                 conditions.append((slot, (one,)))
             elif len(menu.classes):
                 bits = np.where(

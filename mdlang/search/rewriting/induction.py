@@ -16,6 +16,8 @@ from mdlang.search.rewriting.prices import Rates
 from mdlang.search.rewriting.rules import Rule, Target
 
 Item = TypeVar("Item")
+_TABLES, _TABLE_WEIGHTS = 12, (5.0, 8.0, 12.0)  # that are tried in a sweep
+_HARMONIES = 5  # that are tried before rules are rebuilt
 _SEEDS = 2  # steps from which rules are grown, for each target at a time
 _SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
 _LEAST_MISSED = 8.0  # bits, under which an output gets no rule
@@ -89,6 +91,8 @@ class Induction:
 
     def improve(self, rebuildings: int) -> Work:
         yield from self._thin_tier()
+        for _ in range(_HARMONIES):
+            yield from self._harmonise()
         best, least = self.model.saved(), self.model.bits
         for _ in range(rebuildings):
             if self._rng.random() > _TIER_SHARE:
@@ -106,6 +110,9 @@ class Induction:
         model = self.model
         model.prices.rates = rates
         menu = Menu(model, self._offered)
+        for _ in range(_TABLES):
+            self._tabulate(menu)
+            yield
         for target in self._targets():
             self._add(target, menu)
             yield
@@ -141,6 +148,25 @@ class Induction:
         for saved, rule in sorted(((grower.saved(rule), rule) for rule in grown), reverse=True):
             if saved > -_SLACK_BITS:
                 model.attempt(added=[rule], slack=_SLACK_BITS)
+
+    def _tabulate(self, menu: Menu) -> None:
+        """A table of outputs by cell or by letter, at steps like one that costs much."""
+        model, slots = self.model, self.model.contexts.slots
+        seed = model.steps.values[drawn(model.surprisals(), 1, self._rng)[0]].tolist()
+        near = [n for n, slot in enumerate(slots) if slot.kind == "read" and abs(slot.depth) <= 2]
+        cells = [n for n, slot in enumerate(slots) if slot.kind == "cell"]
+        cells = [n for n in cells if n not in model.contexts.barred]
+        slot = self._any([*cells * 3, HERE, self._any(near)])
+        asked = sorted({HERE, self._any(near), self._any(near)} - {slot})
+        conditions = tuple((n, (seed[n],)) for n in asked)
+        weight = self._any(_TABLE_WEIGHTS)
+        for _ in range(2):
+            if not (rule := edits.tabulated(model, conditions, slot, weight)):
+                return
+            rule = Grower(model, menu, rule.target).polished(rule)
+            conditions = rule.where(slot, None).conditions
+        if rule and rule not in model.weights:
+            model.attempt(added=[rule])
 
     def _revise(self, rules: Sequence[Rule]) -> Work:
         """Each rule's conditions are chosen again, as if it were new."""

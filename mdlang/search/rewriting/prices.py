@@ -49,15 +49,16 @@ class Prices:
         words = contexts.words
         self._contexts, self._known = (
             contexts,
-            known | {words.said, words.letters, (ESCAPE, *words.said)},
+            known | {words.said, words.letters, words.cells, (ESCAPE, *words.said)},
         )
         self._classes = known
         self._among = {"read": len(words.letters) + 2, "spelt": len(words.said) + 1}
-        self._among["tag"] = len(words.names) - len(words.number)
+        self._among |= {"tag": len(words.tags), "cell": len(words.cells)}
         self._tier = set(contexts.tier)
         self.uses: Counter[Shared] = Counter()
         self.rates = Rates()
         self._rules = self._lists = self._slots = 0.0
+        self._rule_bits = cache(self._own_bits)
         self.needs = cache(lambda rule: tuple(self._needs_of(rule)))
         self._condition_needs = cache(lambda *condition: tuple(self._needs_on(*condition)))
         self._chain = cache(lambda slot: tuple(self._chain_of(slot)))
@@ -107,14 +108,23 @@ class Prices:
         among = len(own.members) or self._among.get(own.side, 0)
         return self.rates.list * _lists_bits(among, len(self._contexts.words.names) + 1)
 
-    @staticmethod
-    def _rule_bits(rule: Rule) -> float:
+    def _own_bits(self, rule: Rule) -> float:
         target = rule.target
         bits = _RULE_BITS + sum(_term_bits(members) for _, members in rule.conditions)
         if target.slot == ALWAYS:
             return bits + _term_bits(target.outputs) - TERM_BITS
         bits += _term_bits(target.sources)
-        return bits if target.copies else bits + _LIST_BITS + SYMBOL_BITS * len(target.outputs)
+        if target.copies:
+            return bits
+        counts = Counter(target.outputs).values()
+        orders = math.lgamma(len(target.outputs) + 1) - sum(math.lgamma(n + 1) for n in counts)
+        repeats = _list_bits(len(target.outputs) - 1, len(counts) - 1)
+        return (
+            bits
+            + _list_bits(self._contexts.words.outputs, len(counts))
+            + repeats
+            + orders / math.log(2)
+        )
 
     def _needs_of(self, rule: Rule) -> Iterator[Shared]:
         target = rule.target
@@ -145,7 +155,7 @@ class Prices:
             yield Shared(slot=number)
 
     def _shared_bits(self, need: Shared) -> float:
-        if need.members in self._known:
+        if need.members and need.members in self._known:
             return _LIST_BITS if need.members in self._classes else 0.0
         if need.members and set(need.members) < self._tier:
             return _list_bits(len(self._tier), len(need.members))

@@ -172,7 +172,10 @@ def _starts(
         last = [pieces.pop(0 if backwards else -1) for pieces in cut]
         others = _recurring([piece for pieces in cut for piece in pieces], 2)
         suffixes = _recurring(last, 2)
-        if len(suffixes) <= _FEW_SUFFIXES or way is alignment.by_stems:
+        rare = sum(len(piece) > 1 and piece not in suffixes for piece in last)
+        if len(suffixes) <= _FEW_SUFFIXES or (
+            3 * rare < len(last) and way is not alignment.by_lengthening
+        ):
             yield sizes, [*dict.fromkeys([*others, *suffixes])]
         if len(suffixes) > _FEW_SUFFIXES and way is not alignment.by_lengthening:
             yield sizes, others

@@ -59,7 +59,9 @@ class Wiring:
         order = sorted(self._weights, key=self._rank)
         families = (*self._slot_families(), *map(self._family, order))
         inputs = [*self._symbols(self._slots[HERE]), IDLE]
-        inputs += map(tag_symbol, words.names[len(words.number) :])
+        inputs += self._symbols(
+            Slot("tag"), words.tags + (words.cells if "cell" in self._kinds else ())
+        )
         if self._kinds & {"spelt", "heard"}:
             inputs += self._symbols(Slot("spelt"))
         outputs = [name for n, name in enumerate(words.names[: words.outputs]) if n not in unused]
@@ -76,7 +78,7 @@ class Wiring:
 
     def _symbols(self, slot: Slot, members: Members | None = None) -> list[str]:
         numbers = self._words.domain(slot) if members is None else members
-        fed = {"spelt": echo, "tag": tag_symbol}.get(slot.side, str)
+        fed = {"spelt": echo, "tag": tag_symbol, "cell": tag_symbol}.get(slot.side, str)
         return [fed(self._words.names[number]) for number in numbers]
 
     def _term(self, slot: Slot, of: Symbols | int) -> Term:
@@ -93,10 +95,11 @@ class Wiring:
 
     def _slot_families(self) -> Iterator[Family]:
         here = self._slots[HERE]
-        if "tag" in self._kinds:
-            tags = _ordered(map(tag_symbol, self._words.names[len(self._words.number) :]))
-            held = Term(Member(INPUT, 0)), Term(Member(_TAGS, 0), recurrent=True)
-            yield Family(_TAGS, (tags,), held)
+        for slot in (Slot("tag", 0, self._words.tags), Slot("cell", 0, self._words.cells)):
+            if slot.kind in self._kinds:
+                own = self._term(slot, 0)._replace(recurrent=True)
+                name = _TAGS if slot.kind == "tag" else _name(slot)
+                yield Family(name, (_ordered(self._symbols(slot)),), (Term(Member(INPUT, 0)), own))
         chain = [Slot("read", depth) for depth in range(self._lag - 1, self._nearest, -1)]
         for slot in (*chain, *(Slot("spelt", depth) for depth in range(2, self._spelt))):
             yield Family(_name(slot), (_ordered(self._symbols(slot)),), (self._delayed(slot, 0),))
@@ -162,7 +165,8 @@ class Wiring:
         for slot in self._slots:
             if slot.kind == "tier":
                 names.setdefault(_ordered(self._symbols(slot)), "tier")
-        names[_ordered(map(tag_symbol, words.names[len(words.number) :]))] = "tags"
+        names[_ordered(self._symbols(Slot("tag"), words.tags))] = "tags"
+        names[_ordered(self._symbols(Slot("cell"), words.cells))] = "cells"
         names[_ordered(self._symbols(here))] = "places"
         names[_ordered(self._symbols(Slot("spelt")))] = "echoes"
         names[_ordered(self._symbols(here, words.letters))] = "letters"
@@ -211,7 +215,9 @@ def rules_in(network: Network, words: Words, slots: Sequence[Slot]) -> dict[Rule
     def slot_of(family: str, symbol: str, is_delayed: bool) -> int:
         if tag_of(symbol):
             return next(
-                n for n, s in enumerate(slots) if s.kind == "tag" and number[symbol] in s.members
+                n
+                for n, s in enumerate(slots)
+                if s.kind in ("tag", "cell") and number[symbol] in s.members
             )
         if family != INPUT:
             slot = slots[by_name[family]]
