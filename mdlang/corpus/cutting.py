@@ -18,6 +18,7 @@ _SPLITS: dict[Split, tuple[Callable[[str], Sequence[str]], str]] = {
     "ipa": (symbols.sounds, "cut into sounds of the IPA"),
     "jamo": (symbols.jamo, "with Korean syllables cut into letters"),
 }
+_LONGEST_SOUND = 3  # in characters, on average
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,8 @@ def _is_spaced(column: Column, trim: Callable[[str], str], has_phrases: bool) ->
         return not is_spaced(text) and trim(text) not in words and len(characters(trim(text))) > 1
 
     words = {word for text in column.texts() if is_spaced(text) for word in trim(text).split()}
+    if has_phrases and sum(len(characters(word)) for word in words) > _LONGEST_SOUND * len(words):
+        return False  # they are words, as in `no hables`, even if each also stands alone
     spaced, solid = (sum(map(test, column.texts())) for test in (is_spaced, is_solid))
     if spaced and solid and (all_characters(words) or 4 * solid > spaced):
         if has_phrases:

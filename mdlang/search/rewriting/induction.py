@@ -9,7 +9,7 @@ import numpy as np
 
 from mdlang.search.rewriting import edits
 from mdlang.search.rewriting.classes import alternating, telling_apart
-from mdlang.search.rewriting.contexts import ESCAPE, HERE, Contexts, Members
+from mdlang.search.rewriting.contexts import EMPTY, ESCAPE, HERE, Contexts, Members
 from mdlang.search.rewriting.growing import Grower, Menu, drawn
 from mdlang.search.rewriting.model import Model, Work
 from mdlang.search.rewriting.prices import Rates
@@ -156,7 +156,8 @@ class Induction:
         near = [n for n, slot in enumerate(slots) if slot.kind == "read" and abs(slot.depth) <= 2]
         cells = [n for n, slot in enumerate(slots) if slot.kind == "cell"]
         cells = [n for n in cells if n not in model.contexts.barred]
-        slot = self._any([*cells * 3, HERE, self._any(near)])
+        tags = [n for n, slot in enumerate(slots) if slot.kind == "tag"]
+        slot = self._any([*cells * 3, *([self._any(tags)] if tags else ()), HERE, self._any(near)])
         asked = sorted({HERE, self._any(near), self._any(near)} - {slot})
         conditions = tuple((n, (seed[n],)) for n in asked)
         weight = self._any(_TABLE_WEIGHTS)
@@ -353,7 +354,15 @@ def _with_tier(model: Model, tier: Members) -> Model:
 
 
 def _rivals(model: Model, rng: np.random.Generator) -> list[int]:
-    """The right output of a step that costs much, and the likeliest other there."""
+    """The right output of a step that costs much and the likeliest other there, or else two that
+    answer the same symbol.
+    """
+    if rng.random() < 0.5:
+        here, targets = model.steps.values[:, HERE], model.steps.targets
+        is_changed = (targets != here) & (targets != EMPTY)
+        (step,) = drawn(is_changed + 1e-9, 1, rng)
+        (other,) = drawn((here == here[step]) * (targets != targets[step]) + 1e-9, 1, rng)
+        return [int(targets[step]), int(targets[other])]
     (step,) = drawn(model.surprisals(), 1, rng)
     right, masses = int(model.steps.targets[step]), model.masses[step].copy()
     masses[right] = 0

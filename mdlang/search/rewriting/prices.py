@@ -22,7 +22,7 @@ SYMBOL_BITS = 4.4
 REUSE_BITS = 4.5
 _LIST_BITS = 7.0
 _DELAY_BITS, _LATCH_BITS, _FAMILIES_BITS = 6.0, 12.0, 50.0
-_EMPTY_BITS, _ODD_BITS = 35.0, 22.0
+_EMPTY_BITS, _SELF_FED_BITS = 35.0, 22.0
 
 
 class Shared(NamedTuple):
@@ -151,7 +151,7 @@ class Prices:
                 yield Shared(slot=other)
         if kind in ("tier", "heard"):
             yield Shared(members, "read")
-        elif kind == "odd":
+        elif kind in ("odd", "cell"):
             yield Shared(slot=number)
 
     def _shared_bits(self, need: Shared) -> float:
@@ -166,8 +166,8 @@ class Prices:
         kind, depth, _ = self._contexts.slots[need.slot]
         if kind in ("read", "spelt"):
             return 0.0 if depth in (1, -1) else _DELAY_BITS
-        if kind == "odd":
-            return _ODD_BITS
+        if kind in ("odd", "cell"):
+            return _SELF_FED_BITS
         return _LATCH_BITS if (kind, depth) == ("tier", 1) else _FAMILIES_BITS
 
 
