@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from mdlang.search.rewriting import kernels
 from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Members, Values
-from mdlang.search.rewriting.model import BITS_A_NAT, DECAY, Floats, Model
+from mdlang.search.rewriting.draws import drawn
+from mdlang.search.rewriting.model import BITS_A_NAT, DECAY, Model
 from mdlang.search.rewriting.prices import Shared
 from mdlang.search.rewriting.rules import Rule, Target
 
@@ -31,11 +32,6 @@ def _gains() -> NDArray[np.float32]:
     odds = np.exp(np.linspace(-_REACH, _REACH, _LEVELS))[:, None]
     lost = np.log((1 + odds * np.exp(_WEIGHTS)) / (1 + odds))
     return np.array(BITS_A_NAT * np.vstack([-lost, _WEIGHTS - lost]), np.float32)
-
-
-def drawn(odds: Floats, count: int, rng: np.random.Generator) -> list[int]:
-    sums = np.cumsum(odds)
-    return [int(n) for n in np.searchsorted(sums, rng.random(count) * sums[-1])]
 
 
 class Menu:

@@ -3,26 +3,25 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import numpy as np
 
-from mdlang.search.rewriting import edits
+from mdlang.search.rewriting import edits, ruins, tiers
 from mdlang.search.rewriting.classes import alternating, telling_apart
-from mdlang.search.rewriting.contexts import EMPTY, ESCAPE, HERE, Contexts, Members
-from mdlang.search.rewriting.growing import Grower, Menu, drawn
+from mdlang.search.rewriting.contexts import ESCAPE, HERE, Contexts, Members
+from mdlang.search.rewriting.draws import any_of, drawn
+from mdlang.search.rewriting.growing import Grower, Menu
 from mdlang.search.rewriting.model import Model, Work
 from mdlang.search.rewriting.prices import Rates
-from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.rules import Conditions, Rule, Target
 
-Item = TypeVar("Item")
 _TABLES, _TABLE_WEIGHTS = 12, (5.0, 8.0, 12.0)  # that are tried in a sweep
 _HARMONIES = 5  # that are tried before rules are rebuilt
 _SEEDS = 2  # steps from which rules are grown, for each target at a time
 _SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
 _LEAST_MISSED = 8.0  # bits, under which an output gets no rule
 _MOST_SETTLINGS, _SETTLED_RISE = 3, 0.005
-_MOST_RUINED, _MOST_THINNED = 4, 20
+_MOST_ON_A_TIER, _MOST_THINNED = 8, 20  # rules that are learnt again, and symbols that are tried
 _UPHILL_BITS = 2.0  # the mean of what a rebuilding may cost and be kept
 _TIER_SHARE, _PAIRING_SHARE = 0.08, 0.12  # of the rebuildings
 # No one rule may pay for a slot or a class that several would share. So rules are grown at a
@@ -98,7 +97,7 @@ class Induction:
             if self._rng.random() > _TIER_SHARE:
                 yield from self._rebuild()
             elif self._rng.random() < 0.5:
-                yield from self._retier(self._other_tier())
+                yield from self._retier(tiers.other_tier(self.model, self._classes, self._rng))
             else:
                 yield from self._harmonise()
             if self.model.bits < least:
@@ -157,10 +156,18 @@ class Induction:
         cells = [n for n, slot in enumerate(slots) if slot.kind == "cell"]
         cells = [n for n in cells if n not in model.contexts.barred]
         tags = [n for n, slot in enumerate(slots) if slot.kind == "tag"]
-        slot = self._any([*cells * 3, *([self._any(tags)] if tags else ()), HERE, self._any(near)])
-        asked = sorted({HERE, self._any(near), self._any(near)} - {slot})
-        conditions = tuple((n, (seed[n],)) for n in asked)
-        weight = self._any(_TABLE_WEIGHTS)
+        slot = any_of(
+            self._rng,
+            [
+                *cells * 3,
+                *([any_of(self._rng, tags)] if tags else ()),
+                HERE,
+                any_of(self._rng, near),
+            ],
+        )
+        asked = sorted({HERE, any_of(self._rng, near), any_of(self._rng, near)} - {slot})
+        conditions: Conditions = tuple((n, (seed[n],)) for n in asked)
+        weight = any_of(self._rng, _TABLE_WEIGHTS)
         for _ in range(2):
             if not (rule := edits.tabulated(model, conditions, slot, weight)):
                 return
@@ -181,54 +188,15 @@ class Induction:
                     model.attempt([rule], [other], model.neighbours(rule))
                 yield
 
-    def _any(self, items: Sequence[Item]) -> Item:
-        return items[int(self._rng.integers(len(items)))]
-
-    def _ruined(self) -> list[Rule]:
-        """A rule with its neighbours, with others of its target, or of its slot or class."""
-        model = self.model
-        narrow = [rule for rule in model.weights if rule.conditions or not rule.target.copies]
-        if not narrow or self._rng.random() < 0.15:
-            return []
-        rule, way = self._any(narrow), self._rng.integers(3)
-        if way == 0:
-            others = [other for other in narrow if other.target == rule.target]
-        elif way == 1 and (needs := model.prices.needs(rule)):
-            need = self._any(needs)
-            others = [other for other in narrow if need in model.prices.needs(other)]
-        else:
-            others = [
-                other
-                for other in model.neighbours(rule)
-                if other in narrow and self._rng.random() < 0.6
-            ]
-        others = [others[n] for n in self._rng.permutation(len(others))]
-        return [*dict.fromkeys([rule, *others])][:_MOST_RUINED]
-
-    def _pairable(self) -> tuple[list[Rule], Target | None]:
-        """Rules that each write something else for a value of one slot, and a target for all."""
-        model = self.model
-        raising = [rule for rule, weight in model.weights.items() if weight > 0]
-        options = [
-            (r, slot) for r in raising for slot in sorted(r.slots) if edits.pairs_in(r, slot)
-        ]
-        if not options:
-            return [], None
-        first, slot = self._any(options)
-        rules, pairs = [first], edits.pairs_in(first, slot)
-        for n in self._rng.permutation(len(raising)):
-            more = edits.pairs_in(raising[n], slot)
-            is_alike = len(raising[n].slots ^ first.slots) <= 2 and len(rules) < 2 * _MOST_RUINED
-            if more and is_alike and pairs.keys().isdisjoint(more) and self._rng.random() < 0.7:
-                rules.append(raising[n])
-                pairs |= more
-        return (rules, Target.paired(slot, pairs)) if len(rules) > 1 else ([], None)
-
     def _rebuild(self) -> Work:
         model = self.model
         bits, before = model.bits, dict(model.weights)
-        ruined, paired = self._pairable() if self._rng.random() < _PAIRING_SHARE else ([], None)
-        yield from self._relearn(ruined or self._ruined(), paired, self._any(_DISCOUNTS))
+        ruined, paired = (
+            ruins.pairable(model, self._rng) if self._rng.random() < _PAIRING_SHARE else ([], None)
+        )
+        yield from self._relearn(
+            ruined or ruins.related(model, self._rng), paired, any_of(self._rng, _DISCOUNTS)
+        )
         if model.bits < bits + 3 * _SLACK_BITS:
             yield from edits.edit_targets(model, [r for r in model.weights if r not in before])
         allowed = bits + self._rng.exponential(_UPHILL_BITS)
@@ -263,18 +231,20 @@ class Induction:
     def _harmonise(self) -> Work:
         """Two outputs that vie for the same places are learnt again, on a tier that parts them."""
         model, rng = self.model, self._rng
-        rivals = {*_rivals(model, rng)}
+        rivals = {*tiers.rivals(model, rng)}
         ruined = [
             rule
             for rule in model.weights
             if not rule.target.copies and not rivals.isdisjoint(rule.target.outputs)
         ]
-        if len(rivals) < 2 or len(ruined) > 2 * _MOST_RUINED:
+        if len(rivals) < 2 or len(ruined) > _MOST_ON_A_TIER:
             return
         sides = telling_apart(model.contexts, *sorted(rivals))
-        tier = self._any([*sides, *[tuple(sorted(sides[0] + sides[1]))] * 2, model.contexts.tier])
+        tier = any_of(
+            self._rng, [*sides, *[tuple(sorted(sides[0] + sides[1]))] * 2, model.contexts.tier]
+        )
         if tier:
-            self.model = _with_tier(model, tier)
+            self.model = tiers.with_tier(model, tier)
             yield from self._relearn(
                 [r for r in ruined if r in self.model.weights], None, Rates(1, 0.3, 0)
             )
@@ -283,32 +253,21 @@ class Induction:
             if self.model.bits > model.bits + rng.exponential(_UPHILL_BITS):
                 self.model = model
 
-    def _other_tier(self) -> Members:
-        """With a symbol more or fewer or, if no rule reads the tier, quite another."""
-        contexts = self.model.contexts
-        tier, letters = contexts.tier, contexts.words.letters
-        if not self._on_the_tier():
-            return self._any([*self._classes, *self._classes[:1] * 2, (self._any(letters),)])
-        return tuple(sorted({*tier} ^ {self._any(tier if self._rng.random() < 0.5 else letters)}))
-
-    def _on_the_tier(self) -> list[Rule]:
-        slots = self.model.contexts.slots
-        kinds = ("tier", "heard")
-        return [r for r in self.model.weights if any(slots[n].kind in kinds for n in r.slots)]
-
     def _thin_tier(self) -> Work:
         """Harmony passes over neutral vowels, which are found by leaving each out in turn."""
-        for symbol in self.model.contexts.tier[:_MOST_THINNED] if self._on_the_tier() else ():
+        for symbol in (
+            self.model.contexts.tier[:_MOST_THINNED] if tiers.on_the_tier(self.model) else ()
+        ):
             yield from self._retier(tuple(n for n in self.model.contexts.tier if n != symbol))
 
     def _retier(self, other: Members) -> Work:
         model = self.model
         if not other or other == model.contexts.tier:
             return
-        is_used = bool(self._on_the_tier())
-        self.model = _with_tier(model, other)
-        users = self._on_the_tier()
-        yield from self._revise(users if len(users) <= 2 * _MOST_RUINED else ())
+        is_used = bool(tiers.on_the_tier(self.model))
+        self.model = tiers.with_tier(model, other)
+        users = tiers.on_the_tier(self.model)
+        yield from self._revise(users if len(users) <= _MOST_ON_A_TIER else ())
         for rule in users:
             if rule in self.model.weights:
                 self.model.fit(rule)
@@ -337,33 +296,3 @@ class Induction:
             other.fit_all(8)
             if other.bits < self.model.bits or unused == model.unused:
                 self.model = other
-
-
-def _with_tier(model: Model, tier: Members) -> Model:
-    words, alignment, slots = model.contexts.words, model.contexts.alignment, model.contexts.slots
-    contexts, weights = (
-        Contexts(words, alignment, words.with_tier(slots, tier)),
-        dict[Rule, float](),
-    )
-    for rule, weight in model.weights.items():
-        if kept := rule.within(contexts.domains):
-            weights[kept] = weights.get(kept, 0.0) + weight
-    other = Model(contexts, weights, model.known, model.unused)
-    other.prices.rates = model.prices.rates
-    return other
-
-
-def _rivals(model: Model, rng: np.random.Generator) -> list[int]:
-    """The right output of a step that costs much and the likeliest other there, or else two that
-    answer the same symbol.
-    """
-    if rng.random() < 0.5:
-        here, targets = model.steps.values[:, HERE], model.steps.targets
-        is_changed = (targets != here) & (targets != EMPTY)
-        (step,) = drawn(is_changed + 1e-9, 1, rng)
-        (other,) = drawn((here == here[step]) * (targets != targets[step]) + 1e-9, 1, rng)
-        return [int(targets[step]), int(targets[other])]
-    (step,) = drawn(model.surprisals(), 1, rng)
-    right, masses = int(model.steps.targets[step]), model.masses[step].copy()
-    masses[right] = 0
-    return [right, int(masses.argmax())]

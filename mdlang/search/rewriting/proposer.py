@@ -1,14 +1,12 @@
 """A round of learning rules: at first a race of alignments, and then work on the best so far."""
 
-from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from mdlang.interface.aligner import Alignment
 from mdlang.interface.feeds import alphabet_for
-from mdlang.interface.rewriting import Pair, Symbols, piece_of
+from mdlang.interface.rewriting import Pair, piece_of
 from mdlang.network import Header, Network
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rewriter import Rewriter
@@ -20,12 +18,12 @@ from mdlang.search.rewriting.contexts import Contexts, Members, Words
 from mdlang.search.rewriting.induction import Induction
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.rounding import rounded
+from mdlang.search.rewriting.starts import recurring, starts
 from mdlang.search.rewriting.wiring import Wiring, rules_in, tier_in
 
 _FEW_PLACES = 5_000  # with so few, there is time to finish every alignment
 _RACED_PLACES = 12_000  # the first round sees a sample of this size
-_MOST_CELLS = 5_000_000  # places times outputs, past which no chunk is added
-_MOST_CHUNKS, _FEW_SUFFIXES = 200, 20  # more than a few may be shorter spelt
+_MOST_MASSES = 5_000_000  # places times outputs, past which no chunk is added
 # A later round rebuilds rules some number of times, which is smaller where there are more steps.
 _FEWEST, _MOST, _STEPS_REBUILT = 20, 150, 1_000_000
 _OWN_ROUNDS = 2  # after these, both directions work on the run's best
@@ -87,7 +85,7 @@ class _Learner:
         kept = self._rng.permutation(len(given))[: max(1, len(given) * _RACED_PLACES // places)]
         sample = [given[n] for n in sorted(kept)]
         best: Induction | None = None
-        for sizes, chunks in _starts([pair for pair, _ in sample], backwards):
+        for sizes, chunks in starts([pair for pair, _ in sample], backwards):
             words = Words(sample, self._pairs, backwards, chunks)
             cut = words.cut(np.concatenate([each[::-1] if backwards else each for each in sizes]))
             induction = Induction(self._model(words, cut, (), None), self._rng)
@@ -120,7 +118,7 @@ class _Learner:
         chunks = {
             piece for piece in map(piece_of, (*network.outputs, *more_outputs)) if len(piece) > 1
         }
-        room = max(0, _MOST_CELLS // sum(map(len, aligned)) - len(network.outputs))
+        room = max(0, _MOST_MASSES // sum(map(len, aligned)) - len(network.outputs))
         # Pieces that recur may become outputs, unless suffixes are shorter spelt.
         spells_suffixes = 2 * sum(pieces[-1].is_spelt for pieces in aligned) > len(aligned)
         spelt = (
@@ -129,9 +127,7 @@ class _Learner:
             for p in each[: -1 if spells_suffixes else None]
             if p.is_spelt
         )
-        chunks.update(
-            _recurring([piece[::-1] if backwards else piece for piece in spelt], 3)[:room]
-        )
+        chunks.update(recurring([piece[::-1] if backwards else piece for piece in spelt], 3)[:room])
         words = Words(self._given.pairs, self._pairs, backwards, chunks)
         flat = [piece for pieces in aligned for piece in pieces]
         cut = words.cut(
@@ -144,49 +140,6 @@ class _Learner:
     def _network(self, model: Model) -> Network:
         contexts, weights = model.contexts, rounded(model)
         code, spaced = self._plan.priors[0].code, self._given.spaced
-        header = replace(Header(None, code, "softmax", "rewriting"), spaced=spaced)
+        header = Header(code=code, outputs="softmax", inputs="rewriting", spaced=spaced)
         wiring = Wiring(contexts.words, contexts.slots, weights, self._given.lag)
         return wiring.network(header, model.unused, self._plan.classes)
-
-
-def _recurring(pieces: Sequence[Symbols], least: int) -> list[Symbols]:
-    counts = Counter(piece for piece in pieces if len(piece) > 1)
-    return [piece for piece, count in counts.most_common(_MOST_CHUNKS) if count >= least]
-
-
-def _starts(
-    pairs: Sequence[Pair], backwards: bool
-) -> Iterator[tuple[alignment.Sizes, list[Symbols]]]:
-    """Alignments with their chunks. Those that plainly cannot be the shortest are left out."""
-    tried: list[alignment.Sizes] = []
-    ways = [alignment.by_letters]
-    if _have_affixes(pairs):
-        ways = [alignment.by_stems, alignment.by_lengthening, alignment.by_endings]
-    elif _are_mostly_kept(pairs):
-        ways = [alignment.by_letters, alignment.by_stems]
-    for way in ways:
-        if (sizes := way(pairs)) in tried:
-            continue
-        tried.append(sizes)
-        cut = [list(alignment.pieces(pair, own)) for pair, own in zip(pairs, sizes, strict=True)]
-        last = [pieces.pop(0 if backwards else -1) for pieces in cut]
-        others = _recurring([piece for pieces in cut for piece in pieces], 2)
-        suffixes = _recurring(last, 2)
-        rare = sum(len(piece) > 1 and piece not in suffixes for piece in last)
-        if len(suffixes) <= _FEW_SUFFIXES or (
-            3 * rare < len(last) and way is not alignment.by_lengthening
-        ):
-            yield sizes, [*dict.fromkeys([*others, *suffixes])]
-        if len(suffixes) > _FEW_SUFFIXES and way is not alignment.by_lengthening:
-            yield sizes, others
-
-
-def _are_mostly_kept(pairs: Sequence[Pair]) -> bool:
-    kept = sum(len(set(pair.source) & set(pair.result)) for pair in pairs)
-    return 2 * kept > sum(len(set(pair.source)) for pair in pairs)
-
-
-def _have_affixes(pairs: Sequence[Pair]) -> bool:
-    """Whether many results are longer than their words, and begin or end as those do."""
-    grown = (pair for pair in pairs if len(pair.result) > len(pair.source))
-    return 3 * sum(s[:2] == r[:2] or s[-2:] == r[-2:] for s, r, _ in grown) > len(pairs)

@@ -1,0 +1,53 @@
+"""Other tiers for a model, and the outputs that one might tell apart."""
+
+import numpy as np
+
+from mdlang.search.rewriting.contexts import EMPTY, HERE, Contexts, Members
+from mdlang.search.rewriting.draws import any_of, drawn
+from mdlang.search.rewriting.model import Model
+from mdlang.search.rewriting.rules import Rule
+
+
+def other_tier(model: Model, classes: list[Members], rng: np.random.Generator) -> Members:
+    """With a symbol more or fewer or, if no rule reads the tier, quite another."""
+    contexts = model.contexts
+    tier, letters = contexts.tier, contexts.words.letters
+    if not on_the_tier(model):
+        return any_of(rng, [*classes, *classes[:1] * 2, (any_of(rng, letters),)])
+    return tuple(sorted({*tier} ^ {any_of(rng, tier if rng.random() < 0.5 else letters)}))
+
+
+def on_the_tier(model: Model) -> list[Rule]:
+    slots = model.contexts.slots
+    kinds = ("tier", "heard")
+    return [r for r in model.weights if any(slots[n].kind in kinds for n in r.slots)]
+
+
+def with_tier(model: Model, tier: Members) -> Model:
+    words, alignment, slots = model.contexts.words, model.contexts.alignment, model.contexts.slots
+    contexts, weights = (
+        Contexts(words, alignment, words.with_tier(slots, tier)),
+        dict[Rule, float](),
+    )
+    for rule, weight in model.weights.items():
+        if kept := rule.within(contexts.domains):
+            weights[kept] = weights.get(kept, 0.0) + weight
+    other = Model(contexts, weights, model.known, model.unused)
+    other.prices.rates = model.prices.rates
+    return other
+
+
+def rivals(model: Model, rng: np.random.Generator) -> list[int]:
+    """The right output of a step that costs much and the likeliest other there, or else two that
+    answer the same symbol.
+    """
+    if rng.random() < 0.5:
+        here, targets = model.steps.values[:, HERE], model.steps.targets
+        is_changed = (targets != here) & (targets != EMPTY)
+        (step,) = drawn(is_changed + 1e-9, 1, rng)
+        (other,) = drawn((here == here[step]) * (targets != targets[step]) + 1e-9, 1, rng)
+        return [int(targets[step]), int(targets[other])]
+    (step,) = drawn(model.surprisals(), 1, rng)
+    right, masses = int(model.steps.targets[step]), model.masses[step].copy()
+    masses[right] = 0
+    return [right, int(masses.argmax())]
