@@ -14,40 +14,26 @@ import mdlang
 
 
 @dataclass(frozen=True)
-class Figures:
-    total_bits: float
-    over_optimum: float
-
-
-@dataclass(frozen=True)
 class Run:
     network: str
-    chosen: Figures
-    shortest: Figures
+    total_bits: float
+    over_optimum: float
     verdict: str
     cpu_seconds: float
 
 
-def _figures(network: mdlang.Network, task: Path) -> Figures:
-    score = mdlang.score(network, task)
-    assert score.held_out and score.held_out.over_optimum
-    return Figures(score.total_bits, score.held_out.over_optimum)
-
-
 def run(task: Path, seed: int, workers: int | None) -> Run:
     result = mdlang.evolve(task, seed=seed, workers=workers)
-    assert result.verdict
-    networks = result.network, (result.unconstrained or result).network
-    chosen, shortest = (_figures(network, task) for network in networks)
-    return Run(str(result.network), chosen, shortest, result.verdict.verdict, result.cpu_seconds)
+    held_out = mdlang.score(result.network, task).held_out
+    assert result.verdict and held_out and held_out.over_optimum
+    figures = result.total_bits, held_out.over_optimum
+    return Run(str(result.network), *figures, result.verdict.verdict, result.cpu_seconds)
 
 
 COLUMNS = {
-    "over the optimum": "{0.chosen.over_optimum:.4f}",
-    "total bits": "{0.chosen.total_bits:,.0f}",
+    "over the optimum": "{0.over_optimum:.4f}",
+    "total bits": "{0.total_bits:,.0f}",
     "verdict": "{0.verdict}",
-    "the shortest: over the optimum": "{0.shortest.over_optimum:.4f}",
-    "its total bits": "{0.shortest.total_bits:,.0f}",
     "CPU-s": "{0.cpu_seconds:.0f}",
 }
 

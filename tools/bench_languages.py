@@ -21,6 +21,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+from metered import metered
 from resumable import kept, markdown
 
 import mdlang
@@ -55,19 +56,12 @@ def _corpus(options: argparse.Namespace, name: str, seed: int) -> Path:
 
 
 def evolved(options: argparse.Namespace, name: str, seed: int) -> Learned:
-    changes: dict[float, float] = {}
-
-    def watch(progress: mdlang.Progress) -> None:
-        if progress.best:
-            changes.setdefault(progress.best.total_bits, progress.cpu_seconds)
-
-    result = mdlang.evolve(
+    result, meter = metered(
         _corpus(options, name, seed),
         seed=seed,
-        seconds=None if options.candidates else options.seconds,
-        candidates=options.candidates,
+        seconds=None if options.cpu else options.seconds,
+        most_cpu=options.cpu,
         workers=options.workers,
-        progress=watch,
         counts="last",
     )
     judge, text = _judge(options.folder), str(result.network)
@@ -77,7 +71,7 @@ def evolved(options: argparse.Namespace, name: str, seed: int) -> Learned:
         return Learned(judge["judge"](judge["LANGUAGES"][name], case), 0)
 
     path = options.out / "judged" / f"{name}-{sha256(text.encode()).hexdigest()[:16]}.json"
-    return Learned(kept(path, Learned, judged).fault, changes[result.total_bits], text)
+    return Learned(kept(path, Learned, judged).fault, meter.cpu_to_best, text)
 
 
 @cache
@@ -129,7 +123,7 @@ def main() -> None:
     parser.add_argument("languages", nargs="*", help="default: all")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--candidates", type=int, help="a budget in place of the seconds")
+    parser.add_argument("--cpu", type=float, help="the workers' CPU seconds, in place of seconds")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--strings", type=int, help="draw so many from each corpus")
     parser.add_argument("--yardstick", type=Path, metavar="SOURCE", help="an annealer in C to race")
@@ -141,7 +135,7 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     names = options.languages or [*_judge(options.folder)["LANGUAGES"]]
     ours, theirs = dict[str, list[Learned]](), dict[str, list[Learned]]()
-    sides = [(ours, evolved, options.candidates or f"{options.seconds:g}s")]
+    sides = [(ours, evolved, f"cpu{options.cpu:g}" if options.cpu else f"{options.seconds:g}s")]
     if options.yardstick:
         sides.append((theirs, yardstick, f"yardstick-{options.yardstick_seconds:g}s"))
     for seed in options.seeds:

@@ -2,7 +2,7 @@
 
 FOLDER holds NAME.train.txt and NAME.test.txt, with spaces between sounds. The lists are from
 MaxAndrewNelson/Phonotactic_LM (Finnish), connormayer/uci_phonotactic_calculator (Turkish, Samoan,
-English onsets) and gouskova/inductive_projection_learner (Quechua); the ratings are Daland et al.'s
+English onsets) and gouskova/inductive_projection_learner (the others); the ratings are Daland et al.'s
 (2011). Each result is kept, so a stopped command goes on.
 """
 
@@ -30,6 +30,7 @@ import mdlang
 from mdlang.config.reader import resolve
 
 LANGUAGES = ("finnish", "turkish", "samoan", "quechua")
+MORE_LANGUAGES = ("shona", "hungarian", "navajo")
 ONSETS = "english-onsets"
 YARDSTICK_PRIOR: dict[str, Any] = {
     "code": "paper",
@@ -145,7 +146,7 @@ class Bench:
 
     def held_out(self) -> Iterator[list[str]]:
         yield ["language", "held-out bits a step", "trigram", "edges", "total bits"]
-        for name in LANGUAGES:
+        for name in (*LANGUAGES, *MORE_LANGUAGES):
             runs = self.open_runs(name)
             bits, total = _each(runs, "{0.held_out:.3f}"), _each(runs, "{0.total_bits:,.0f}")
             yield [name, bits, f"{runs[0].trigram:.3f}", _each(runs, "{0.edges}"), total]

@@ -216,18 +216,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
     rows = "all, table1, a task such as an_bn, or a cell such as an_bn-100"
     parser.add_argument("--rows", nargs="+", default=["all"], help=rows)
     parser.add_argument("--only", choices=["baselines", "search", "report"])
-    parser.add_argument("--out", type=Path, help="default: runs/paper-grid, or that with -proved")
+    parser.add_argument("--out", type=Path, help="default: runs/paper-grid, marked by the flags")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="of the search")
     parser.add_argument("--seconds", type=float, default=600, help="of search for each seed")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--until-proved", action="store_true", help="let the tasks steer")
+    parser.add_argument("--paper", action="store_true", help="the paper's code, not the open prior")
     options = parser.parse_args(arguments)
-    options.out = options.out or Path("runs/paper-grid" + "-proved" * options.until_proved)
+    marks = [mark for mark in ("paper", "until_proved") if getattr(options, mark)]
+    options.out = options.out or Path("-".join(["runs/paper-grid", *marks]))
+    prior = '\n[network]\ncode = "paper"\n' if options.paper else ""
     files, cells = grid(), []
     for name in _rows(options.rows, list(files)):
         folder = options.out / name
         folder.mkdir(parents=True, exist_ok=True)
-        write_whole(task := folder / f"{name.rpartition('-')[0]}.toml", files[name])
+        write_whole(task := folder / f"{name.rpartition('-')[0]}.toml", files[name] + prior)
         if options.only in (None, "baselines"):
             kept(folder / "baselines.json", list[Entry], partial(baselines, task))
         for seed in options.seeds if options.only in (None, "search") else ():
