@@ -2,8 +2,8 @@
 
 FOLDER holds NAME.train.txt and NAME.test.txt, with spaces between sounds. The lists are from
 MaxAndrewNelson/Phonotactic_LM (Finnish), connormayer/uci_phonotactic_calculator (Turkish, Samoan,
-English onsets) and gouskova/inductive_projection_learner (the others); the ratings are Daland et al.'s
-(2011). Each result is kept, so a stopped command goes on.
+English onsets) and gouskova/inductive_projection_learner (the others); the ratings are those of
+Daland et al. (2011). Each result is kept, so a stopped command goes on.
 """
 
 import argparse

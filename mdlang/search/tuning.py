@@ -13,10 +13,10 @@ PATIENT_EPOCHS = 32  # a run with no budget goes on at least this long after its
 STEERED_ISLANDS, FREE_SHARE, STEERED_CYCLES = 8, 4, 4
 
 # Machines have the first epochs to themselves. An island's epochs double in length with its age.
-FIRST_MACHINES, MACHINE_ISLANDS, HEAD_START = 2, 8, 10
+FIRST_MACHINES, MACHINE_ISLANDS, HEAD_START = 2, 8, 12
 WORDY_NODES = 1_000  # in the tree of a corpus with many symbols
-FIRST_TABLES, MOST_TABLES = 3_000, 96_000  # candidates in an epoch
-LOSING_MACHINES = 9  # the epochs after which they stop where fitting or a proposer is ahead
+FIRST_TABLES, MOST_TABLES = 1_500, 96_000  # candidates in an epoch
+LOSING_MACHINES = 10  # the epochs after which they stop where fitting or a proposer is ahead
 PATIENT_CANDIDATES = 1_500_000  # with no budget, after a machine's or a proposer's last gain
 PATIENT_ROUNDS = 8  # the same, where there are only proposers
 ROUND = 5_000  # the candidates that a proposer's round counts as, and the most that it may yield
