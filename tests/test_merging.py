@@ -118,3 +118,19 @@ def test_a_table_is_read_back_from_its_machine():
             for token in string:
                 first, second = ours[first, token], theirs[second, token]
                 assert labels[first] == accepts[second]
+
+
+def test_a_running_sum_that_shows_only_at_the_end_is_found_from_the_accepted_strings():
+    rng, strings, labels = random.Random(0), [], []
+    for number in range(400):
+        digits = rng.choices(range(3), k=rng.randint(1, 6))
+        said = (sum(digits) + (number % 8 == 0)) % 3
+        strings.append([*map(str, digits), "=", str(said)])
+        labels.append(int(number % 8 != 0))
+    network = best_of("accepted strings", plan_of(strings, labels), rounds=2)
+    assert (
+        mdlang.score(
+            network, [*map(list, ("1222121121=0", "1222121121=1"))], labels=[1, 0]
+        ).accuracy
+        == 1
+    )

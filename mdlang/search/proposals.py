@@ -84,6 +84,11 @@ PROPOSERS: dict[str, Proposer] = {
         is_early=lambda plan: plan.tree.alphabet.labelled or len(plan.tree) > _LARGE_TREE,
         warm_up="mdlang.search.merging.proposer:warm_up",
     ),
+    "accepted strings": Proposer(
+        "mdlang.search.merging.accepted:propose",
+        _has_verdicts,
+        warm_up="mdlang.search.merging.accepted:warm_up",
+    ),
     "products": Proposer(
         "mdlang.search.products.proposer:propose",
         _has_verdicts,

@@ -36,8 +36,8 @@ def state_bits(table: Table, labelled: bool) -> Array:
     return bits.sum(axis=1) - math.log2(states) + 2
 
 
-def total_bits(table: Table, labelled: bool) -> float:
-    model = float(state_bits(table, labelled).sum())
+def total_bits(table: Table, labelled: bool, price: float = 1) -> float:
+    model = price * float(state_bits(table, labelled).sum())
     if not labelled:
         return model + float(entropy_bits(table.counts).sum())
     right, all_labels = table.counts.max(axis=1).sum(), table.counts.sum()

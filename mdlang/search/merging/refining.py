@@ -41,7 +41,7 @@ class Survey:
         moves = np.where(uses > 0, number[moves[is_reached]], NONE)
         moves[:, 0] = NONE
         self.table = Table(moves, uses, counts[:, sample.first_scored :])
-        self.bits = estimates.total_bits(self.table, sample.labelled)
+        self.bits = estimates.total_bits(self.table, sample.labelled, sample.price)
         self._old_cells, self._is_reached = cell, is_reached
 
     @cached_property
@@ -106,7 +106,7 @@ class Survey:
         losses[rows, targets] = np.inf
         is_loop = self._cells // self._sample.tokens == targets
         least = np.where(is_loop, 0, losses.min(axis=1))
-        gains = estimates.state_bits(self.table, self._sample.labelled)
+        gains = self._sample.price * estimates.state_bits(self.table, self._sample.labelled)
         gains = gains - np.bincount(targets, least, len(gains))
         gains[0] = 0
         for chosen in _halving(gains):
@@ -132,7 +132,7 @@ class Survey:
         bits = estimates.entropy_bits
         gains = boldness * (bits(whole) - bits(own) - bits(whole - own))
         gains *= rng.random(len(gains)) ** 2 if rng else 1
-        gains -= estimates.state_bits(table, sample.labelled)[targets]
+        gains -= sample.price * estimates.state_bits(table, sample.labelled)[targets]
         order = np.argsort(-gains, kind="stable")
         is_first = np.zeros(len(gains), bool)
         is_first[order[np.unique(targets[order], return_index=True)[1]]] = True

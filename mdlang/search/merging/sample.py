@@ -35,10 +35,11 @@ class Sample:
     """Strings after #, with their labels or each with its end. `work` counts the passes' steps.
 
     `nodes` are the tree's, and then a leaf for each label or end. The key of a node is its token,
-    and the key of a target is `first_scored` plus its number.
+    and the key of a target is `first_scored` plus its number. A table's bits count `price` times.
     """
 
-    def __init__(self, tree: PrefixTree) -> None:
+    def __init__(self, tree: PrefixTree, price: float = 1) -> None:
+        self.price = price
         self.alphabet, self.inner = tree.alphabet, len(tree)
         self.tokens, self.labelled = len(tree.alphabet.tokens), tree.alphabet.labelled
         self.first_scored = first = self.tokens if self.labelled else 0

@@ -53,3 +53,53 @@ def add_futures(
         else:
             depth += 1
             path[depth], node = node, nodes[node, FIRST_CHILD]
+
+
+@entry
+def add_expectations(
+    weights: Array,
+    turned: Array,
+    steps: Array,
+    starts: Array,
+    forward: Array,
+    backward: Array,
+    counts: Array,
+) -> None:
+    """Baum and Welch's two passes. `counts` times `weights` is then how often each move is taken.
+
+    `weights` are by the kind of step, the state before and the state after. `turned` has the same
+    with the last two swapped.
+    """
+    states, later, earlier = weights.shape[1], backward[0], backward[1]
+    for string in range(len(starts) - 1):
+        own = steps[starts[string] : starts[string + 1]]
+        for state in range(states):
+            forward[0, state], later[state] = state == 0, 1
+        for place in range(len(own)):
+            after, total = forward[place + 1], weights.dtype.type(0)
+            for target in range(states):
+                after[target] = 0
+            for state in range(states):
+                mass, row = forward[place, state], weights[own[place], state]
+                for target in range(states):
+                    after[target] += mass * row[target]
+            for target in range(states):
+                total += after[target]
+            for target in range(states):
+                after[target] /= total
+        for place in range(len(own) - 1, -1, -1):
+            before, total = forward[place], weights.dtype.type(0)
+            for state in range(states):
+                earlier[state] = 0
+            for target in range(states):
+                mass, column = later[target], turned[own[place], target]
+                for state in range(states):
+                    earlier[state] += mass * column[state]
+            for state in range(states):
+                total += earlier[state] * before[state]
+            for state in range(states):
+                mass, row = before[state] / total, counts[own[place], state]
+                for target in range(states):
+                    row[target] += mass * later[target]
+            for state in range(states):
+                later[state] = earlier[state] / total
