@@ -32,9 +32,11 @@ class Weight(NamedTuple):
     """`guides` give each leaf its own chances, and so reward a chain that is only partly right.
 
     The second also counts what is saved on the strings where a bigram would still save more.
+    Neither has the `model_bits` in it.
     """
 
     guides: tuple[float, float]
+    model_bits: float
     bits: float
     errors: int
 
@@ -119,9 +121,9 @@ class Scales:
                 share, count = errors / len(self.strings), len(self.strings)
                 bits = 8 * len(chains) + 8 - errors * math.log2(share)
                 bits -= (count - errors) * math.log2(1 - share)
-            guide, trust = model + guide, 1 - errors / _NEAR
+            trust = 1 - errors / _NEAR
             guides = guide - trust * beyond_bigram, guide - trust * saved
-            weight = self._weights[key] = Weight(guides, model + bits, errors)
+            weight = self._weights[key] = Weight(guides, model, model + bits, errors)
         return weight
 
     def saving(self, chains: Chains) -> float:
