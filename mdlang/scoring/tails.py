@@ -1,7 +1,8 @@
 """The part of a labelled corpus that a recogniser may help to code: the ends of some strings."""
 
-from collections.abc import Mapping
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,13 @@ def _shared(first: tuple[int, ...], second: tuple[int, ...]) -> int:
     return next((place for place, token in enumerate(first) if token != second[place]), len(first))
 
 
+def _pair_counts(strings: Iterable[tuple[int, ...]], tokens: int) -> Floats:
+    counts = np.zeros((tokens, tokens))
+    for pair, times in Counter(chain.from_iterable(map(pairwise, strings))).items():
+        counts[pair] = times
+    return counts
+
+
 def tails_of(labels: Mapping[tuple[int, ...], int], tokens: int) -> Tails:
     """`labels` are by distinct string. A tail begins once its string has parted from all others.
 
@@ -50,11 +58,9 @@ def tails_of(labels: Mapping[tuple[int, ...], int], tokens: int) -> Tails:
     ]
     step = max(1, len(tails) / MOST_TAILS)
     tails = [tails[int(n * step)] for n in range(min(len(tails), MOST_TAILS))]
-    lengths = dict.fromkeys(strings, 0) | {tail.tokens: tail.length for tail in tails}
-    known, sent = np.zeros((2, tokens, tokens))
-    for string, length in lengths.items():
-        for place, pair in enumerate(pairwise((0, *string))):
-            (known if place < len(string) - length else sent)[pair] += 1
+    every = _pair_counts(((0, *string) for string in strings), tokens)
+    sent = _pair_counts((tail.tokens[-tail.length - 1 :] for tail in tails), tokens)
+    known = every - sent
     shares = sent.sum(axis=0) + (np.arange(tokens) > 0) / 2
     shares /= shares.sum()
     kinds = np.maximum((known > 0).sum(axis=1, keepdims=True), 1)

@@ -42,7 +42,7 @@ def propose(plan: Plan, round_: Round) -> Iterator[Network | None]:
     if not (work := _work(sample, round_)):
         return
     learning = Learning(sample, np.random.default_rng(round_.rng.getrandbits(64)), work)
-    last, written_at = None, -np.inf
+    last, written_at = None, sample.work
     start = _start(round_.own, sample)
     for table in learning.tables(start) if round_.number else learning.first_tables():
         last = table or last
