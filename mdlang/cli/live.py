@@ -15,7 +15,7 @@ from mdlang.runs.result import Scored
 _LINE_SECONDS = 10
 _WAITING: dict[str | None, str] = {
     "start": "Starting the workers.",
-    "compiler": "Compiling the search, which takes 10 to 20 s. Later runs start at once.",
+    "compiler": "Compiling the search, which takes about half a minute. Later runs start at once.",
     "workers": "The scheduler has no workers. Waiting for one to join.",
 }
 
