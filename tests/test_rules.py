@@ -258,6 +258,12 @@ def test_variation_empty_results_and_missing_tags_are_noted(tmp_path):
         assert note in notes
 
 
+def test_tags_may_stand_in_the_first_column(tmp_path):
+    path = written(tmp_path, [("N;PL", stem, stem + "s") for stem in STEMS])
+    (first, _), *_ = resolve(path, format="inflections").pairs
+    assert first == (tuple(STEMS[0]), tuple(STEMS[0] + "s"), ("N", "PL"))
+
+
 def test_a_symbol_that_has_a_meaning_of_its_own_is_refused_with_its_line(tmp_path):
     path = written(tmp_path, [("pa", "pas"), ("ta", "tas"), ("k⋯", "k⋯s")])
     with pytest.raises(InputError, match=r"pairs\.tsv:3: the symbol '⋯'"):

@@ -133,7 +133,7 @@ class Chooser:
 
     def tags(self) -> Column | None:
         named = [column for column in self.free if folded(column.name) in names.TAGS]
-        found = named or sorted(self.free[1:], key=lambda c: c.count(_TAGS.fullmatch))[-1:]
+        found = named or sorted(self.free, key=lambda c: c.count(_TAGS.fullmatch))[1:][-1:]
         if not found:
             raise InputError("no column holds the tags", mend="give a lemma, its form, and tags")
         return self.take(found, "")
