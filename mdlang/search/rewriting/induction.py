@@ -11,12 +11,13 @@ from mdlang.search.rewriting.classes import alternating, telling_apart
 from mdlang.search.rewriting.contexts import ESCAPE, HERE, Contexts, Members
 from mdlang.search.rewriting.draws import any_of, drawn
 from mdlang.search.rewriting.growing import Grower, Menu
-from mdlang.search.rewriting.model import Model, Work
+from mdlang.search.rewriting.model import Floats, Model, Work
 from mdlang.search.rewriting.prices import Rates
 from mdlang.search.rewriting.rules import Conditions, Rule, Target
 
 _TABLES, _TABLE_WEIGHTS = 12, (5.0, 8.0, 12.0)  # that are tried in a sweep
-_HARMONIES = 5  # that are tried before rules are rebuilt
+_HARMONIES, _RETABULATIONS = 5, 8  # that are tried before rules are rebuilt
+_MORE_TABLES = 2  # than were taken away
 _SEEDS = 2  # steps from which rules are grown, for each target at a time
 _SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
 _LEAST_MISSED = 8.0  # bits, under which an output gets no rule
@@ -92,6 +93,8 @@ class Induction:
         yield from self._thin_tier()
         for _ in range(_HARMONIES):
             yield from self._harmonise()
+        for _ in range(_RETABULATIONS):
+            yield from self._retabulate()
         best, least = self.model.saved(), self.model.bits
         for _ in range(rebuildings):
             if self._rng.random() > _TIER_SHARE:
@@ -110,7 +113,7 @@ class Induction:
         model.prices.rates = rates
         menu = Menu(model, self._offered)
         for _ in range(_TABLES):
-            self._tabulate(menu)
+            self._tabulate(menu, model.surprisals())
             yield
         for target in self._targets():
             self._add(target, menu)
@@ -148,15 +151,15 @@ class Induction:
             if saved > -_SLACK_BITS:
                 model.attempt(added=[rule], slack=_SLACK_BITS)
 
-    def _tabulate(self, menu: Menu) -> None:
-        """A table of outputs by cell or by letter, at steps like one that costs much."""
+    def _tabulate(self, menu: Menu, odds: Floats, slot: int | None = None) -> None:
+        """A table of outputs by cell or by letter, at steps like one that is drawn by `odds`."""
         model, slots = self.model, self.model.contexts.slots
-        seed = model.steps.values[drawn(model.surprisals(), 1, self._rng)[0]].tolist()
+        seed = model.steps.values[drawn(odds, 1, self._rng)[0]].tolist()
         near = [n for n, slot in enumerate(slots) if slot.kind == "read" and abs(slot.depth) <= 2]
         cells = [n for n, slot in enumerate(slots) if slot.kind == "cell"]
         cells = [n for n in cells if n not in model.contexts.barred]
         tags = [n for n, slot in enumerate(slots) if slot.kind == "tag"]
-        slot = any_of(
+        slot = slot or any_of(
             self._rng,
             [
                 *cells * 3,
@@ -165,8 +168,8 @@ class Induction:
                 any_of(self._rng, near),
             ],
         )
-        asked = sorted({HERE, any_of(self._rng, near), any_of(self._rng, near)} - {slot})
-        conditions: Conditions = tuple((n, (seed[n],)) for n in asked)
+        asked = sorted({HERE, *(any_of(self._rng, near) for _ in range(4))} - {slot})
+        conditions: Conditions = tuple((n, self._like(seed[n])) for n in asked)
         weight = any_of(self._rng, _TABLE_WEIGHTS)
         for _ in range(2):
             if not (rule := edits.tabulated(model, conditions, slot, weight)):
@@ -175,6 +178,34 @@ class Induction:
             conditions = rule.where(slot, None).conditions
         if rule and rule not in model.weights:
             model.attempt(added=[rule])
+
+    def _like(self, symbol: int) -> Members:
+        """One of the classes that hold it, or itself."""
+        classes = [members for members in self._offered if symbol in members]
+        return any_of(self._rng, classes or [(symbol,)])
+
+    def _retabulate(self) -> Work:
+        """Tables that share a slot are drawn up again, as entries may have met by accident."""
+        model, bits, before = self.model, self.model.bits, dict(self.model.weights)
+        if not (ruined := ruins.tables(model, self._rng)):
+            return
+        lost = -model.surprisals()
+        for rule in ruined:
+            model.set(rule, 0.0)
+        model.prices.rates = Rates(1, 0.3, 0)
+        for _ in range(len(ruined) + _MORE_TABLES):
+            odds = np.maximum(lost + model.surprisals(), 0) ** 2 + 1e-9
+            self._tabulate(Menu(model, self._offered), odds, ruined[0].target.slot)
+            yield
+        model.prices.rates = _FULL
+        new = [rule for rule in model.weights if rule not in before or rule in ruined]
+        yield from self._revise(new)
+        yield from edits.edit_targets(model, [r for r in model.weights if r not in before])
+        yield from self._relearn((), None, _FULL)
+        touched = [other for rule in (*ruined, *new) for other in (rule, *model.neighbours(rule))]
+        yield from edits.prune(model, [r for r in dict.fromkeys(touched) if r in model.weights])
+        allowed = bits + self._rng.exponential(_UPHILL_BITS)
+        model.kept(allowed, dict.fromkeys(model.weights, 0.0) | before)
 
     def _revise(self, rules: Sequence[Rule]) -> Work:
         """Each rule's conditions are chosen again, as if it were new."""
@@ -232,12 +263,7 @@ class Induction:
         """Two outputs that vie for the same places are learnt again, on a tier that parts them."""
         model, rng = self.model, self._rng
         rivals = {*tiers.rivals(model, rng)}
-        ruined = [
-            rule
-            for rule in model.weights
-            if not rule.target.copies and not rivals.isdisjoint(rule.target.outputs)
-        ]
-        if len(rivals) < 2 or len(ruined) > _MOST_ON_A_TIER:
+        if len(rivals) < 2 or len(tiers.writing(model, rivals)) > _MOST_ON_A_TIER:
             return
         sides = telling_apart(model.contexts, *sorted(rivals))
         tier = any_of(
@@ -245,9 +271,7 @@ class Induction:
         )
         if tier:
             self.model = tiers.with_tier(model, tier)
-            yield from self._relearn(
-                [r for r in ruined if r in self.model.weights], None, Rates(1, 0.3, 0)
-            )
+            yield from self._relearn(tiers.writing(self.model, rivals), None, Rates(1, 0.3, 0))
             yield from edits.edit_classes(self.model)
             yield from edits.merge(self.model, self._merges_tried)
             if self.model.bits > model.bits + rng.exponential(_UPHILL_BITS):

@@ -46,3 +46,14 @@ def pairable(model: Model, rng: np.random.Generator) -> tuple[list[Rule], Target
             rules.append(raising[n])
             pairs |= more
     return (rules, Target.paired(slot, pairs)) if len(rules) > 1 else ([], None)
+
+
+def tables(model: Model, rng: np.random.Generator) -> list[Rule]:
+    """Some that pair outputs with the values of one slot."""
+    paired = [rule for rule in model.weights if rule.target.sources and not rule.target.copies]
+    if not paired:
+        return []
+    first = any_of(rng, paired)
+    alike = (rule for rule in paired if rule.target.slot == first.target.slot)
+    joined = [rule for rule in alike if rng.random() < _JOINING_A_TABLE]
+    return [*dict.fromkeys([first, *joined])][:MOST_RUINED]

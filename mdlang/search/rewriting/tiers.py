@@ -51,3 +51,9 @@ def rivals(model: Model, rng: np.random.Generator) -> list[int]:
     right, masses = int(model.steps.targets[step]), model.masses[step].copy()
     masses[right] = 0
     return [right, int(masses.argmax())]
+
+
+def writing(model: Model, outputs: set[int]) -> list[Rule]:
+    """The rules that add to any of these outputs, but for copying."""
+    rules = (rule for rule in model.weights if not rule.target.copies)
+    return [rule for rule in rules if not outputs.isdisjoint(rule.target.outputs)]
