@@ -163,6 +163,12 @@ def test_the_python_export_rewrites_alike(side):
         module["run"]("tag")
 
 
+def test_a_tie_keeps_the_letter():
+    network, module = mdlang.parse(SPELLING + "output[a] += 9*prev(t)"), {}
+    exec(mdlang.export(network, "python"), module)
+    assert said(network, "tet") == [module["rewrite"]("tet")] == ["tet"]
+
+
 def test_a_rewriting_is_tested_against_a_function():
     network = mdlang.parse(
         SPELLING.replace(' "⟨PST⟩"\n', "\n").replace('"⟨PST⟩" + prev(past)', "1")

@@ -48,8 +48,13 @@ def rewrite(word, tags=()):
         fed.append(cell if cell in INPUTS else IDLE)
     fed += [EDGE, *(symbol if symbol in LETTERS else UNSEEN for symbol in word), "#", *[IDLE] * LAG]
     places, found = run_steps(fed)[-len(word) - 2 :], []
+    own = (symbol if symbol in LETTERS else UNSEEN for symbol in word)
+    unchanged = [NOTHING, *(s if s in OUTPUTS else NOTHING for s in own), NOTHING]  # wins a tie
     for barred in (MORE, None):
-        names = [max((n for n in (NOTHING, *said) if n != barred), key=said.get) for said in places]
+        names = [
+            max((n for n in (kept, *said) if n in said and n != barred), key=said.get)
+            for kept, said in zip(unchanged, places)
+        ]
         chance = math.prod(said[name] for said, name in zip(places, names))
         pieces = [[] if name == NOTHING else name.split(" ")[::way] for name in names]
         for place in reversed(range(len(names))):

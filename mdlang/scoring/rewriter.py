@@ -95,17 +95,22 @@ class Rewriter:
         for batch in _batches(pairs):
             known = [self.layout.known(pair._replace(result=())) for pair in batch]
             ends = np.cumsum([len(pair.source) + 2 for pair in known])
-            chances = self._chances(known).copy()
-            # Where no rule speaks, as for tags that never met, nothing is the least rash answer.
-            nothing = chances[:, self.layout.nothing]
-            nothing[:] = np.where(nothing < 0.5, np.nextafter(nothing, 1), nothing)
-            rows = np.split(chances, ends[:-1])
+            rows = np.split(self._with_ties_broken(known, self._chances(known)), ends[:-1])
             found = [self._unspelt(pair, own) for pair, own in zip(known, rows, strict=True)]
             open_ = [n for n, own in enumerate(rows) if self.layout.more in own.argmax(axis=1)]
             spelt = self._spelt([known[n] for n in open_], [rows[n] for n in open_])
             for n, other in zip(open_, spelt, strict=True):
                 found[n] = max(found[n], other, key=lambda each: each.chance)
             yield from map(self._as_given, batch, found)
+
+    def _with_ties_broken(self, known: Sequence[Pair], chances: Floats) -> Floats:
+        """Whole weights often tie. A letter is then kept, and an edge answered by nothing."""
+        layout, chances = self.layout, chances.copy()
+        places = (piece for pair in known for piece in ((), *zip(pair.source), ()))
+        unchanged = [layout.pieces.get(piece, layout.nothing) for piece in places]
+        own = np.arange(len(chances)), unchanged
+        chances[own] = np.nextafter(chances[own], 1)
+        return chances
 
     def _unspelt(self, known: Pair, chances: Floats) -> Rewritten:
         chances = chances.copy()
