@@ -27,7 +27,8 @@ class Meter:
 def metered(task: TaskLike, **options: Any) -> tuple[mdlang.Result, Meter]:
     """The option `most_cpu` stops it once the workers have had so many seconds."""
     meter, began = Meter(), time.monotonic()
-    most_cpu = options.pop("most_cpu", None)
+    if most_cpu := options.pop("most_cpu", None):
+        options["seconds"] = 1_000 * most_cpu  # without a budget it would stop once settled
     first_cpu, next_look, least = 0.0, 0.0, math.inf
 
     def watch(progress: mdlang.Progress) -> None:

@@ -11,10 +11,11 @@ from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.tree import prefix_tree
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Network
+from mdlang.parts import parts_of
 from mdlang.search.merging import proposer, splitting, writing
 from mdlang.search.merging.folding import NONE
 from mdlang.search.merging.learning import Learning
-from mdlang.search.merging.refining import completed, refined
+from mdlang.search.merging.refining import Survey, completed, refined
 from mdlang.search.merging.sample import Sample, Table
 from mdlang.search.plan import Plan
 from mdlang.search.proposals import Round
@@ -31,13 +32,24 @@ def warm_up(plan: Plan) -> None:
 
 
 def propose(plan: Plan, round_: Round) -> Iterator[Network | None]:
-    """First by merging. Then, while labels are wrong, by splitting a small table's states."""
+    """The best automaton without the moves that no accepted string takes, and one by merging.
+
+    Later, while labels are wrong, it splits the states of a small one.
+    """
     strings = [string for string, label in plan.labels.items() if label]
     is_solved = round_.best_bits and round_.best_bits.data_bits <= 0
-    if not any(strings) or round_.number > (0 if is_solved else _SPLITS):
+    if not any(strings) or round_.number > _SPLITS or (is_solved and round_.stale > 1):
         return
     examples = tuple(Example((0, *string), (*string, 0)) for string in strings)
     sample = Sample(prefix_tree(Corpus(Alphabet.of_language(plan.tree.alphabet.tokens), examples)))
+    machines = parts_of(round_.best).machines if round_.best else ()
+    if len(machines) == 1 and not (machines[0].counters or machines[0].stores):
+        yield _recogniser(
+            plan, Survey(sample, writing.table_of(machines[0], sample.alphabet)).table
+        )
+    yield round_.own
+    if is_solved and round_.number:
+        return
     rng, table = np.random.default_rng(round_.rng.getrandbits(64)), None
     for shorter in Learning(sample, rng, _WORK + 100 * len(sample.nodes)).first_tables():
         table = shorter or table
