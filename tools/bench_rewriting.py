@@ -2,7 +2,8 @@
 
 `DATA` holds NAME.train.tsv and NAME.test.tsv, and `LOOKUP` is a program that takes two such files
 and prints its own accuracy. A set is a NAME, or NAME:N for its first N pairs; `generated:N` is N
-pairs of tools/suffixed_words.py. Each result is kept, so a stopped command goes on.
+pairs of tools/suffixed_words.py. The real sets are from github.com/sigmorphon: conll2017, conll2018
+and 2021-task1. Each result is kept, so a stopped command goes on.
 """
 
 import argparse
