@@ -133,14 +133,19 @@ def harmonic_words(count, seed):
         yield "".join(rng.choice("ptkmns") + rng.choice(vowels) for _ in range(rng.randint(2, 5)))
 
 
-def test_a_bare_word_list_is_learned_alike_by_any_workers_and_on_resuming(tmp_path):
+FITTED = {"code": "parts", "outputs": "softmax"}  # on these tidy words a machine is shorter
+
+
+def test_a_word_list_is_fitted_alike_by_any_workers_and_on_resuming(tmp_path):
     words, unseen = [*harmonic_words(200, 1)], [*harmonic_words(100, 2)]
-    whole = mdlang.evolve(words, held_out=unseen, candidates=60_000, workers=2)
-    mdlang.evolve(words, out=tmp_path, candidates=21_000, workers=1)
-    resumed = mdlang.evolve(words, out=tmp_path, resume=True, candidates=60_000, workers=1)
+    whole = mdlang.evolve(words, held_out=unseen, candidates=60_000, workers=2, **FITTED)
+    mdlang.evolve(words, out=tmp_path, candidates=21_000, workers=1, **FITTED)
+    resumed = mdlang.evolve(
+        words, out=tmp_path, resume=True, candidates=60_000, workers=1, **FITTED
+    )
     assert (resumed.network, resumed.data_bits) == (whole.network, whole.data_bits)
     saved = mdlang.load(tmp_path / "best.mdl")
-    assert (saved.reading, saved.header.code.name) == ("softmax", "compact")
+    assert (saved.reading, saved.header.code.name) == ("softmax", "parts")
     assert mdlang.score(saved, words).total_bits == pytest.approx(whole.total_bits)
     assert whole.bits_a_step.held_out
     assert whole.bits_a_step.network < min(whole.bits_a_step.baselines.values())
@@ -155,7 +160,7 @@ def test_features_give_named_classes(tmp_path):
     ]
     (table := tmp_path / "features.csv").write_text("\n".join([",syllabic,back", *rows]))
     words = [*harmonic_words(200, 1)]
-    result = mdlang.evolve(words, features=table, candidates=60_000, workers=1)
+    result = mdlang.evolve(words, features=table, candidates=60_000, workers=1, **FITTED)
     network = mdlang.parse(str(result.network))
     assert any(unit.name.endswith("_back") for unit in network.units)
     assert mdlang.score(network, words).model_bits == result.model_bits
@@ -170,7 +175,7 @@ def test_a_run_that_learned_nothing_says_what_to_try():
 def test_the_limit_on_symbols_is_the_true_one():
     words = [[f"s{n}"] for n in range(1000)]
     alphabet = resolve(words).corpus.alphabet
-    plan = plan_for(resolve(words), 1, open_prior=True)
+    plan = plan_for(resolve(words), 1)
     units = plain_units(alphabet.inputs, alphabet.outputs, plan.most_units - plan.fixed_units)
     last, weight = len(units) - 1, Weight(-1, limits.SEARCH_WEIGHT, limits.SEARCH_WEIGHT - 1)
     network = Network.build(units, [Edge(last, last - 1, True, weight)])

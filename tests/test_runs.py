@@ -160,7 +160,7 @@ def test_a_folder_in_use_is_refused(running, task, tmp_path):
     [
         ("task.toml", "", {"resume": False}, "a run is here already"),
         ("strings.txt", "ab\n", {}, "changed: the corpus"),
-        ("task.toml", '[network]\ncode = "tacl"', {}, r"code's name \(compact before, tacl now"),
+        ("task.toml", '[network]\ncode = "tacl"', {}, r"code's name \(parts before, tacl now"),
         ("task.toml", "[search]\nislands = 2", {}, "the search's islands"),
         ("task.toml", "", {"seed": 2}, r"the seed \(1 before, 2 now"),
         ("run/checkpoint.json", "}", {}, "the checkpoint is damaged"),
