@@ -1,11 +1,13 @@
 """Keeping the workers busy, taking outcomes in order, and knowing when to stop."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mdlang.errors import InputError
 from mdlang.search import schedule, tuning
@@ -17,9 +19,9 @@ from mdlang.search.workers import Pending, Wait, WorkerLostError, Workers
 
 Reason = Literal["target", "candidates", "time", "generations", "settled"]
 _TICK_SECONDS = 0.25
-_GRACE_SECONDS = 2.0  # for a worker to confirm and hand in what it has at the deadline
+_GRACE_SECONDS = 1.0  # for a worker to confirm and hand in what it has at the deadline
 _MOST_LOSSES = 3
-_SET_UP_SHARE = 0.6  # of the time, at most, so that a short run still searches
+_LEAST_SECONDS = 0.5  # of search, where setting up took all the time
 
 
 class Budget(Struct, frozen=True):
@@ -45,6 +47,7 @@ class Search:
         self.plan, self.state, self.budget, self._workers = plan, state, budget, workers
         self.reason: Reason | None = None
         self._origin: float | None = None
+        self._last_second = budget.seconds or math.inf
         self._pending: deque[Pending] = deque()
 
     @property
@@ -71,8 +74,9 @@ class Search:
                 self._step()
                 losses = 0
             except TimeoutError:
-                if self.budget.seconds and self.seconds > self.budget.seconds + _GRACE_SECONDS:
-                    self.reason = "time" if self._has_network() else None
+                if self.seconds > self._last_second + _GRACE_SECONDS and self._has_network():
+                    latest = replace(self.state.latest, seconds=self.seconds)
+                    self.state, self.reason = replace(self.state, latest=latest), "time"
             except WorkerLostError:
                 self._pending.clear()
                 if (losses := losses + 1) == _MOST_LOSSES:
@@ -91,10 +95,8 @@ class Search:
                 self._began = None
             self._workers.wait(self._pending[0], _TICK_SECONDS)
             self._pending.clear()
-            now, left = time.monotonic(), max(0, (self.budget.seconds or 0) - self.seconds)
-            self._origin = (
-                now - self.seconds - min(now - (self._began or now), left * _SET_UP_SHARE)
-            )
+            self._origin = (self._began or time.monotonic()) - self.seconds
+            self._last_second = max(self._last_second, self.seconds + _LEAST_SECONDS)
             return
         self._submit_queue()
         outcome: Outcome = self._workers.wait(self._pending[0], _TICK_SECONDS)
@@ -106,7 +108,7 @@ class Search:
     def _submit_queue(self) -> None:
         budget = self.budget
         clock = self._workers.clock
-        deadline = budget.seconds and getattr(time, clock)() + budget.seconds - self.seconds
+        deadline = budget.seconds and getattr(time, clock)() + self._last_second - self.seconds
         cut = Cut(budget.candidates, deadline, None if self.plan.steering else budget.target, clock)
         for epoch in self.state.queue[len(self._pending) :]:
             if budget.candidates is None or epoch.offset < budget.candidates:
