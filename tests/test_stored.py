@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import mdlang
+from mdlang.codes import encode
 from mdlang.language.bit_file import load_bit_file
 
 STORED = Path(__file__).parent / "stored"
@@ -16,7 +17,7 @@ each_run = pytest.mark.parametrize("run", RUNS, ids=lambda run: run.relative_to(
 
 
 def recorded_bits(path):
-    model, data = re.search(r"# (\d+) model \+ ([\d.]+) data", path.read_text()).groups()
+    model, data = re.search(r"# (\d+) model \+ (-?[\d.]+) data", path.read_text()).groups()
     return int(model), float(data)
 
 
@@ -33,7 +34,15 @@ def test_stored_networks_score_as_their_release_said(run):
 @each_run
 def test_stored_bits_are_the_stored_network(run):
     stored, decoded = mdlang.load(run / "run" / "best.mdl"), load_bit_file(run / "best.bits")
-    assert (decoded.edges, decoded.header) == (stored.edges, stored.header)
+    assert decoded.header == stored.header
+    if stored.code.name == "parts":  # which numbers states and families in its own order
+        assert encode(decoded, decoded.code) == encode(stored, stored.code)
+        assert (
+            mdlang.score(decoded, run / "task.toml").total_bits
+            == mdlang.score(stored, run / "task.toml").total_bits
+        )
+    else:
+        assert decoded.edges == stored.edges
 
 
 @each_run
