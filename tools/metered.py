@@ -41,7 +41,9 @@ def metered(task: TaskLike, **options: Any) -> tuple[mdlang.Result, Meter]:
             next_look, minute = progress.seconds + 2, int(progress.seconds // 60)
             with suppress(psutil.NoSuchProcess):
                 sizes = [child.memory_info().rss / 1e6 for child in psutil.Process().children()]
-                meter.worker_megabytes[minute] = max([meter.worker_megabytes.get(minute, 0), *sizes])
+                meter.worker_megabytes[minute] = max(
+                    [meter.worker_megabytes.get(minute, 0), *sizes]
+                )
                 own = psutil.Process().memory_info().rss / 1e6
                 meter.megabytes = max(meter.megabytes, own + sum(sizes))
         meter.cpu_seconds = time.process_time() - first_cpu
