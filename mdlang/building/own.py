@@ -27,14 +27,7 @@ def own_machine(task: MachineTask) -> Machine:
     for state in machine.states:
         names[state] = fresh(_wish(state), taken, tried)
         taken.add(names[state])
-    return replace(
-        machine,
-        states=tuple(names.values()),
-        moves=tuple(
-            replace(m, source=names[m.source], target=names[m.target]) for m in machine.moves
-        ),
-        outputs=tuple(output._replace(state=names[output.state]) for output in machine.outputs),
-    )
+    return machine.with_state_names(names)
 
 
 def _wish(state: str) -> str:

@@ -113,11 +113,6 @@ class Problem:
         return self._training_file.pairs() if self._training_file else []
 
     @cached_property
-    def held_out_pairs(self) -> list[tuple[Pair, float]]:
-        """All of them, whatever their symbols."""
-        return self._held_out_file.pairs() if self._held_out_file else []
-
-    @cached_property
     def notes(self) -> tuple[str, ...]:
         """How the corpus files were read."""
         notes: list[str] = []

@@ -181,11 +181,4 @@ def _rational(chance: Real) -> Fraction:
 
 def _numbered(machine: Machine) -> Machine:
     name = {state: f"q{number}" for number, state in enumerate(machine.states)}
-    return replace(
-        machine,
-        states=tuple(name.values()),
-        moves=tuple(
-            replace(m, source=name[m.source], target=name[m.target]) for m in machine.moves
-        ),
-        outputs=tuple(output._replace(state=name[output.state]) for output in machine.outputs),
-    )
+    return machine.with_state_names(name)

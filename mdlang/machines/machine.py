@@ -24,6 +24,7 @@ HOLDS: dict[Relation, Callable[[int, int], bool]] = {
 Symbols: TypeAlias = tuple[str, ...]
 OTHER: Symbols = ()  # as a move's symbols: any on which no other move of the state is open
 END: Symbols = (BOUNDARY,)
+OWN: Symbols = ("",)  # stands for a move's own symbols, so that `push` is one action on them all
 
 
 class Affine(NamedTuple):
@@ -233,6 +234,17 @@ class Machine:
         """Those of its moves, outputs and tests."""
         of_moves = [move.guard for move in self.moves]
         return [*of_moves, *(each.guard for each in self.outputs), *(g for _, g in self.tests)]
+
+    def with_state_names(self, names: Mapping[str, str]) -> "Machine":
+        """`names` has a new one for each state."""
+        return replace(
+            self,
+            states=tuple(names[state] for state in self.states),
+            moves=tuple(
+                replace(m, source=names[m.source], target=names[m.target]) for m in self.moves
+            ),
+            outputs=tuple(output._replace(state=names[output.state]) for output in self.outputs),
+        )
 
     def entries(self, store: Store) -> list[str]:
         """What may be on a store, in sorted order."""

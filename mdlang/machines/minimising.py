@@ -5,9 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
 
 from mdlang.graphs import reachable
-from mdlang.machines.machine import END, OTHER, Machine, Move, Symbols
-
-_AS_READ: Symbols = ("",)  # stands for a move's own symbols, since no symbol is empty
+from mdlang.machines.machine import END, OTHER, OWN, Machine, Move, Symbols
 
 
 def minimised(machine: Machine, keep: Collection[str] = ()) -> Machine:
@@ -92,12 +90,12 @@ def likeness(move: Move) -> Hashable:
 def _general(move: Move) -> Move:
     if not (move.symbols and any(move.lists())):
         return move
-    return move.with_lists(lambda listed: _AS_READ if listed == move.symbols else listed)
+    return move.with_lists(lambda listed: OWN if listed == move.symbols else listed)
 
 
 def _joined(moves: list[Move]) -> Move:
     if len(moves) == 1:
         return moves[0]
     symbols = tuple(sorted(symbol for move in moves for symbol in move.symbols))
-    move = _general(moves[0]).with_lists(lambda listed: symbols if listed == _AS_READ else listed)
+    move = _general(moves[0]).with_lists(lambda listed: symbols if listed == OWN else listed)
     return replace(move, symbols=symbols)

@@ -14,8 +14,9 @@ from mdlang.search import menu, tuning
 from mdlang.search.context import NativeSearch, Rows, genes_of
 from mdlang.search.genes import Genes, to_genes
 from mdlang.search.native.anneal import anneal
-from mdlang.search.native.records import MENU_SLOTS, SLACK_SLOTS
+from mdlang.search.native.records import SLACK_SLOTS
 from mdlang.search.plan import Plan
+from mdlang.search.shares import menu_slots
 from mdlang.search.state import Epoch, Found, Island
 
 _STRETCH = 2_500  # candidates between looks at the clock
@@ -45,8 +46,7 @@ class Annealing(NativeSearch):
         self._best_row = context.row(())
         moves = context.work["moves"]
         shares = menu.WEIGHT_SHARES if context.plan.settings.frozen else menu.SHARES
-        ends = np.cumsum([*shares.values()]) * MENU_SLOTS / sum(shares.values())
-        moves["menu"] = np.array([*shares])[np.searchsorted(ends, np.arange(MENU_SLOTS) + 0.5)]
+        moves["menu"] = menu_slots(shares)
         moves["slack"] = [-math.log((n + 0.5) / SLACK_SLOTS) for n in range(SLACK_SLOTS)]
 
     def run(self, candidates: int) -> Iterator[int]:

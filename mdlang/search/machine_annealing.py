@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-import numpy as np
-
 from mdlang.errors import InputError
 from mdlang.machines.machine import Machine
 from mdlang.parts import compose, parts_of
@@ -137,6 +135,5 @@ class MachineAnnealing:
         return min((found.total_bits for found in self._found), default=math.inf)
 
     def leave(self, refused: set[Found]) -> tuple[Island | None, bytes]:
-        bests = [cycles.best for cycles in self._cycles]
-        tables = tuple(Workshop.packed(np.asarray(best)) for best in bests if best is not None)
+        tables = tuple(Workshop.packed(c.best) for c in self._cycles if c.best is not None)
         return Island(method="machines", prior=self._prior, tables=tables) if tables else None, b""

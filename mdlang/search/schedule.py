@@ -116,8 +116,9 @@ def _successors(
     """The island that came back, unless its method has lost, and now and then a new one."""
     if plan.steering or not strategy_of(plan).open_ended:
         return [island] if island else []
-    done, waited = state.queue[0], joiners(plan)
-    is_early = bool(waited) and done.number < tuning.HEAD_START
+    done = state.queue[0]
+    waited = joiners(plan) if done.number < tuning.HEAD_START else []
+    is_early = bool(waited)
     following = [island] if island and (is_early or _stays(plan, state, island, leader)) else []
     if is_early:
         is_last = done.number == tuning.HEAD_START - 1 or len(state.queue) + len(following) == 1

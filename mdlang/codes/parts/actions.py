@@ -9,6 +9,7 @@ from mdlang.codes.parts.tape import Tape
 from mdlang.codes.parts.urns import USUAL, Memo, Naturals, one_of, padded
 from mdlang.machines.machine import (
     KEEP,
+    OWN,
     Affine,
     Answer,
     Change,
@@ -21,7 +22,6 @@ from mdlang.machines.machine import (
     Symbols,
 )
 
-OWN: Symbols = ("",)  # stands for a move's own symbols, so that `push` is one action on them all
 RELATIONS: dict[Relation, int] = {"=": 5, ">": 5, "!=": 2, "<": 2, ">=": 1, "<=": 1}
 ODDS_SEEDS = {Fraction(1): 24, Fraction(2): 8, Fraction(3): 6, Fraction(4): 4, Fraction(1, 2): 4}
 NOVEL_ODDS = 12

@@ -7,13 +7,13 @@ from fractions import Fraction
 from itertools import product
 
 from mdlang import limits
-from mdlang.codes.parts.actions import OWN, Actions
+from mdlang.codes.parts.actions import Actions
 from mdlang.codes.parts.tape import Tape
 from mdlang.codes.parts.urns import Urn, one_of, padded
 from mdlang.codes.parts.values import Values, ordered
 from mdlang.machines.expansion import is_bit_row
 from mdlang.machines.guards import opposite
-from mdlang.machines.machine import END, OTHER, Affine, Guard, Machine, Move, Symbols
+from mdlang.machines.machine import END, OTHER, OWN, Affine, Guard, Machine, Move, Symbols
 from mdlang.parts import Parts
 
 BLANK = Machine("", ("",), ())

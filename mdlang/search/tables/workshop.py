@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.codes.parts.actions import OWN, Actions
+from mdlang.codes.parts.actions import Actions
 from mdlang.codes.parts.tape import Writer
 from mdlang.compiler.program import layout
 from mdlang.interface.alphabet import Alphabet
-from mdlang.machines.machine import Affine, Change, Compare, Machine, Peek
-from mdlang.search.native.records import MENU_SLOTS
+from mdlang.machines.machine import OWN, Affine, Change, Compare, Machine, Peek
+from mdlang.search.shares import menu_slots
 from mdlang.search.tables import tuning
 from mdlang.search.tables.conversion import RELATION_OF, Table
 from mdlang.search.tables.interface import Interface, columns
@@ -87,8 +87,7 @@ def cells(table: Table) -> Table:
 
 def _menu(shares: dict[tuning.Mutation, float], can_refuse: bool) -> NDArray[np.int64]:
     shares = {kind: n for kind, n in shares.items() if can_refuse or kind != tuning.Mutation.REFUSE}
-    ends = np.cumsum([*shares.values()]) * MENU_SLOTS / sum(shares.values())
-    return np.array([*shares], np.int64)[np.searchsorted(ends, np.arange(MENU_SLOTS) + 0.5)]
+    return menu_slots(shares)
 
 
 def _set_prices(prices: np.void, entries: int) -> None:
