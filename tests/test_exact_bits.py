@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import mdlang
 from mdlang import exact
+from mdlang.compiler.tree import prefix_tree
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.tree import prefix_tree
 from mdlang.interface.alphabet import TARGETS, Alphabet
 from mdlang.scoring import exact_bits
 

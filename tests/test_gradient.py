@@ -12,9 +12,9 @@ import mdlang
 from mdlang import limits
 from mdlang.codes import model_bits
 from mdlang.compiler.smooth import SMOOTH
+from mdlang.compiler.tree import prefix_tree
 from mdlang.config.reader import resolve
 from mdlang.corpus.data import Corpus, Example, merged
-from mdlang.corpus.tree import prefix_tree
 from mdlang.interface.alphabet import Alphabet
 from mdlang.names import plain_units
 from mdlang.network import CODES, Code, Edge, Header, Network, Weight

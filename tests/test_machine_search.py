@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import mdlang
 from mdlang.codes import model_bits
+from mdlang.compiler.tree import prefix_tree
 from mdlang.config.reader import resolve
 from mdlang.corpus.data import Corpus
-from mdlang.corpus.tree import prefix_tree
 from mdlang.parts import compose, parts_of
 from mdlang.runs.planning import plan_for
 from mdlang.scoring.exact_bits import exact_data_bits

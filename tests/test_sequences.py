@@ -12,8 +12,8 @@ from native import score_genes
 from strategies import networks
 
 import mdlang
+from mdlang.compiler.tree import prefix_tree
 from mdlang.config.reader import resolve
-from mdlang.corpus.tree import prefix_tree
 from mdlang.corpus.writing import line_of
 from mdlang.errors import InputError
 from mdlang.exports.python import to_python

@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mdlang.compiler.tree import ROOT, prefix_tree
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.tree import ROOT, prefix_tree
 from mdlang.interface.alphabet import Alphabet
 
 steps = st.tuples(st.integers(0, 2), st.sampled_from([None, 0, 1, -5, 10**12]))

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import mdlang
 from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.config.reader import resolve
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.feeds import alphabet_for
 from mdlang.network import Edge, Network, Unit, Weight
 from mdlang.scoring.predictor import NUMBERS_AT_ONCE, Predictor, in_batches

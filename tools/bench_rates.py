@@ -16,9 +16,9 @@ import msgspec
 import published
 from metered import metered
 
+from mdlang.compiler.tree import prefix_tree
 from mdlang.config.reader import TaskLike, resolve
 from mdlang.config.search import SearchSettings
-from mdlang.corpus.tree import prefix_tree
 from mdlang.search import schedule
 from mdlang.search.epoch import run_epoch
 from mdlang.search.plan import Prior, make_plan

@@ -15,8 +15,8 @@ from mdlang.baselines.kernels import Indices
 from mdlang.baselines.model import Forest, Recurrent
 from mdlang.baselines.recipes import Recipe
 from mdlang.compiler.readings import wanted_numbers
+from mdlang.compiler.tree import prefix_tree
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.tree import prefix_tree
 
 _PIECE_STEPS = 20_000  # a corpus is run in pieces of about this size, which bounds memory
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.corpus.tree import ROOT, Integers, PrefixTree
+from mdlang.compiler.tree import ROOT, Integers, PrefixTree
 
 WIDTH = 32
 _NO_TOKEN = -1

@@ -12,18 +12,19 @@ from mdlang.config.network import NetworkSettings
 from mdlang.config.search import SearchSettings
 from mdlang.config.tasks import AnyTask
 from mdlang.corpus.data import Corpus, Example, merged
-from mdlang.corpus.features import FeatureTable, read_features
+from mdlang.corpus.features import read_features
 from mdlang.corpus.file import CorpusFile
 from mdlang.corpus.kinds import Rewriting
-from mdlang.corpus.noise import corrupted
 from mdlang.corpus.readers.lines import STANDARD_INPUT
 from mdlang.corpus.readers.objects import Data
 from mdlang.corpus.readers.published import flare_test
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.features import FeatureTable
 from mdlang.interface.rewriting import Pair
 from mdlang.network import Classes, TaskLine
 from mdlang.specs.machine_task import MachineTask
+from mdlang.specs.noise import corrupted
 from mdlang.specs.task import Task
 
 _CHECKED_STEPS = 200_000

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
-from mdlang.corpus.alignment import UNSCORED
 from mdlang.corpus.data import Corpus, Example
+from mdlang.interface.alignment import UNSCORED
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
 from mdlang.interface.rewriting import Layout

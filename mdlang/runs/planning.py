@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Literal
 
 from mdlang.config.problem import Problem
-from mdlang.corpus.alignment import are_whole_words
 from mdlang.errors import InputError, Place
+from mdlang.interface.alignment import are_whole_words
 from mdlang.language import load
 from mdlang.network import OPEN_CODES, Code, Header, Network
 from mdlang.parts import compose

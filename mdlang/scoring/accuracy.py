@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdlang.compiler.readings import Floats
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.corpus.data import Example
-from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
 from mdlang.scoring.answers import Answers, Flags
 from mdlang.scoring.questions import TIE

@@ -9,9 +9,9 @@ from flint import arb, fmpq
 from mdlang import exact
 from mdlang.codes import integer_bits
 from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
+from mdlang.compiler.scored import ScoredSteps
+from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.corpus.data import Corpus
-from mdlang.corpus.scored import ScoredSteps
-from mdlang.corpus.tree import ROOT, PrefixTree
 from mdlang.interface.alphabet import Alphabet, Targets
 from mdlang.network import Network
 

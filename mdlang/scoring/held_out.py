@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.compiler.readings import Floats, wanted_numbers
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
 from mdlang.scoring.accuracy import AtLength, Confusion, Tally

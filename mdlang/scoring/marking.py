@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdlang.compiler.readings import wanted_numbers
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import spell
 from mdlang.interface.rewriting import Layout

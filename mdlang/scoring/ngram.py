@@ -6,8 +6,8 @@ from itertools import chain, count
 import numpy as np
 
 from mdlang.compiler.readings import Floats
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.corpus.data import Corpus
-from mdlang.corpus.scored import ScoredSteps
 
 
 def ngrams(training: Corpus, test: Corpus, leave_out: bool = False) -> Iterator[Floats]:

@@ -7,8 +7,8 @@ from itertools import accumulate
 
 from mdlang.compiler import CheckedNetwork
 from mdlang.compiler.readings import Floats
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.corpus.data import Example
-from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet, Number
 from mdlang.network import Network
 from mdlang.scoring.answers import Answers, ExactAnswers

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.corpus.data import Corpus
-from mdlang.corpus.scored import ScoredSteps
 from mdlang.network import Network
 from mdlang.scoring.answers import Answers
 from mdlang.scoring.ngram import ngrams

@@ -1,7 +1,7 @@
 """Whether exact arithmetic gives the data bits that float64 gave."""
 
+from mdlang.compiler.tree import ROOT, PrefixTree, prefix_tree
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.tree import ROOT, PrefixTree, prefix_tree
 from mdlang.scoring.exact_bits import agree, exact_data_bits, float_data_bits
 from mdlang.search.gradient.conversion import model_of
 from mdlang.search.gradient.passes import Data, data_bits

@@ -3,8 +3,8 @@
 import math
 
 from mdlang.codes import model_bits
+from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.corpus.data import Example
-from mdlang.corpus.tree import ROOT, PrefixTree
 from mdlang.interface.feeds import alphabet_for
 from mdlang.network import Network
 from mdlang.scoring.predictor import Predictor

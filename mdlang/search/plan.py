@@ -12,10 +12,10 @@ from mdlang import limits
 from mdlang.circuits.idle import without_idle_activations
 from mdlang.codes import check_code, model_bits
 from mdlang.compiler.smooth import SMOOTH
+from mdlang.compiler.tree import PrefixTree, prefix_tree
 from mdlang.config.search import SearchSettings
 from mdlang.config.tasks import AnyTask
 from mdlang.corpus.data import Corpus
-from mdlang.corpus.tree import PrefixTree, prefix_tree
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.language import parse, to_text

@@ -11,9 +11,13 @@ from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
 from mdlang.corpus.layout import Layout
 from mdlang.corpus.options import FileOptions
+from mdlang.errors import InputError
+from mdlang.interface.alignment import UNSCORED
 from mdlang.interface.alphabet import Alphabet, require_visible
+from mdlang.interface.symbols import Unscorable, look_up
 
 Item = TypeVar("Item")
+_ONE_LABEL = "for a label of several letters, give --format labelled"
 
 
 class Kind(ABC, Generic[Item]):
@@ -70,3 +74,21 @@ def gather(seen: set[str], symbols: Sequence[str]) -> None:
         require_visible(symbols)
         seen.update(symbols)
         limits.require_within(len(seen), limits.SYMBOLS, "symbols")
+
+
+def with_targets(tokens: tuple[int, ...], wanted: Sequence[str], alphabet: Alphabet) -> Example:
+    """`wanted` has a symbol for each step, or for the last alone."""
+    if not tokens:
+        raise InputError("the input is empty, so no step can have this target", mend=_ONE_LABEL)
+    if len(wanted) not in (1, len(tokens)):
+        mend = (
+            f"give one target for the last step, or one for each ({UNSCORED} for none); "
+            f"for words that change their length, give --resize; {_ONE_LABEL}"
+        )
+        message = f"the input has {len(tokens)} symbols, and the target {len(wanted)}"
+        raise Unscorable(message, mend=mend)
+    if set(wanted) == {UNSCORED}:
+        raise InputError("this line has no target to score")
+    scored = iter(look_up((s for s in wanted if s != UNSCORED), alphabet.class_of))
+    padded = [UNSCORED] * (len(tokens) - len(wanted)) + list(wanted)
+    return Example(tokens, tuple(None if s == UNSCORED else next(scored) for s in padded))

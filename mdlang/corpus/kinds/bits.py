@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from mdlang import limits
-from mdlang.corpus.alignment import with_targets
 from mdlang.corpus.cells import Cells, shown
 from mdlang.corpus.data import Example
-from mdlang.corpus.kinds.base import Kind
+from mdlang.corpus.kinds.base import Kind, with_targets
 from mdlang.corpus.plain import bit_rows
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from mdlang.corpus import names
-from mdlang.corpus.alignment import UNSCORED, Alignment, are_resized, with_targets
 from mdlang.corpus.cells import Cells, text_of, tokens_of
 from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
-from mdlang.corpus.kinds.base import Kind, gather
+from mdlang.corpus.kinds.base import Kind, gather, with_targets
 from mdlang.corpus.layout import FEW_LABELS
 from mdlang.errors import InputError
+from mdlang.interface.alignment import UNSCORED, Alignment, are_resized
 from mdlang.interface.alphabet import NOTHING, Alphabet
 from mdlang.interface.rewriting import UNSEEN, Layout, Pair, alphabet_of, as_typed
 from mdlang.interface.symbols import all_characters, characters, listed, look_up

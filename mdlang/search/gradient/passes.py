@@ -13,7 +13,7 @@ from mdlang.compiler import gradient as native
 from mdlang.compiler.gradient import Goal
 from mdlang.compiler.memory import CACHE_LINE, aligned_zeros
 from mdlang.compiler.tiles import WIDTH, Batch, Tiling
-from mdlang.corpus.tree import PrefixTree
+from mdlang.compiler.tree import PrefixTree
 from mdlang.network import ACTIVATIONS
 from mdlang.search.gradient import tuning
 from mdlang.search.gradient.model import Mask, Model, Reals

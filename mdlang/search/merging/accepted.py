@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mdlang.compiler.tree import prefix_tree
 from mdlang.corpus.data import Corpus, Example
-from mdlang.corpus.tree import prefix_tree
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Network
 from mdlang.parts import parts_of

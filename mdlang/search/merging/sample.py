@@ -6,7 +6,7 @@ import numpy as np
 
 from mdlang import limits
 from mdlang.compiler.program import Array
-from mdlang.corpus.tree import PrefixTree
+from mdlang.compiler.tree import PrefixTree
 from mdlang.search.merging.folding import (
     COUNT,
     FIELDS,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdlang.compiler.readings import Floats, scale_rows, wanted_numbers
-from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import ACTIVATIONS, BOUNDARY, Header, Network, Reading
 from mdlang.search.plan import Plan, Prior

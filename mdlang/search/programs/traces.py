@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdlang.compiler.readings import Floats, Indices
-from mdlang.corpus.tree import ROOT
+from mdlang.compiler.tree import ROOT
 from mdlang.search.programs.signals import STATE, Operation, Signal
 
 _POINTWISE: dict[Operation, Callable[..., Floats]] = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import cast
 
-from mdlang.corpus.tree import PrefixTree
+from mdlang.compiler.tree import PrefixTree
 from mdlang.machines.machine import Configuration, holds
 from mdlang.search.steering.judged import DemandTree
 from mdlang.search.tables.odds import Choice, Rounder

@@ -15,7 +15,7 @@ from mdlang.codes import model_bits
 from mdlang.compiler.blocks import Blocks
 from mdlang.compiler.demands import demand_table
 from mdlang.compiler.llvm import LANES
-from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.search.annealing import Annealing, Phase
 from mdlang.search.context import Context, Rows
 from mdlang.search.genes import Genes

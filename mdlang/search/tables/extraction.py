@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.network import BOUNDARY, Network
 from mdlang.scoring.predictor import Predictor
 from mdlang.search.tables.conversion import Table

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.interface.alphabet import Alphabet
 from mdlang.machines.machine import OTHER, Symbols
 from mdlang.search.tables.native import genes

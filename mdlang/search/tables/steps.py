@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.corpus.tree import ROOT, PrefixTree
+from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.network import BOUNDARY
 from mdlang.search.tables.interface import LARGEST_NUMBER, Interface
 from mdlang.search.tables.native import genes

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mdlang.corpus.data import Example
-from mdlang.corpus.lag import Aligned, choose_lag
-from mdlang.errors import InputError
-from mdlang.interface.alphabet import NOTHING, Alphabet
+from mdlang.interface.alphabet import NOTHING
+from mdlang.interface.lag import Aligned, choose_lag
 from mdlang.interface.rewriting import Pair
-from mdlang.interface.symbols import Unscorable, look_up
+from mdlang.interface.symbols import Unscorable
 from mdlang.interface.words import pieces
 from mdlang.network import BOUNDARY
 
 UNSCORED = "_"
-_ONE_LABEL = "for a label of several letters, give --format labelled"
 _RESIZED_SHARE = 0.05  # fewer pairs of another length are taken for slips
 _PAIRS_WEIGHED, _SYMBOLS_WEIGHED, _OF_A_WORD = 20_000, 10_000, 100  # in choosing the lag
 
@@ -67,21 +64,3 @@ class Alignment(NamedTuple):
                 mend="words keep their length here; if not all do, evolve a network with --resize",
             )
         return [*[UNSCORED] * len(pair.tags), *pair.result]
-
-
-def with_targets(tokens: tuple[int, ...], wanted: Sequence[str], alphabet: Alphabet) -> Example:
-    """`wanted` has a symbol for each step, or for the last alone."""
-    if not tokens:
-        raise InputError("the input is empty, so no step can have this target", mend=_ONE_LABEL)
-    if len(wanted) not in (1, len(tokens)):
-        mend = (
-            f"give one target for the last step, or one for each ({UNSCORED} for none); "
-            f"for words that change their length, give --resize; {_ONE_LABEL}"
-        )
-        message = f"the input has {len(tokens)} symbols, and the target {len(wanted)}"
-        raise Unscorable(message, mend=mend)
-    if set(wanted) == {UNSCORED}:
-        raise InputError("this line has no target to score")
-    scored = iter(look_up((s for s in wanted if s != UNSCORED), alphabet.class_of))
-    padded = [UNSCORED] * (len(tokens) - len(wanted)) + list(wanted)
-    return Example(tokens, tuple(None if s == UNSCORED else next(scored) for s in padded))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang import limits
+from mdlang.compiler.scored import ScoredSteps
 from mdlang.corpus.data import Corpus
-from mdlang.corpus.scored import ScoredSteps
 from mdlang.interface.alphabet import Alphabet
 
 ROOT = -1
