@@ -8,6 +8,7 @@ computed at the precision that `precision` sets.
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias, cast
 
@@ -27,6 +28,18 @@ def precision(bits: int) -> AbstractContextManager[object]:
 
 def rational(weight: Weight) -> fmpq:
     return fmpq(weight.sign * weight.numerator, weight.denominator)
+
+
+def as_rational(number: Fraction | Decimal | float) -> fmpq:
+    """The same number, with no rounding."""
+    return fmpq(*number.as_integer_ratio())
+
+
+def as_fraction(value: Real) -> Fraction:
+    """A rational as it is, and a ball as the float at its middle."""
+    if isinstance(value, fmpq):
+        return Fraction(int(value.p), int(value.q))
+    return Fraction(float(value))
 
 
 def ball(value: Real) -> arb:

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 import mdlang
@@ -107,6 +109,36 @@ def test_odd_symbols_stay_text(tmp_path, form):
     )
     path = saved(tmp_path, f"own.{form}", mdlang.export(network, form))
     assert set(load_task(path).task.alphabet.tokens) == set(network.inputs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PAIRS + "exceptions 1/8",
+        PAIRS + "outputs softmax",
+        PAIRS + "    say a: odds 5",
+        PAIRS + 'output next_b "b" = sigmoid(0)',
+        PAIRS.replace("b -> first", "b -> last\n  state last"),
+    ],
+    ids=["exceptions", "softmax", "say", "activation", "no move"],
+)
+def test_an_exported_automaton_has_the_chances_of_the_network(text):
+    network = mdlang.parse(text)
+    rows = [line.split("\t") for line in mdlang.export(network, "att").splitlines()]
+    moves = {(row[0], row[2]): (row[1], float(row[4])) for row in rows if len(row) == 5}
+    ends = {row[0]: float(row[1]) for row in rows if len(row) == 2}
+    strings = ["", "ab", "aa", "abb", "ba"]
+    for string, bits in zip(strings, mdlang.surprisal(network, strings), strict=True):
+        state, nats = "0", 0
+        for symbol in string:
+            state, weight = moves.get((state, symbol), (None, math.inf))
+            nats += weight
+        assert nats + ends.get(state, math.inf) == pytest.approx(bits * math.log(2))
+
+
+def test_a_file_has_no_true_chances_to_be_far_from(tmp_path):
+    verdict = mdlang.verify(mdlang.parse(PAIRS), saved(tmp_path, "a.att", "0 1 a\n1 0 b\n0\n"))
+    assert (verdict.verdict, verdict.gap) == ("checked", None) and "gap" not in str(verdict)
 
 
 def test_weights_are_of_chances_and_memory_is_refused():

@@ -108,6 +108,10 @@ MISTAKES = [
     LABELS + "machine m\n state q\n  a\n  accept",
     LABELS + "machine m\n state q\n  a\n  end\noutput accept = q",
     LABELS + "machine m\n state q\n  a\noutput accept = m",
+    "reads a b\nmachine m\n state q\n  a\n  accept\noutput accept = m",
+    "reads 0 1\nmachine m\n state q\n  0\n  accept\noutput good = m",
+    "reads a b\noutput accept = step(a)",
+    "symbols a b\nmachine m\n state q\n  a\n  accept\noutput accept = m",
     "reads i j\nmachine m\n state q\n  011: say 1\noutput sum = m",
     CLASSES + "output[y] += prev(x) for x in voiced, y in voiceless",
     CLASSES + "output[x] = prev(x) for x in symbols",
@@ -148,6 +152,7 @@ def test_each_mistake_has_its_message():
 def test_too_many_moves_are_refused_unparsed(monkeypatch):
     monkeypatch.setattr(reader, "_statement", None)
     assert "too many units" in message_for(BARE + "a\n" * limits.UNITS)
+    assert "too many words in lists" in message_for("class c =" + " a" * 2 * limits.EDGES)
 
 
 MANY = "symbols " + " ".join(f"s{n}" for n in range(1_000)) + "\n"

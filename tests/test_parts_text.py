@@ -114,6 +114,12 @@ def test_the_new_keywords_stay_free_as_names_of_units():
     assert len(parse(text).edges) == len(names)
 
 
+def test_only_a_recogniser_of_format_3_must_say_that_it_is_one():
+    assert parse("input a\ninput b\noutput accept = a").header.inputs is None
+    each_step = parse("reads x\nmachine m\nstate q\nsay 1\n0\noutput y = m")
+    assert parse(to_text(each_step)) == each_step
+
+
 def test_a_machine_that_nothing_uses_is_pointed_out(tmp_path):
     (tmp_path / "idle.mdl").write_text("symbols a\nmachine m\nstate q\na")
     with pytest.warns(UserWarning, match="m predicts nothing"):

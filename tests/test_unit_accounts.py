@@ -2,9 +2,12 @@ import math
 
 import pytest
 
+from mdlang.config.reader import resolve
 from mdlang.explanation import explain, simplify
+from mdlang.explanation.simplifying import simplified
 from mdlang.explanation.words.wording import Wording
 from mdlang.language import parse
+from mdlang.parts import expanded
 
 # Consonants and vowels alternate, and h1 keeps back and front vowels apart.
 HARMONY = parse("""
@@ -69,3 +72,34 @@ def test_a_clock_is_told_by_its_places_and_is_no_harmony():
     (unit,) = explain(parse(f'outputs softmax\ninput start "#"\n{inputs}{outputs}{clock}')).units
     assert (unit.name, unit.is_harmony, unit.raised_by) == ("odd_places", False, ())
     assert "at sounds 1, 3, 5 and so on, expect k" in unit.summary
+
+
+def test_a_state_that_comes_at_fixed_places_is_no_clock(tmp_path):
+    (tmp_path / "log.txt").write_text("abcbcdf\nadf\nabcef\naef\nadf\naef\nadf\n")
+    machine = """symbols a b c d e f
+        machine m
+        state first
+          a -> waiting
+        state waiting
+          b -> asked
+          d e -> done
+        state asked
+          c -> waiting
+        state done
+          f -> over
+        state over
+          end"""
+    network, problem = expanded(parse(machine)), resolve(tmp_path / "log.txt")
+    assert explain(network, problem).units == ()  # its automaton says it all
+    units = simplified(network, problem, None, 20_000).units
+    assert [unit.name for unit in units if "acts" in unit.lines] == ["first"]
+    assert not any("sound" in unit.summary or "word" in unit.summary for unit in units)
+
+
+def test_the_events_of_a_log_are_not_sounds(tmp_path):
+    traces = enumerate(["kato", "tokata", "kety", "tyteke", "kota", "teky"])
+    rows = (f"{case},{event}\n" for case, trace in traces for event in trace)
+    (tmp_path / "log.csv").write_text("case,activity\n" + "".join(rows))
+    text = str(explain(HARMONY, tmp_path / "log.csv", group="case"))
+    assert "Agreement: a sequence" in text
+    assert not any(word in text for word in ("sound", "word", "owel"))

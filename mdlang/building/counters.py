@@ -67,8 +67,10 @@ class Counters:
                 signs = {max(-1, min(guard.at(counters), 1)) for counters, _ in arrivals}
                 if len(signs) > 1:
                     form = _solved(guard, arrivals[:_EQUATIONS])
-                    tests += [form] * (1 in signs)
-                    tests += [Form(form.tally, form.constant + 1)] * (-1 in signs)
+                    if 1 in signs:
+                        tests.append(form)
+                    if -1 in signs:
+                        tests.append(Form(form.tally, form.constant + 1))
         return list(dict.fromkeys(tests))
 
     def value(self) -> Form:

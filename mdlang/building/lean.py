@@ -50,7 +50,8 @@ def _finite(task: MachineTask, code: Code, reading: Reading) -> Network | None:
     for state, _ in states:
         ways = {step.token: (step.state, step.expected) for step in task.steps(state)}
         for way in ways.values():
-            states += [way] * (way not in states)
+            if way not in states:
+                states.append(way)
         moves.append({token: states.index(way) for token, way in ways.items()})
         if len(states) > _MOST_STATES or sum(map(len, moves)) > _MOST_TRANSITIONS:
             return None

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from mdlang.circuits.formulas import Formula, Formulas, Number, Source, in_order
-from mdlang.exact import ACTIVATE
+from mdlang.exact import ACTIVATE, as_fraction, as_rational
 from mdlang.interface.alphabet import Alphabet
 from mdlang.network import Activation, Network
 
@@ -76,8 +76,8 @@ def ranges_of_inputs(network: Network, alphabet: Alphabet) -> dict[str, Range]:
 
 def activated(activation: Activation, x: Number) -> Fraction | None:
     """None where the value is irrational."""
-    value = ACTIVATE[activation](fmpq(x.numerator, x.denominator))
-    return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else None
+    value = ACTIVATE[activation](as_rational(x))
+    return as_fraction(value) if isinstance(value, fmpq) else None
 
 
 def ranges(formulas: Formulas, fed: Mapping[str, Range]) -> dict[Source, Range]:

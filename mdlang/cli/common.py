@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
@@ -11,7 +11,7 @@ import typer
 
 from mdlang.errors import InputError
 from mdlang.files import to_json
-from mdlang.tables import printable
+from mdlang.tables import printable, write_csv
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -96,6 +96,15 @@ def _assignment(text: str) -> tuple[str, object]:
 def print_json(value: object) -> None:
     """Dataclasses become objects, and a number that is not finite becomes null."""
     print(to_json(value).decode())
+
+
+def print_table(rows: Iterator[Sequence[object]], as_json: bool) -> None:
+    """The first row is the heading."""
+    if as_json:
+        heading = next(rows)
+        print_json({"rows": [dict(zip(heading, row, strict=True)) for row in rows]})
+    else:
+        write_csv(rows, sys.stdout)
 
 
 def tell(kind: str, messages: Iterable[str]) -> None:

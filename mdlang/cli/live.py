@@ -31,9 +31,8 @@ def _status(progress: Progress) -> str:
         return "Searching."
     rate = progress.candidates / progress.seconds
     best = bits_line(progress.best) if progress.best else "no network yet"
-    return (
-        f"{progress.seconds:6.1f} s  {rate:11,.0f} candidates/s  {best}"
-        + ", proved" * progress.proved
+    return f"{progress.seconds:6.1f} s  {rate:11,.0f} candidates/s  {best}" + (
+        ", proved" if progress.proved else ""
     )
 
 

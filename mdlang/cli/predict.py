@@ -1,14 +1,12 @@
 """`mdlang predict`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import mdlang
-from mdlang.cli.common import AsJson, Keys, NetworkFile, corpus_flags, print_json, tell
-from mdlang.tables import write_csv
+from mdlang.cli.common import AsJson, Keys, NetworkFile, corpus_flags, print_table, tell
 
 app = typer.Typer()
 
@@ -29,10 +27,5 @@ def predict(
 
     predicted = FilePredictions(Runner(mdlang.load(network), resolve(task, **keys)), file)
     tell("note", predicted.notes())
-    rows = predicted.table()
-    if as_json:
-        heading = next(rows)
-        print_json({"rows": [dict(zip(heading, row, strict=True)) for row in rows]})
-    else:
-        write_csv(rows, sys.stdout)
+    print_table(predicted.table(), as_json)
     tell("warning", predicted.warnings())

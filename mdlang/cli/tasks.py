@@ -18,11 +18,12 @@ from mdlang.cli.common import (
     TaskFile,
     corpus_flags,
     print_json,
+    print_table,
     tell,
 )
 from mdlang.errors import InputError
 from mdlang.files import require_new, write_whole
-from mdlang.tables import printable, write_csv
+from mdlang.tables import printable
 
 if TYPE_CHECKING:
     from mdlang.scoring.running import Drawn, Predictions
@@ -162,12 +163,7 @@ def run(
 
         lines = Surprisals(runner, surprisal)
         tell("note", lines.file.notes())
-        rows = _surprisal_rows(lines, per)
-        if as_json:
-            heading = next(rows)
-            print_json({"rows": [dict(zip(heading, row, strict=True)) for row in rows]})
-        else:
-            write_csv(rows, sys.stdout)
+        print_table(_surprisal_rows(lines, per), as_json)
         tell("warning", lines.warnings())
     elif text is not None:
         _show_predictions(runner.predict(text), runner.alphabet.numeric, as_json)
@@ -215,5 +211,5 @@ def _surprisal_rows(lines: "Surprisals", per: Per) -> Iterator[tuple[object, ...
         elif per == "string":
             yield number, string, len(steps), sum(bits for _, _, bits in steps), *others
         else:
-            short = string[:_STRING_WIDTH] + "..." * (len(string) > _STRING_WIDTH)
+            short = f"{string[:_STRING_WIDTH]}..." if len(string) > _STRING_WIDTH else string
             yield from ((number, short, *step, *others) for step in steps)

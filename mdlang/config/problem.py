@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from mdlang.config import automata
 from mdlang.config.corpus import CorpusSettings
 from mdlang.config.network import NetworkSettings
 from mdlang.config.search import SearchSettings
@@ -57,6 +58,11 @@ class Problem:
     @cached_property
     def task(self) -> Task | None:
         return self.task_settings.build() if self.task_settings else None
+
+    @property
+    def is_automaton_file(self) -> bool:
+        """Such a file gives only a language: no chances, and no word on how it is posed."""
+        return self.task_settings is not None and self.name.lower().endswith(automata.ENDINGS)
 
     @property
     def task_line(self) -> TaskLine | None:

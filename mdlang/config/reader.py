@@ -66,8 +66,7 @@ def resolve(task: TaskLike | None, network: Network | None = None, /, **keys: ob
     if network is None:
         return problem
     settings = problem.task_settings
-    if isinstance(settings, Automaton) and problem.name.lower().endswith(automata.ENDINGS):
-        # Such a file gives only the language, which a network may recognise or predict.
+    if isinstance(settings, Automaton) and problem.is_automaton_file:
         posed = structs.replace(settings, recognise=network.reading == "binary")
         problem = replace(problem, task_settings=posed)
     if problem.task_settings is None and network.header.task:

@@ -96,7 +96,7 @@ class Behaviour:
     @property
     def is_language(self) -> bool:
         """Whether the network generates strings or recognises them."""
-        return self.alphabet.predicts or recognises(self.alphabet)
+        return self.alphabet.predicts or self.alphabet.recognises
 
     @property
     def symbols(self) -> range:
@@ -115,10 +115,6 @@ class Behaviour:
 def _as_chance(value: Real) -> float:
     """The middle of a ball that has grown too wide may be anything."""
     return min(1.0, max(0.0, float(ball(value))))
-
-
-def recognises(alphabet: Alphabet) -> bool:
-    return alphabet.labelled and alphabet.targets == "bit"
 
 
 class Arc(NamedTuple):

@@ -5,18 +5,16 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import fmpq
-
 from mdlang.circuits.formulas import fresh
-from mdlang.exact import PRECISIONS, Real, ball, precision
+from mdlang.exact import PRECISIONS, Real, as_fraction, as_rational, precision
 from mdlang.explanation import automata
-from mdlang.explanation.behaviour import recognises
 from mdlang.interface.alphabet import Alphabet
 from mdlang.machines.machine import END, Configuration, Machine, Move, Output
 from mdlang.machines.minimising import minimised
 from mdlang.network import Network, Unit
 from mdlang.parts import Composed, Equation, Term, parts_of
 from mdlang.parts.split import STUCK, Held, Split, split
+from mdlang.specs.task import as_written
 from mdlang.verifier.deadline import Deadline
 
 _MOST_MOVES = 200_000
@@ -48,11 +46,11 @@ def read_off(
         return None
     try:
         with precision(PRECISIONS[0]):
-            visit = _Visit(runner, alphabet, Fraction(repr(tolerance)), deadline)
+            visit = _Visit(runner, alphabet, as_written(tolerance), deadline)
     except _UnclearError:
         return None
     machine: Machine | None = visit.machine
-    if alphabet.predicts or recognises(alphabet):
+    if alphabet.predicts or alphabet.recognises:
         machine = automata.trimmed(visit.machine)
     if not machine or (alphabet.predicts and machine.states != visit.machine.states):
         return None
@@ -72,10 +70,8 @@ def factors(network: Network) -> dict[str, Composed]:
     is_product = output == Unit(output.name, "output", output.symbol, product=True) and not others
     if not is_product or set(terms) != {Term(machine.name) for machine in parts.machines}:
         return {}
-    said = [*(o for m in parts.machines for o in m.outputs)]
-    if any(o.answer != automata.YES or o.odds < 1 for o in said) or any(
-        automata.is_transducer(machine) for machine in parts.machines
-    ):
+    only_accept = all(o.accepts and o.odds >= 1 for m in parts.machines for o in m.outputs)
+    if not only_accept or any(map(automata.is_transducer, parts.machines)):
         return {}
 
     def alone(machine: Machine) -> Composed:
@@ -93,8 +89,8 @@ class _Visit:
         self, runner: Split, alphabet: Alphabet, tolerance: Fraction, deadline: Deadline
     ) -> None:
         self._runner, self._alphabet = runner, alphabet
-        self._tolerance = fmpq(tolerance.numerator, tolerance.denominator)
-        self._is_language = alphabet.predicts or recognises(alphabet)
+        self._tolerance = as_rational(tolerance)
+        self._is_language = alphabet.predicts or alphabet.recognises
         self._starts = tuple(machine.start for machine in runner.machines)
         self._names: dict[Hashable, str] = {}
         self._taken: set[str] = set()
@@ -108,7 +104,7 @@ class _Visit:
             if len(moves) > _MOVES_IN_A_SECOND:
                 deadline.check(len(alphabet.tokens))
             moves += self._moves(state, held, said, first)
-            if recognises(alphabet) and self._answer(said):
+            if alphabet.recognises and self._answer(said):
                 outputs.append(Output(state, automata.YES))
             if len(moves) > _MOST_MOVES:
                 raise _UnclearError
@@ -160,7 +156,7 @@ class _Visit:
             yield Move(state, symbols, target, odds.get(token), answer=answer)
 
     def _odds(self, said: Sequence[Real]) -> dict[int, Fraction]:
-        odds = {n: _rational(chance) for n, chance in enumerate(said) if chance > self._tolerance}
+        odds = {n: as_fraction(chance) for n, chance in enumerate(said) if chance > self._tolerance}
         if not sum(p for n, p in enumerate(said) if n not in odds) <= self._tolerance:
             raise _UnclearError
         self.least = min(self.least, *odds.values())
@@ -171,12 +167,6 @@ class _Visit:
             if 2 * chance > 1 and chance > self._tolerance and 1 - chance <= self._tolerance:
                 return answer
         raise _UnclearError
-
-
-def _rational(chance: Real) -> Fraction:
-    if isinstance(chance, fmpq):
-        return Fraction(int(chance.p), int(chance.q))
-    return Fraction(float(ball(chance)))
 
 
 def _numbered(machine: Machine) -> Machine:

@@ -8,7 +8,7 @@ from mdlang.config.reader import TaskLike, resolve
 from mdlang.config.tasks import TaskSettings
 from mdlang.errors import InputError
 from mdlang.explanation import machines, numeric, sentences
-from mdlang.explanation.behaviour import Behaviour, recognises
+from mdlang.explanation.behaviour import Behaviour
 from mdlang.explanation.guesses import usual_tolerance
 from mdlang.explanation.judging import Judge
 from mdlang.explanation.regular.language import regular
@@ -106,6 +106,8 @@ def _guessed(
         judged = judge.best(Behaviour(ruled, alphabet, judge.deadline, effort.guessing))
     why = "there is no pattern to verify" if judge.deadline.left else "time ran out"
     steps = min(effort.steps, max(_FEWEST_STEPS, round(effort.deadline.left * _STEPS_A_SECOND)))
+    if judged and judged.has_the_chances:
+        steps = 0  # an account of the units could add nothing
     plain = simplified(network, problem, judged.guess if judged else None, steps)
     vague = sentences.vague_answer(plain.units, alphabet)
     base = Explanation(
@@ -113,7 +115,7 @@ def _guessed(
     )
     if alphabet.numeric:
         return _of_numbers(base, network, problem, judge)
-    is_unguessed = judged is None and recognises(alphabet) and can_be_guessed(problem, alphabet)
+    is_unguessed = judged is None and alphabet.recognises and can_be_guessed(problem, alphabet)
     if is_unguessed and (rejection := of_rejection(judge, alphabet)):
         return replace(
             _with_verdict(base, None, rejection[1]), kind="automaton", answer=rejection[0]

@@ -26,6 +26,7 @@ from mdlang.verifier.driver import Verification
 _CONVINCING_STEPS = 9
 _MOST_CORRECTIONS = 6
 _LONGEST_HINT = 300
+_SAME_CHANCE = 0.01
 _SECONDS_ASIDE = 2.0  # for what only adds to a refutation
 
 
@@ -45,6 +46,12 @@ class Judged:
     def steps_held(self) -> float:
         found = (self.loosely or self.verdict).counterexample
         return found.length - 1 if found else math.inf
+
+    @property
+    def has_the_chances(self) -> bool:
+        """Whether the guess gives what the network says, and not only what it allows."""
+        gap = self.verdict.gap
+        return self.verdict.verdict == "proved" and gap is not None and gap < _SAME_CHANCE
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ from mdlang.explanation.behaviour import (
     Point,
     counterexample,
     near_visits,
-    recognises,
 )
 from mdlang.machines.machine import END, Machine, Move, Output
 from mdlang.verifier.deadline import OutOfTimeError
@@ -176,7 +175,7 @@ class _Teacher(Oracle):  # type: ignore[misc]
                 target = state.transitions[token]
                 if target not in number:
                     is_trap = all(after is target for after in target.transitions.values())
-                    rejects = recognises(behaviour.alphabet) and target.output == {0}
+                    rejects = behaviour.alphabet.recognises and target.output == {0}
                     count = sum(each >= 0 for each in number.values())
                     number[target] = DEAD_END if is_trap and rejects else count
                     states.append(target)

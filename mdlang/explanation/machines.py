@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mdlang.explanation import automata, sentences
-from mdlang.explanation.behaviour import recognises
 from mdlang.explanation.direct import factors, read_off
 from mdlang.explanation.guesses import named_transducer, usual_tolerance
 from mdlang.explanation.phrases import counted, listed
@@ -43,7 +42,7 @@ def of_finite_machines(
     usual, classes = usual_tolerance(alphabet), network.parts.classes
     limit = tolerance or (0 if alphabet.predicts else usual)
     each: dict[str, Regular] = {}
-    whole, components = None, factors(ruled) if recognises(alphabet) else {}
+    whole, components = None, factors(ruled) if alphabet.recognises else {}
     with suppress(OutOfTimeError):
         for name, component in components.items():
             if found := read_off(component, alphabet, limit, deadline):
@@ -101,7 +100,7 @@ def as_written(base: Explanation, network: Composed, alphabet: Alphabet) -> Expl
         states=states,
         units=base.units,
     )
-    is_recogniser = _is_its_machine(network) and recognises(alphabet)
+    is_recogniser = _is_its_machine(network) and alphabet.recognises
     if is_recogniser and (tally := tally_of(first, alphabet.tokens[1:])):
         answer = f"The network accepts the strings in which {tally}, where #x counts the x's."
         return replace(base, answer=answer, verdict="proved", grounds=(_READ_OFF,))

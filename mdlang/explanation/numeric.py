@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from mdlang.circuits.ranges import Range, ranges_of_inputs, spanning
 from mdlang.config import tasks
 from mdlang.config.problem import Problem
-from mdlang.exact import PRECISIONS, Evaluator, Real, ball, precision
+from mdlang.exact import PRECISIONS, Evaluator, Real, as_rational, ball, precision
 from mdlang.explanation.judging import Judge
 from mdlang.explanation.program import program_text
 from mdlang.explanation.simplifying import alphabet_of, simplified
@@ -105,7 +105,7 @@ def _comparison(
     scope: dict[str, Any] = {}
     exec(text, scope)
     evaluator = Evaluator(network)
-    fed = [[fmpq(number.numerator, number.denominator) for number in each] for each in vectors]
+    fed = [list(map(as_rational, each)) for each in vectors]
     is_rational = not any(unit.activation in ("sigmoid", "tanh") for unit in network.units)
 
     def is_too_long(value: Real) -> bool:

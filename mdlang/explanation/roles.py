@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from mdlang.explanation.phrases import counted, listed, symbol_in_prose
-from mdlang.language.equations import signed_sum
+from mdlang.language.equations import linear_text
 from mdlang.machines.machine import END, Affine, Compare, Guard, Machine, Move, Peek, Store, Symbols
 from mdlang.parts import Parts
 
@@ -38,7 +38,7 @@ def tally_of(machine: Machine, symbols: Sequence[str]) -> str | None:
     if len(machine.states) > 1 or machine.stores or machine.amounts or len(machine.outputs) != 1:
         return None
     (output,), width = machine.outputs, machine.width
-    if output.answer != Affine((0,) * width, 1) or output.odds < 1 or not output.guard:
+    if not output.accepts or output.odds < 1 or not output.guard:
         return None
     if any(move.guard or move.answer is not None for move in machine.moves):
         return None
@@ -62,16 +62,9 @@ def tally_of(machine: Machine, symbols: Sequence[str]) -> str | None:
             ]
             for sign in (1, -1)
         )
-        return f"{_sum(left, 0)} {test.relation} {_sum(right, -test.form.constant)}"
+        return f"{linear_text(left, 0)} {test.relation} {linear_text(right, -test.form.constant)}"
 
     return listed(compared(test) for test in output.guard if isinstance(test, Compare))
-
-
-def _sum(terms: Iterable[tuple[int, str]], constant: int) -> str:
-    pieces = [(f, name if abs(f) == 1 else f"{abs(f)}*{name}") for f, name in terms if f]
-    return signed_sum(
-        [*pieces, (constant, str(abs(constant)))] if constant or not pieces else pieces
-    )
 
 
 class _Teller:
@@ -104,12 +97,12 @@ class _Teller:
         (factors, constant), machine = move.update[place], self._machine
         names = [*machine.counters, *map(symbol_in_prose, machine.amounts)]
         if factors[place] != 1:
-            return f"is set to {_sum(zip(factors, names, strict=True), constant)}"
+            return f"is set to {linear_text(zip(factors, names, strict=True), constant)}"
         gain = [0 if n == place else factor for n, factor in enumerate(factors)]
         if not any(gain) and not constant:
             return ""
         sign = 1 if max(*gain, constant) > 0 else -1
-        amount = _sum(zip((sign * f for f in gain), names, strict=True), sign * constant)
+        amount = linear_text(zip((sign * f for f in gain), names, strict=True), sign * constant)
         return f"goes {'up' if sign > 0 else 'down'} by {amount}"
 
     def store(self, store: Store) -> str:
@@ -163,7 +156,7 @@ class _Teller:
                 else f"decides the move on {symbols}"
             )
         if said := [output for output in machine.outputs if tests(output.guard)]:
-            accepts = all(output.answer == Affine((0,) * machine.width, 1) for output in said)
+            accepts = all(output.accepts for output in said)
             yield "decides whether to accept" if accepts else "decides the answer"
         yield from (f"decides {name}" for name, guard in machine.tests if tests(guard))
 

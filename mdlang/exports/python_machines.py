@@ -1,9 +1,9 @@
 """A network's machines in an exported Python module: their tables, and what runs them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 
-from mdlang.language.equations import signed_sum
+from mdlang.language.equations import linear_text
 from mdlang.machines.expansion import is_bit_row
 from mdlang.machines.machine import Affine, Answer, Compare, Guard, Machine, Move, Output, Peek
 from mdlang.parts import Parts
@@ -141,18 +141,11 @@ class _Table:
         return f"m[{self._machine.stores[test.store]!a}]{end} {relation} {test.entry!a}"
 
     def _form(self, form: Affine) -> str:
-        names: Sequence[str] = [
+        names = [
             *(f"m[{name!a}]" for name in self._machine.counters),
             *(f"x[{symbol!a}]" for symbol in self._machine.amounts),
         ]
-        pieces = [
-            (factor, name if abs(factor) == 1 else f"{abs(factor)} * {name}")
-            for factor, name in zip(form.factors, names, strict=True)
-            if factor
-        ]
-        if form.constant or not pieces:
-            pieces.append((form.constant or 1, str(abs(form.constant))))
-        return signed_sum(pieces)
+        return linear_text(zip(form.factors, names, strict=True), form.constant, times=" * ")
 
 
 def _number(value: Fraction) -> str:

@@ -97,6 +97,11 @@ class Alphabet:
         return self.feed == "strings"
 
     @property
+    def recognises(self) -> bool:
+        """Whether its one output is the chance of accepting the string."""
+        return self.labelled and self.targets == "bit"
+
+    @property
     def added_steps(self) -> int:
         """How many steps of an example are not the sequence's own."""
         if self.feed == "words":

@@ -1,16 +1,18 @@
 """The lines of grammars/machine.lark: parsed, and as cells of text."""
 
+import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lark import Token
 
-from mdlang.language.header import KEYWORDS
-from mdlang.language.lines import Line
+from mdlang.errors import InputError
+from mdlang.language.lines import HEADER_KEYWORDS, Line
 from mdlang.language.syntax import parts_of, tokens_of
 from mdlang.network import ROLES
 
 LISTING = ("symbols", "reads", "writes")
-FILE_KEYWORDS = (*ROLES, *KEYWORDS, *LISTING, "class", "exceptions", "machine")
+FILE_KEYWORDS = (*ROLES, *HEADER_KEYWORDS, *LISTING, "class", "exceptions", "machine")
 _DECLARING = ("counter", "stack", "queue", "state")
 MACHINE_KEYWORDS = (*_DECLARING, "test", "accept", "say")
 INDENT = "  "
@@ -21,6 +23,7 @@ _RULES = {
     **{kind: f"{kind}_line" for kind in ("class", "exceptions", "test", "accept", "say", MOVE)},
 }
 _AS_TYPED = ("WORD", "STRING", "NUMBER", "COMMENT")
+_WITH_TARGET = re.compile(r"(.{1,200})->\s*(\w+)\s*", re.ASCII)
 
 
 class Clause(NamedTuple):
@@ -43,8 +46,21 @@ class Row(NamedTuple):
 
 def read_clause(line: Line) -> Clause:
     kind = line.keyword if line.keyword in _RULES else MOVE
+    found = _WITH_TARGET.fullmatch(line.text) if kind == MOVE else None
+    if found and (before := _before_arrow(found[1])):
+        return Clause(line, kind, [*before, Token("WORD", found[2], column=found.start(2) + 1)])
     children = parts_of(line, _RULES[kind])
     return Clause(line, kind, children[:-1] if kind == MOVE else children[1:-1])
+
+
+@lru_cache(4_096)
+def _before_arrow(text: str) -> list[Any] | None:
+    """A move's symbols, guard and actions, which a large machine repeats from state to state."""
+    try:
+        *before, target, comment = parts_of(Line("", 0, text, ""), _RULES[MOVE])
+    except InputError:
+        return None
+    return None if target or comment else before
 
 
 def row_of(clause: Clause) -> Row:

@@ -1,6 +1,6 @@
 """A unit's line: what it may say, and how it is written."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar, cast
 
@@ -214,7 +214,13 @@ def signed_sum(pieces: Sequence[tuple[int, str]]) -> str:
         return "0"
     (first_sign, first), *rest = pieces
     tail = "".join(f" {'+' if sign > 0 else '-'} {text}" for sign, text in rest)
-    return "-" * (first_sign < 0) + first + tail
+    return f"-{first}{tail}" if first_sign < 0 else first + tail
+
+
+def linear_text(terms: Iterable[tuple[int, str]], constant: int, times: str = "*") -> str:
+    """Names with whole factors, and a constant, as `2*n - m + 1`."""
+    pieces = [(f, name if abs(f) == 1 else f"{abs(f)}{times}{name}") for f, name in terms if f]
+    return signed_sum([*pieces, (constant, str(abs(constant)))] if constant else pieces)
 
 
 def _signed(term: Term) -> str:

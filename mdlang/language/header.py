@@ -30,7 +30,6 @@ from mdlang.network import (
 )
 
 _INPUT_KEYS = {"words": ("lag",), "rewriting": ("lag", "from", "spaced")}
-KEYWORDS = ("format", "task", "code", "inputs", "outputs")
 FORMATS = ("1", "2", "3")
 _FORMAT_OF_CODE = {"compact": 2, "parts": 3}
 

@@ -12,8 +12,8 @@ from mdlang import limits
 from mdlang.codes import check_code, check_digits
 from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.files import read_text
-from mdlang.language.header import KEYWORDS, header_lines, read_directive, read_header
-from mdlang.language.lines import MOST_PIECES, check_sizes, is_remark, split_lines
+from mdlang.language.header import header_lines, read_directive, read_header
+from mdlang.language.lines import HEADER_KEYWORDS, MOST_PIECES, check_sizes, is_remark, split_lines
 from mdlang.language.reader import unknown_line
 from mdlang.language.syntax import brief
 from mdlang.language.words import check_name, check_symbols, one_of, quoted
@@ -137,8 +137,8 @@ def _header(texts: list[str]) -> Header:
     lines = [line for line in split_lines("\n".join(texts), "header") if not is_remark(line)]
     try:
         check_sizes(lines)
-        if stray := next((line for line in lines if line.keyword not in KEYWORDS), None):
-            raise unknown_line(stray, KEYWORDS)
+        if stray := next((line for line in lines if line.keyword not in HEADER_KEYWORDS), None):
+            raise unknown_line(stray, HEADER_KEYWORDS)
         return read_header(map(read_directive, lines))
     except InputError as error:
         raise InputError(f"in `header`: {error.message}", mend=error.mend) from None

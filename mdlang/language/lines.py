@@ -10,6 +10,8 @@ from mdlang.network import ROLES
 
 MOST_LINES = 2 * limits.EDGES
 MOST_PIECES = 7 * limits.EDGES
+MOST_CLAUSE_PIECES = 2 * limits.EDGES  # in lists of symbols, and in machines
+HEADER_KEYWORDS = ("format", "task", "code", "inputs", "outputs")
 LINE_CHARACTERS = 1_000_000
 NAME_LETTERS = 200
 
@@ -52,20 +54,23 @@ def is_remark(line: Line) -> bool:
 
 def check_sizes(lines: list[Line]) -> None:
     """Parsing is far slower than counting, so a file past a limit is refused unparsed."""
-    units = names = pieces = machine_units = others = 0
+    units = names = pieces = clause_pieces = machine_units = others = 0
     for line in lines:
         if len(line.text) > LINE_CHARACTERS:
             raise _too_many("characters in a line", LINE_CHARACTERS, line, None)
         is_unit = line.keyword in ROLES
+        is_clause = not is_unit and line.keyword not in HEADER_KEYWORDS and not is_remark(line)
         units += is_unit
         if line.keyword in ("accept", "say", "class"):
             others += 1
             limits.require_within(others, limits.UNITS, "accept, say and class lines", line.place())
-        elif line.keyword == "machine" or (machine_units and not (is_unit or is_remark(line))):
+        elif line.keyword == "machine" or (machine_units and is_clause):
             machine_units += 1  # each state, move, counter, store and test is a unit at least
         depth = 0
-        for pieces, piece in enumerate(_PIECE.finditer(line.text), pieces + 1):  # noqa: B020
+        for piece in _PIECE.finditer(line.text):
             kind, column = piece.lastgroup, piece.start() + 1
+            pieces += 1
+            clause_pieces += is_clause
             depth += (kind == "open") - (kind == "close")
             names += is_unit and kind == "word" and piece[0].lower() not in RESERVED
             if kind == "number" and len(piece[0]) > limits.WEIGHT_DIGITS:
@@ -76,6 +81,8 @@ def check_sizes(lines: list[Line]) -> None:
                 raise _too_many("edges", limits.EDGES, line, column)
             if pieces > MOST_PIECES:
                 raise _too_many("words, numbers and brackets", MOST_PIECES, line, column)
+            if clause_pieces > MOST_CLAUSE_PIECES:
+                raise _too_many("words in lists and machines", MOST_CLAUSE_PIECES, line, column)
         if units + machine_units > limits.UNITS:
             raise _too_many("units", limits.UNITS, line, None)
 

@@ -8,6 +8,7 @@ from lark import Token
 
 from mdlang import limits, parts
 from mdlang.errors import InputError, PartError, did_you_mean
+from mdlang.interface.alphabet import ACCEPT
 from mdlang.language.clauses import LISTING, Clause
 from mdlang.language.equations import OUTSIDE, Equation, Term, placed
 from mdlang.language.families import FamilyLine
@@ -20,7 +21,7 @@ from mdlang.language.syntax import brief, error_at
 from mdlang.language.words import alike, check_name, quoted
 from mdlang.machines.machine import Symbols
 from mdlang.network import ForwardCycleError, Header, Network, Unit
-from mdlang.parts import INPUT, OUTPUT, Family, Member, Parts, compose
+from mdlang.parts import INPUT, OUTPUT, Composed, Family, Member, Parts, compose
 
 # Text is a comment line, or empty for a blank one.
 Statement: TypeAlias = Equation | FamilyLine | Directive | Clause | str
@@ -116,12 +117,28 @@ class _Linker:
 
     def network(self) -> Network:
         try:
-            return compose(self._parts(), self._header)
+            network = compose(self._parts(), self._header)
         except PartError as error:
             line = self._origins.get(id(error.part))
             raise error.at(line.place()) if line else error from None
         except ForwardCycleError as cycle:
             raise self._placed(cycle) from None
+        if self._header.inputs is None and (line := self._accepting_line(network)):
+            raise InputError(
+                "a network that accepts strings needs the line `inputs strings`",
+                line.place(),
+                "add it; for an answer at each step, write `say 1` and name the output otherwise",
+            )
+        return network
+
+    def _accepting_line(self, network: Network) -> Line | None:
+        """A line that shows a recogniser. In formats 1 and 2, `accept` is only a name."""
+        if network.reading == "numeric" or not (self._listed or isinstance(network, Composed)):
+            return None
+        if set(network.outputs) - set(network.inputs) == {ACCEPT}:
+            return self._symbols.get((OUTPUT, ACCEPT))
+        accepting = (line for lines in self._machines for line, kind, _ in lines if kind == ACCEPT)
+        return next(accepting, None) if network.reading == "binary" else None
 
     def _parts(self) -> Parts:
         units = self._units()

@@ -16,6 +16,7 @@ from mdlang.language.lists import ACTIONS, ListReader
 from mdlang.language.syntax import brief, error_at
 from mdlang.language.words import alike, quoted, weight_of
 from mdlang.machines.expansion import is_bit_row
+from mdlang.machines.guards import opposite
 from mdlang.machines.machine import (
     END,
     KEEP,
@@ -29,7 +30,6 @@ from mdlang.machines.machine import (
     Move,
     Output,
     Peek,
-    Relation,
     Store,
     Symbols,
 )
@@ -39,7 +39,6 @@ STORE_OF: dict[str, Store] = {
     **dict.fromkeys(("push", "pop", "top"), "stack"),
     **dict.fromkeys(("enqueue", "dequeue", "front"), "queue"),
 }
-_OPPOSITE: dict[str, Relation] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 def names_in(clause: Clause) -> Sequence[Token]:
@@ -236,8 +235,8 @@ class MachineReader:
         negated = bool(children[0])
         if test.data == "compare":
             _, left, relation, right = children
-            form = self._counters.difference(line, left, right)
-            return Compare(form, _OPPOSITE[relation] if negated else relation.value)
+            compare = Compare(self._counters.difference(line, left, right), relation.value)
+            return opposite(compare) if negated else compare
         _, keyword, argument = children
         if test.data == "empty":
             return Peek((), self._store(line, keyword, argument), negated)

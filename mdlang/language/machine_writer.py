@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from mdlang.language.clauses import Row
-from mdlang.language.equations import signed_sum
+from mdlang.language.equations import linear_text
 from mdlang.language.lists import INNER_KEYWORDS, ListWriter
 from mdlang.language.machine_reader import default_target
 from mdlang.language.words import quoted
@@ -22,10 +22,12 @@ from mdlang.machines.machine import (
 
 
 class MachineWriter:
-    """`inputs` has the name of each symbol's input."""
+    """`inputs` has the name of each symbol's input. Unless it `accepts`, it writes `say 1`."""
 
-    def __init__(self, machine: Machine, lists: ListWriter, inputs: Mapping[str, str]) -> None:
-        self._machine, self._lists = machine, lists
+    def __init__(
+        self, machine: Machine, lists: ListWriter, inputs: Mapping[str, str], accepts: bool = True
+    ) -> None:
+        self._machine, self._lists, self._accepts = machine, lists, accepts
         self._taken = {*machine.counters, *machine.stores.values()}
         self._entries = {store: set(machine.entries(store)) for store in machine.stores}
         self._numbers = [
@@ -52,7 +54,7 @@ class MachineWriter:
 
     def _output(self, output: Output) -> Row:
         guard, answer = self._guard(output.guard), output.answer
-        if answer == Affine((0,) * self._machine.width, 1):
+        if output.accepts and self._accepts:
             return Row(2, f"accept{guard}" if output.odds == 1 else f"accept {output.odds}{guard}")
         odds = "" if output.odds == 1 else f"odds {output.odds}"
         return Row(2, f"say {self._answer(answer)}{guard}", odds)
@@ -115,9 +117,4 @@ class MachineWriter:
         return f"{constant} {relation} {self._sum(right, 0)}"
 
     def _sum(self, factors: Sequence[int], constant: int) -> str:
-        pieces = [
-            (factor, name if abs(factor) == 1 else f"{abs(factor)}*{name}")
-            for factor, name in zip(factors, self._numbers, strict=True)
-            if factor
-        ]
-        return signed_sum([*pieces, (constant, str(abs(constant)))] if constant else pieces)
+        return linear_text(zip(factors, self._numbers, strict=True), constant)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from mdlang import limits
 from mdlang.errors import InputError, Place, did_you_mean
 from mdlang.files import read_text
+from mdlang.garbage import uncollected
 from mdlang.language.clauses import FILE_KEYWORDS, MACHINE_KEYWORDS, read_clause
 from mdlang.language.equations import read_equation
 from mdlang.language.families import is_family, read_family
-from mdlang.language.header import KEYWORDS, Directive, check_version, read_directive, read_header
-from mdlang.language.lines import Line, check_sizes, is_remark, split_lines
+from mdlang.language.header import Directive, check_version, read_directive, read_header
+from mdlang.language.lines import HEADER_KEYWORDS, Line, check_sizes, is_remark, split_lines
 from mdlang.language.linker import Statement, linked
 from mdlang.language.syntax import brief
 from mdlang.network import ROLES, Network
@@ -44,6 +45,7 @@ def load(path: str | os.PathLike[str]) -> Network:
     return network
 
 
+@uncollected()
 def read_document(text: str, file: str) -> Document:
     lines = split_lines(text, file)
     check_sizes(lines)
@@ -82,7 +84,7 @@ def _statements(lines: list[Line]) -> list[Statement]:
 def _statement(line: Line, in_machine: bool) -> Statement:
     if line.keyword in ROLES:
         return read_family(line) if is_family(line) else read_equation(line)
-    if line.keyword in KEYWORDS:
+    if line.keyword in HEADER_KEYWORDS:
         return read_directive(line)
     if in_machine and _MOVE_ON_BARE_BOUNDARY.match(line.text):
         mend = "write `end` for the end of a string"

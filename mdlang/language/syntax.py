@@ -101,7 +101,7 @@ def error_at(
 def brief(text: str, most: int = 40) -> str:
     """A user's word as it may stand in a message."""
     shown = "".join(c if c.isprintable() else f"<U+{ord(c):04X}>" for c in text[:most])
-    return shown + "..." * (len(text) > most)
+    return f"{shown}..." if len(text) > most else shown
 
 
 _LOOK_ALIKES = {

@@ -179,6 +179,12 @@ class Output(NamedTuple):
     guard: Guard = ()
     odds: Fraction = Fraction(1)
 
+    @property
+    def accepts(self) -> bool:
+        """Whether its answer is the number 1."""
+        answer = self.answer
+        return isinstance(answer, Affine) and answer.constant == 1 and not any(answer.factors)
+
 
 @dataclass(frozen=True)
 class Machine:

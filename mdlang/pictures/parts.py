@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from mdlang.language.lists import ListWriter
 from mdlang.language.machine_writer import MachineWriter
 from mdlang.language.syntax import brief
-from mdlang.machines.machine import END, Affine, Machine, Symbols
+from mdlang.machines.machine import END, Machine, Symbols
 from mdlang.network import Role, Unit, Weight
 from mdlang.parts import INPUT, OUTPUT, Family, Member, Parts, Term
 from mdlang.pictures.sketch import Arrow, Node, Sketch, function_of, unit_lines, weight_label
@@ -30,11 +30,10 @@ def machine_nodes(parts: Parts) -> Iterator[Node]:
 
 def _diagram(machine: Machine, lines: Iterator[str]) -> Diagram:
     """`lines` are the file's, under each state in turn."""
-    diagram, accepts = Diagram(machine.states), Affine((0,) * machine.width, 1)
+    diagram = Diagram(machine.states)
     for state in machine.states:
-        said = [output.answer == accepts for output in machine.outputs_in[state]]
-        for is_final in said:
-            _remark(diagram, state, next(lines), is_final)
+        for output in machine.outputs_in[state]:
+            _remark(diagram, state, next(lines), output.accepts)
         for move in machine.moves_from[state]:
             if move.symbols == END and machine.predicts and move.target == machine.states[0]:
                 _remark(diagram, state, next(lines), is_final=True)

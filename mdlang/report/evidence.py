@@ -14,6 +14,7 @@ from mdlang.corpus.data import Corpus, Example
 from mdlang.errors import InputError
 from mdlang.interface.symbols import all_characters, strip_boundaries
 from mdlang.network import Network
+from mdlang.scoring.answers import NEGLIGIBLE_CHANCE
 from mdlang.scoring.held_out import HeldOut, Measurer
 from mdlang.scoring.ngram import ngrams
 from mdlang.scoring.ranking import BitsAStep
@@ -60,7 +61,9 @@ class Evidence:
         self.corpus = realigned(self._runner.predictor, sample)
         predictor = self._runner.predictor.on(self.corpus.alphabet)
         self._answers = predictor.answers([each.tokens for each in self.corpus.examples])
-        self._read = self._answers.read(negligible=0 if whole.alphabet.numeric else 1e-12)
+        self._read = self._answers.read(
+            negligible=0 if whole.alphabet.numeric else NEGLIGIBLE_CHANCE
+        )
         self._measurer = Measurer(self.corpus, problem.task)
         self.own = self._measurer.measure(self._answers)
 
@@ -85,7 +88,10 @@ class Evidence:
         """Strings drawn from a network that predicts."""
         with suppress(InputError):  # it predicts nothing, or overflows
             drawn = self._runner.draw(_DRAWN, "", 1, _SHOWN_STEPS)
-            return [printable(strip_boundaries(text)) + "\u2026" * (not end) for text, end in drawn]
+            return [
+                printable(strip_boundaries(text)) + ("" if has_ended else "\u2026")
+                for text, has_ended in drawn
+            ]
         return []
 
     def cases(self) -> tuple[list[Case], list[Case]]:
@@ -136,7 +142,7 @@ def _rival(name: str, measured: HeldOut) -> Rival:
 
 
 def _clipped(steps: Sequence[str], gap: str, from_end: bool) -> str:
-    dots = ["\u2026"] * (len(steps) > _SHOWN_STEPS)
+    dots = ["\u2026"] if len(steps) > _SHOWN_STEPS else []
     return gap.join([*dots, *steps[-_SHOWN_STEPS:]] if from_end else [*steps[:_SHOWN_STEPS], *dots])
 
 

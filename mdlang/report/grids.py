@@ -173,7 +173,7 @@ def _chances(
     names = list(map(one_word, alphabet.classes))
     if alphabet.predicts:
         names[0] = "# (the end)"
-    elif alphabet.labelled and alphabet.targets == "bit":
+    elif alphabet.recognises:
         names = ["reject", "accept"]
     for answer in sorted(sorted(range(len(names)), key=need)[-_MOST_CLASSES:]):
         yield (

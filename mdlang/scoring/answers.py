@@ -30,6 +30,7 @@ TOLERANCES: dict[Reading, float] = {
     "binary": 1e-9,
     "numeric": 1e-12,
 }
+NEGLIGIBLE_CHANCE = 1e-12  # an error that matters neither to a draw nor to what is shown
 _WIDEST_SOFTMAX = 300.0  # among outputs no larger, no chance underflows
 _LEAST_CHANCE = 1e-300
 _LARGEST_DISTINCT = 1024.0  # up to which the fractions of two scaled units are two floats

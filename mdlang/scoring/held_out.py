@@ -154,5 +154,5 @@ def zero_steps(
         end = int(row - starts[index]) + 1
         text = spell(tokens[max(0, end - _SHOWN_TOKENS) : end], alphabet)
         target = alphabet.target_name(targets[end - 1] or 0)
-        found[ZeroStep("..." * (end > _SHOWN_TOKENS) + text, end, target)] = None
+        found[ZeroStep(f"...{text}" if end > _SHOWN_TOKENS else text, end, target)] = None
     return tuple(found)[:MOST_SHOWN]

@@ -18,15 +18,15 @@ from mdlang.interface.numbers import read_number, with_steps
 from mdlang.interface.rewriting import Pair, as_typed
 from mdlang.interface.symbols import Unscorable, all_characters, look_up, tag_symbol
 from mdlang.interface.words import symbols_of
+from mdlang.scoring.answers import NEGLIGIBLE_CHANCE
 from mdlang.scoring.predictor import NUMBERS_AT_ONCE, Predictor
 from mdlang.scoring.questions import TIE
 from mdlang.scoring.rewriter import Rewriter
 from mdlang.scoring.running import Runner
+from mdlang.scoring.skipped import MOST_WARNINGS, SkippedRows
 from mdlang.tables import distinct_names
 
 _ROWS_AT_ONCE = 5_000
-_MOST_WARNINGS = 10
-_NEGLIGIBLE_CHANCE = 1e-12
 
 
 class Prediction(NamedTuple):
@@ -55,7 +55,7 @@ def predictions(predictor: Predictor, sequences: Sequence[Sequence[int]]) -> lis
     if alphabet.numeric:
         rows = answers.read().tolist()
         return [Prediction(" ".join(map(number_text, rows[s])), None, rows[s]) for s in spans]
-    read, said = answers.read(_NEGLIGIBLE_CHANCE), answers.likeliest()
+    read, said = answers.read(NEGLIGIBLE_CHANCE), answers.likeliest()
     said = np.where(said == TIE, read.argmax(axis=1), said)
     classes, chances = said.tolist(), read[np.arange(len(said)), said].tolist()
     is_words, names = alphabet.feed == "words", alphabet.classes
@@ -76,8 +76,7 @@ class FilePredictions:
     def __init__(self, runner: Runner, given: Path | Data) -> None:
         self.file = runner.problem.open_words(given, runner.alphabet)
         self._predictor = runner.predictor
-        self._unknown: list[tuple[Place, str]] = []
-        self._unknown_count = 0
+        self._skipped = SkippedRows(self.file.place, "no prediction")
         self._new_tags: dict[str, Place] = {}
 
     def __iter__(self) -> Iterator[tuple[Word, Prediction | None]]:
@@ -115,9 +114,7 @@ class FilePredictions:
         return map(said.get, pairs)
 
     def _note_unknown(self, word: Word, error: InputError) -> None:
-        self._unknown_count += 1
-        if len(self._unknown) < _MOST_WARNINGS:
-            self._unknown.append((self.file.table.origin.place(word.line), error.message))
+        self._skipped.add(self.file.table.origin.place(word.line), error)
 
     def notes(self) -> list[str]:
         table, columns = self.file.table, self.file.layout.columns
@@ -185,12 +182,9 @@ class FilePredictions:
     def warnings(self) -> Iterator[str]:
         """Of the rows met so far."""
         yield from self._predictor.warnings()
-        for tag, place in islice(self._new_tags.items(), _MOST_WARNINGS):
+        for tag, place in islice(self._new_tags.items(), MOST_WARNINGS):
             yield f"{place}: the tag {tag[:40]!r} is new to the network, and ignored"
-        for place, reason in self._unknown:
-            yield f"{place}: no prediction, since {reason.replace(' or task', '')}"
-        if more := self._unknown_count - len(self._unknown):
-            yield f"{self.file.place}: {more:,} more have no prediction for an unknown symbol"
+        yield from self._skipped.warnings()
 
 
 def _written(cell: Cell) -> object:

@@ -41,7 +41,7 @@ class BitsAStep:
     def __str__(self) -> str:
         where = "held-out" if self.held_out else "training"
         figures = ", ".join(f"{name} {bits:.3f}" for name, bits in self.baselines.items())
-        sample = "a sample of " * self.sampled
+        sample = "a sample of " if self.sampled else ""
         return (
             f"Bits a step on {sample}the {where} data: this network {self.network:.3f}; {figures}"
         )

@@ -16,12 +16,12 @@ from mdlang.interface.feeds import alphabet_for, read_input, spell, typed_pair, 
 from mdlang.interface.symbols import between_dots, sounds
 from mdlang.interface.words import rewritten
 from mdlang.network import Network
+from mdlang.scoring.answers import NEGLIGIBLE_CHANCE
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rerun import Rerun
 from mdlang.scoring.rewriter import Rewriter
 
 _DRAWN_AT_ONCE = 1024
-_NEGLIGIBLE_CHANCE = 1e-12
 _CUTS: dict[str | None, Callable[[str], list[str]]] = {"ipa": sounds, "dots": between_dots}
 
 
@@ -116,7 +116,7 @@ class Runner:
 
         for _ in range(most_steps):
             rows, states = predictor.native.step(states, tokens)
-            sums = predictor.answers_at(rows, find).read(_NEGLIGIBLE_CHANCE).cumsum(axis=1)
+            sums = predictor.answers_at(rows, find).read(NEGLIGIBLE_CHANCE).cumsum(axis=1)
             if np.isnan(sums).any():
                 raise InputError("the network's outputs cannot be decided on a drawn string")
             tokens = (sums <= rng.random((len(going), 1)) * sums[:, -1:]).sum(axis=1)

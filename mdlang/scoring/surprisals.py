@@ -8,12 +8,12 @@ from typing import NamedTuple
 from mdlang.corpus.cells import builtin, shown
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.readers.objects import Data
-from mdlang.errors import InputError, Place
+from mdlang.errors import InputError
 from mdlang.scoring.rewriter import realigned
 from mdlang.scoring.running import Runner
+from mdlang.scoring.skipped import SkippedRows
 from mdlang.tables import distinct_names
 
-_MOST_WARNINGS = 10
 _ROWS_AT_ONCE = 5_000
 _UNLABELLED = "for strings with no labels, use mdlang predict"
 
@@ -35,8 +35,7 @@ class Surprisals:
         self._predictor = runner.predictor
         heading = self.file.table.heading
         self._kept = [place for place, name in enumerate(heading) if name != "string"]
-        self._unscored: list[tuple[Place, str]] = []
-        self._unscored_count = 0
+        self._skipped = SkippedRows(self.file.place, "not scored")
 
     def other_names(self, taken: Sequence[str]) -> list[str]:
         """Names for the other columns, none of which is `taken` or is used twice."""
@@ -68,17 +67,12 @@ class Surprisals:
                 if isinstance(example, Example):
                     yield Surprisal(line, string, steps[example], others)
                     continue
-                self._unscored_count += 1
-                if len(self._unscored) < _MOST_WARNINGS:
-                    self._unscored.append((table.origin.place(line), example.message))
+                self._skipped.add(table.origin.place(line), example)
                 yield Surprisal(line, string, None, others)
 
     def warnings(self) -> Iterator[str]:
         """Of the lines met so far."""
         yield from self._predictor.warnings()
-        for place, reason in self._unscored:
-            yield f"{place}: not scored, since {reason.replace(' or task', '')}"
-        if more := self._unscored_count - len(self._unscored):
-            yield f"{self.file.place}: {more:,} more are not scored for an unknown symbol"
-        if self._unscored and self.file.alphabet.labelled:
+        yield from self._skipped.warnings()
+        if self._skipped.count and self.file.alphabet.labelled:
             yield _UNLABELLED

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mdlang import limits
 from mdlang.errors import InputError, did_you_mean
+from mdlang.graphs import reachable
 from mdlang.interface.alphabet import Alphabet
 from mdlang.machines.machine import END, Machine, Move
 from mdlang.network import BOUNDARY
@@ -141,9 +142,4 @@ def _closure(seeds: Sequence[str], links: Iterable[tuple[str, str]]) -> set[str]
     onward = defaultdict(set)
     for here, there in links:
         onward[here].add(there)
-    found, waiting = set(seeds), list(seeds)
-    while waiting:
-        new = onward[waiting.pop()] - found
-        found |= new
-        waiting += new
-    return found
+    return set(reachable(seeds, onward.__getitem__))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
+from mdlang.graphs import reachable
 from mdlang.machines.machine import Configuration, Guard, Move, Peek
 from mdlang.specs.machine_task import MachineTask
 
@@ -53,8 +54,4 @@ def stacking(task: MachineTask) -> Under:
 
 def beneath(under: Under, top: str) -> set[str]:
     """The entries that may be anywhere in a stack with this top, itself included."""
-    found = {top}
-    for entry in (waiting := [top]):
-        waiting += (new := under[entry] - found)
-        found |= new
-    return found
+    return set(reachable([top], under.__getitem__))

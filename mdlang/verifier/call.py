@@ -78,6 +78,8 @@ def verify(
         network, known, as_written(known.tolerance if tolerance is None else float(tolerance))
     )
     verdict = Verification(claim, bound, prove).run(deadline)
+    if problem.is_automaton_file and known.alphabet.predicts:
+        verdict = replace(verdict, gap=None)  # there are no true chances
     file = str(given.folder / given.name) if given.task_settings else None
     return _with_task(verdict, line, file)
 

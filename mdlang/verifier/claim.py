@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from mdlang import limits
 from mdlang.errors import InputError
-from mdlang.exact import HALF, PRECISIONS, ZERO, Evaluator, Real, ball, precision
+from mdlang.exact import HALF, PRECISIONS, ZERO, Evaluator, Real, as_rational, ball, precision
 from mdlang.network import Network
 from mdlang.parts.split import Held, split, work_of
 from mdlang.specs.recognition import ACCEPT
 from mdlang.specs.task import Step, Task
 from mdlang.verifier.deadline import Deadline
-from mdlang.verifier.rounding import as_rational
 from mdlang.verifier.verdict import Counterexample, one_word
 
 

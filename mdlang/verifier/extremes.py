@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from mdlang.exact import ONE, ZERO, Real, ball, hull
+from mdlang.exact import ONE, ZERO, Real, as_rational, ball, hull
 from mdlang.verifier.claim import Judgement
-from mdlang.verifier.rounding import as_rational, decimal
+from mdlang.verifier.rounding import decimal
 from mdlang.verifier.verdict import Worst
 
 

@@ -1,7 +1,6 @@
 """Short rationals and decimals on a known side of an exact value."""
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
-from fractions import Fraction
 
 from flint import arb, fmpq
 
@@ -9,11 +8,6 @@ from mdlang.exact import ZERO, Real, ball, precision
 
 _RANGE = fmpq(2**100)
 _LEAST_FLOAT = fmpq(1, 10**300)
-
-
-def as_rational(value: Fraction | Decimal | float) -> fmpq:
-    """The same number, with no rounding."""
-    return fmpq(*value.as_integer_ratio())
 
 
 def enclosure(value: Real, bits: int = 40) -> tuple[fmpq | None, fmpq | None]:

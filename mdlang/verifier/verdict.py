@@ -113,7 +113,8 @@ class Verdict:
         if self.worst and not self.counterexample:
             if not self.proof:
                 yield f"in {self.states:,} states: {self.worst}"
-            yield f"largest gap seen to a true chance: {self.gap:.3g}"
+            if self.gap is not None:
+                yield f"largest gap seen to a true chance: {self.gap:.3g}"
         if self.float64 and self.float64.parts_on:
             does, where = "right" if self.counterexample else "wrong", spell(self.float64.parts_on)
             yield f"in plain float64, which mdlang does not rely on, it is {does} on {where}"

@@ -10,7 +10,7 @@ from mdlang.graphs import reachable
 from mdlang.interface.symbols import HASH
 from mdlang.network import BOUNDARY
 
-_EMPTY = {"<eps>", "<epsilon>", "@0@", "@_EPSILON_SYMBOL_@", "\N{GREEK SMALL LETTER EPSILON}"}
+EMPTY_STRING = {"<eps>", "<epsilon>", "@0@", "@_EPSILON_SYMBOL_@", "\N{GREEK SMALL LETTER EPSILON}"}
 _WILD = {"@_IDENTITY_SYMBOL_@", "@_UNKNOWN_SYMBOL_@"}
 _DETERMINISE = "the automaton must be deterministic, as fstrmepsilon and fstdeterminize make it"
 
@@ -30,7 +30,7 @@ class Listing:
 
     def add_move(self, line: int, source: str, symbol: str, target: str) -> None:
         symbol = HASH if symbol == BOUNDARY else unicodedata.normalize("NFC", symbol)
-        if symbol in _EMPTY:
+        if symbol in EMPTY_STRING:
             raise self.error(line, "this transition reads no symbol", _DETERMINISE)
         if symbol in _WILD or symbol.split() != [symbol]:
             raise self.error(line, f"{symbol[:40]!r} is not one symbol", "name each that it reads")

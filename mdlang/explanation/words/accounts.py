@@ -99,7 +99,8 @@ def accounts(
         Ablation(formulas, header, alphabet.tokens, units), pool[:taken], pool
     )
     features = problem.features.values(alphabet.tokens) if problem.features else {}
-    spelt = [alphabet.tokens[token] for word in pool for token in word]
+    is_log = problem.corpus_settings.said("group") not in (None, "none")
+    spelt = [] if is_log else [alphabet.tokens[token] for word in pool for token in word]
     wording, told = Wording(alphabet.tokens, features, spelt), []
     for number, name in enumerate(units):
         measures = experiments.measure(number)
@@ -175,9 +176,9 @@ class _Teller:
         if harmony := harmony_of(self.measures, self.alphabet.tokens, self.wording):
             return "harmony", harmony
         cause, more, less = self.up, self.more, self.less
-        if self.measures.falls_most:
+        if self.measures.falls_most and self.down:
             cause, more, less = self.down, self.less, self.more
-        if not (more or less) or not (cause or self.measures.positions):
+        if not (more or less):
             return "", f"It has no marked effect of its own on the next {self.sound}."
         effect = (
             f"expect {listed(more, self.end)}"
@@ -189,6 +190,8 @@ class _Teller:
         if self.measures.positions:
             wish, where = _places(self.measures, self.sound)
             return wish, f"It tracks the place in the {self.word}: {where}, {effect}."
+        if not cause:
+            return "", f"No one {self.sound} moves it. Where it is high, {effect}."
         wish = ("not after " if self.measures.falls_most else "after ") + " ".join(
             self.wording.short(cause)
         )

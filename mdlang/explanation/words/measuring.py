@@ -2,12 +2,14 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from mdlang.compiler.readings import Floats
-from mdlang.explanation.words.ablation import Ablation, Word
+from mdlang.explanation.words.ablation import Ablation, Recording, Word
 
 LONGEST_MEMORY = 10
 _CONTEXT_QUANTILES = (0.03, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
@@ -83,6 +85,12 @@ class Experiments:
     def _below(self, bound: int) -> int:
         return int(self._rng.random() * bound)
 
+    @cached_property
+    def _shuffled(self) -> Recording:
+        """Of words with the same lengths, whose symbols come in no order."""
+        symbols = iter(random.Random(0).sample(self._heard, len(self._heard)))
+        return self._ablation.run([tuple(islice(symbols, len(word))) for word in self._words])
+
     def _contexts(self, unit: int) -> list[Word]:
         """Beginnings of words after which the unit is low, high, and in between."""
         ranked = self._early[self._intact.values[self._early, unit].argsort(kind="stable")]
@@ -123,7 +131,7 @@ class Experiments:
         if high - low < (values.max() - values.min()) / 4:  # it moves only rarely
             low, high = values.min(), values.max()
         is_deaf = np.abs(either[1:]).max() < _DEAF * (high - low)
-        positions = self._high_positions(values) if is_deaf else []
+        positions = self._high_positions(unit) if is_deaf else []
         if positions:
             raising, lowering, effects = [], [], 0 * effects
         ratios, acts_late = self._ratios(unit, low, high, memory >= _LASTING)
@@ -147,12 +155,13 @@ class Experiments:
             self._pair(still, swaps),
         )
 
-    def _high_positions(self, values: Floats) -> list[bool]:
-        """Empty unless the place in the word accounts for most of the variance."""
-        places = np.array(list(map(len, self._prefixes)))
+    def _high_positions(self, unit: int) -> list[bool]:
+        """Empty unless the place accounts for most of the variance, in shuffled words too."""
+        places, values = np.array(list(map(len, self._prefixes))), self._intact.values[:, unit]
         means = np.bincount(places, values) / np.bincount(places)
-        if not (values - means[places]).var() < values.var() / 2:
-            return []
+        for run in (self._intact, self._shuffled):
+            if not np.mean((run.values[:, unit] - means[places]) ** 2) < values.var() / 2:
+                return []
         highs: list[bool] = (means > (means.min() + means.max()) / 2).tolist()[:_POSITIONS]
         return highs if any(highs) else []
 

@@ -13,6 +13,7 @@ Features = Mapping[str, Collection[str]]  # the symbols that have each value, su
 _MOST_LISTED = 12
 _MOST_FEATURES = 3
 _MOST_VALUES = 60
+_FEWEST_VOWELS = 3  # symbols that are merely lettered from a to h have two
 _VOWEL_LETTERS = "aeiouyæøœɑɒɔəɛɜɪʊʌɯɨʉɤɐɘɵɞɶʏı"  # noqa: RUF001
 _SYLLABIC = ("+syllabic", "+syll", "+syl", "+vowel", "+vocalic")
 
@@ -75,6 +76,8 @@ class Wording:
 def _looks_like_speech(text: Sequence[str]) -> bool:
     """Nearly every symbol is a letter or two, and about as many are vowels as in a language."""
     counts = Counter(text)
+    if sum(map(_is_spelt_as_vowel, counts)) < _FEWEST_VOWELS:
+        return False
     short = sum(count for symbol, count in counts.items() if 0 < _letters(symbol) <= 2)
     vowels = sum(count for symbol, count in counts.items() if _is_spelt_as_vowel(symbol))
     return short >= 0.9 * len(text) and 0.25 * len(text) <= vowels <= 0.7 * len(text)

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from mdlang.corpus.readers.objects import plain
 from mdlang.errors import InputError
-from mdlang.exact import ACTIVATE, HALF, Evaluator, Real, ball
+from mdlang.exact import ACTIVATE, HALF, Evaluator, Real, as_rational, ball
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.rewriting import UNSEEN, Pair, as_typed
 from mdlang.interface.symbols import HASH, all_characters, listed
@@ -18,7 +18,6 @@ from mdlang.network import BOUNDARY, Network
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rewriter import Rewriter
 from mdlang.specs.task import Task, as_written
-from mdlang.verifier.rounding import as_rational
 from mdlang.verifier.verdict import Counterexample, one_word
 
 Function = Callable[[Any], Any]

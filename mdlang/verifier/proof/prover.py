@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from flint import fmpq
 
-from mdlang.exact import PRECISIONS, ZERO, Real, precision
+from mdlang.exact import PRECISIONS, ZERO, Real, as_rational, precision
 from mdlang.machines.machine import Configuration
 from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.stacks import top_of
@@ -22,7 +22,7 @@ from mdlang.verifier.proof.query import Query, Term
 from mdlang.verifier.proof.solver import Solver, SolverError, UndecidedError, running_solver
 from mdlang.verifier.proof.space import Abstraction, Location, Mode, Point, Space
 from mdlang.verifier.quotient import steps_from
-from mdlang.verifier.rounding import as_rational, decimal
+from mdlang.verifier.rounding import decimal
 from mdlang.verifier.verdict import Proof, Worst
 
 PLAIN, SPACED = Abstraction(), Abstraction(lattices=True)

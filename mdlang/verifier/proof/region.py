@@ -11,11 +11,11 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from mdlang.exact import ONE, ZERO, Real
+from mdlang.exact import ONE, ZERO, Real, as_rational
 from mdlang.verifier.proof.lattice import Lattice
 from mdlang.verifier.proof.query import Query, Sum, Term, every
 from mdlang.verifier.proof.space import Form, Location, Point, Space, evaluate, single
-from mdlang.verifier.rounding import as_rational, decimal, nearby, simplest_between
+from mdlang.verifier.rounding import decimal, nearby, simplest_between
 
 # How far past a stray state a bound moves, the first time, the second... Then it is given up.
 _SLACKS = (*(fmpq(1, 2**power) for power in (10, 7, 5, 3, 1)), fmpq(2))

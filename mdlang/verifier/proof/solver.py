@@ -17,9 +17,9 @@ from typing import TypeAlias
 from flint import fmpq
 
 from mdlang.errors import InputError
+from mdlang.exact import as_rational
 from mdlang.verifier.deadline import Deadline, OutOfTimeError
 from mdlang.verifier.proof.query import Query
-from mdlang.verifier.rounding import as_rational
 
 Model: TypeAlias = dict[str, fmpq]
 _Expression: TypeAlias = "str | list[_Expression]"
