@@ -106,8 +106,8 @@ def _guessed(
         judged = judge.best(Behaviour(ruled, alphabet, judge.deadline, effort.guessing))
     why = "there is no pattern to verify" if judge.deadline.left else "time ran out"
     steps = min(effort.steps, max(_FEWEST_STEPS, round(effort.deadline.left * _STEPS_A_SECOND)))
-    if judged and judged.has_the_chances:
-        steps = 0  # an account of the units could add nothing
+    if judged and judged.has_the_chances and network.reading != "softmax":
+        steps = 0  # its units are the automaton's wiring, and no graded preferences
     plain = simplified(network, problem, judged.guess if judged else None, steps)
     vague = sentences.vague_answer(plain.units, alphabet)
     base = Explanation(
