@@ -3,6 +3,7 @@ import math
 import pytest
 
 import mdlang
+from mdlang import cli
 from mdlang.config.reader import load_task
 from mdlang.errors import InputError
 
@@ -91,6 +92,16 @@ def test_a_faulty_file_gets_its_line(tmp_path, name, text, line, message):
     with pytest.raises(InputError, match=message) as caught:
         load_task(saved(tmp_path, name, text))
     assert caught.value.place.line == line
+
+
+def test_an_error_gives_the_terminal_no_escape_from_a_file(tmp_path, monkeypatch, capsys):
+    dot = saved(tmp_path, "a.dot", 'digraph {i -> "\x1b[2J" -> {p q} [label=a]}')
+    monkeypatch.setattr("sys.argv", ["mdlang", "sample", str(dot)])
+    monkeypatch.setattr(cli, "guard_streams", lambda: None)
+    monkeypatch.setattr("warnings.showwarning", None)
+    with pytest.raises(SystemExit):
+        cli.main()
+    assert "the state \\x1b[2J has another" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("form", ["att", "dot"])

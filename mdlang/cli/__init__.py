@@ -21,6 +21,7 @@ from mdlang.cli import (
 from mdlang.cli.common import tell
 from mdlang.cli.streams import OutputError, guard_streams
 from mdlang.errors import InputError
+from mdlang.tables import printable
 
 BAD_INPUT = 2
 CLOSED_PIPE = 141  # as if ended by SIGPIPE
@@ -67,7 +68,8 @@ def main() -> None:
             print(f"error: cannot write the output: {error}", file=sys.stderr)
         sys.exit(CLOSED_PIPE if error.is_closed_pipe else BAD_INPUT)
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        lines = f"error: {error}".split("\n")  # which may hold names from a user's file
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except Exception:
         traceback.print_exc()

@@ -171,7 +171,8 @@ class _Teller:
         if len(words) > _MOST_LISTED + 1:
             words[_MOST_LISTED:] = [f"{len(words) - _MOST_LISTED} more"]
         if () in read:
-            words.append("any other input")
+            names_some = any(move.symbols for move in self._moves)
+            words.append("any other input" if names_some else "any input")
         return listed([*words, "the end"] if ends else words, "or")
 
 

@@ -20,7 +20,7 @@ from mdlang.language.machine_reader import MachineReader, names_in, read_fractio
 from mdlang.language.syntax import brief, error_at
 from mdlang.language.words import alike, check_name, quoted
 from mdlang.machines.machine import Symbols
-from mdlang.network import ForwardCycleError, Header, Network, Unit
+from mdlang.network import BOUNDARY, ForwardCycleError, Header, Network, Unit
 from mdlang.parts import INPUT, OUTPUT, Composed, Family, Member, Parts, compose
 
 # Text is a comment line, or empty for a blank one.
@@ -135,7 +135,8 @@ class _Linker:
         """A line that shows a recogniser. In formats 1 and 2, `accept` is only a name."""
         if network.reading == "numeric" or not (self._listed or isinstance(network, Composed)):
             return None
-        if set(network.outputs) - set(network.inputs) == {ACCEPT}:
+        predicted = set(network.inputs) if BOUNDARY in network.outputs else set()
+        if set(network.outputs) - predicted == {ACCEPT}:
             return self._symbols.get((OUTPUT, ACCEPT))
         accepting = (line for lines in self._machines for line, kind, _ in lines if kind == ACCEPT)
         return next(accepting, None) if network.reading == "binary" else None

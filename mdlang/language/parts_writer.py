@@ -34,7 +34,8 @@ def statements_of(parts: Parts, header: Header) -> Iterator[Row | Equation | Fam
     yield from (equation for equation in equations if equation.unit.role == INPUT)
     for machine in parts.machines:
         yield ""
-        yield from MachineWriter(machine, speller.lists, parts.inputs, bool(header.inputs)).rows()
+        accepts = header.inputs == "strings"
+        yield from MachineWriter(machine, speller.lists, parts.inputs, accepts).rows()
     yield ""
     yield from (equation for equation in equations if equation.unit.role != INPUT)
     yield from map(speller.family, parts.families)

@@ -78,10 +78,12 @@ def verify(
         network, known, as_written(known.tolerance if tolerance is None else float(tolerance))
     )
     verdict = Verification(claim, bound, prove).run(deadline)
-    if problem.is_automaton_file and known.alphabet.predicts:
-        verdict = replace(verdict, gap=None)  # there are no true chances
     file = str(given.folder / given.name) if given.task_settings else None
-    return _with_task(verdict, line, file)
+    verdict = _with_task(verdict, line, file)
+    if problem.is_automaton_file and known.alphabet.predicts:
+        # The file has no true chances, and `evolve` would make a recogniser of it.
+        return replace(verdict, gap=None, advice=None)
+    return verdict
 
 
 def _with_task(verdict: Verdict, line: TaskLine, file: str | None) -> Verdict:

@@ -30,7 +30,8 @@ def read_dot(listing: Listing) -> None:
     except UnexpectedInput as error:
         is_cut = "{" in listing.text and getattr(getattr(error, "token", 0), "type", 0) == "$END"
         message = "the graph is not closed" if is_cut else "this is not a directed graph in DOT"
-        raise listing.error(max(error.line, 1), message) from None
+        mend = None if is_cut else "the file must hold one digraph, with no HTML labels"
+        raise listing.error(max(error.line, 1), message, mend) from None
     graph = _Graph(listing)
     graph.read(tree.children[-1], {"node": {}, "edge": {}, "graph": {}}, 0)
     targets, states = {target for _, _, target, _ in graph.arrows}, set[str]()
