@@ -1,13 +1,11 @@
 """Files that are easy to misread: each gives what it holds, or a refusal whose flags do."""
 # ruff: noqa: RUF001
 
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
-from corpora import held, once
+from corpora import advised, held, keys_of, once, written
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -21,21 +19,6 @@ from mdlang.interface.feeds import read_input
 TRAPS = Path(__file__).parent / "files" / "traps"
 IPA = {"split": "ipa"}
 LOG = "user,action,when\nu,open,1\nv,open,2\nu,close,3\n"
-
-
-def keys_of(flags):
-    words = shlex.split(flags)
-    values = (int(word) if word.isdigit() else word for word in words[1::2])
-    return dict(zip((word[2:].replace("-", "_") for word in words[::2]), values, strict=True))
-
-
-def advised(error):
-    return re.findall(r"--[a-z-]+ (?:'[^']*'|[^\s,]+)(?: --[a-z-]+ [^\s,]+)*", error.mend or "")
-
-
-def written(given, **keys):
-    """The lines that `sample` prints, each once."""
-    return " / ".join(dict.fromkeys(lines_of(resolve(given, **keys).corpus, heading=False)))
 
 
 @pytest.mark.parametrize(
@@ -133,6 +116,33 @@ SUMS = '{"input": [1, 2], "target": [1, 3]}'
         ("c.txt", "a b b yes\nb a no\n", {"format": "labelled"}, "abb\t1 / ba\t0"),
         ("c.txt", "ab\nb\n", {"counts": "last"}, "#ab# / #b#"),
         ("c.csv", "a b\nb a\n", {"column": 1}, "#ab# / #ba#"),
+        ("c.csv", 'input,target\n"c(1, 2)","{+1,3e0}"\n', {}, SUMS),
+        ("c.csv", 'input,target\n"[np.int64(1), np.int64(2)]","[1, 3]"\n', {}, SUMS),
+        ("c.csv", "tokens\n['sh' 'a']\n['a']\n", {}, "# sh a # / # a #"),
+        (
+            "c.csv",
+            'ipa\n/ta/ or /tu/\n"ka,ku"\nma/mu\n',
+            IPA,
+            "#ta# / #tu# / #ka# / #ku# / #ma# / #mu#",
+        ),
+        ("c.dict", "word\tpronunciation\nta\tt a\n", {}, "#ta#"),
+        ("c.txt", "ab: 1.5\nba: 3\n", {"counts": "last"}, "#ab#\t1.5 / #ba#\t3"),
+        ("c.csv", "word,syllable_count,gloss\nab,2.5,x\n", {}, "#ab#"),
+        ("c.csv", "string,label\na,+\nb,\N{EN DASH}\n", {}, "a\t1 / b\t0"),
+        (
+            "c.csv",
+            "case,event,created\n1,b,2024-01-02\n1.0,a,2024-01-01\n1,c,2024-02-01\n",
+            {},
+            "#abc#",
+        ),
+        ("c.csv", "case,event,time\n1,b,10:05\n1,a,9:00:30\n", {}, "#ab#"),
+        ("c.csv", "case;event;seq\n1;b;1,5\n1;a;0,5\n", {}, "#ab#"),
+        (
+            "c.tsv",
+            "ta\tSw\nka\tSw\ntak\tSww\nkat\tSww\n",
+            {},
+            "ta\tSw / ka\tSw / tak\tSww / kat\tSww",
+        ),
     ],
 )
 def test_the_same_traits_in_other_files(saved, name, text, keys, expected):
@@ -323,6 +333,39 @@ def test_what_is_lost_or_in_doubt_is_refused(name, message):
                 "--format dictionary": "# K AE1 T # / # AE1 K T #",
                 "--format strings": "# cat K AE1 T # / # act AE1 K T #",
             },
+        ),
+        (
+            "c.txt",
+            "ab yes\nb no\n",
+            {"--format labelled": "ab\t1 / b\t0", "--format strings": "# ab yes # / # b no #"},
+        ),
+        (
+            "c.tsv",
+            "xx\tab\nyy\tba\nxx\taa\nyy\tbb\n",
+            {
+                "--format labelled": "ab\txx / ba\tyy / aa\txx / bb\tyy",
+                "--format pairs": "xx\tab / yy\tba / xx\taa / yy\tbb",
+            },
+        ),
+        (
+            "c.csv",
+            "input,target\n1 2,1 3\n",
+            {"--format sequences": SUMS, "--format pairs": "12\t13"},
+        ),
+        (
+            "c.jsonl",
+            '{"input": [1, 2], "y": [1, 3]}',
+            {"--targets y": SUMS, "--targets none": "#12#"},
+        ),
+        (
+            "c.csv",
+            "a,b,c\na,c\n",
+            {"--column 1": "#a#", "--format strings --split tokens": "#abc# / #ac#"},
+        ),
+        (
+            "c.csv",
+            "pid,call,ts\n7,a,1\n8,a,2\n7,b,3\n",
+            {"--group pid": "#ab# / #a#", "--group none": "#a# / #b#"},
         ),
         (
             "c.csv",

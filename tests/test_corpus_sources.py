@@ -224,6 +224,7 @@ def test_other_files_of_the_same_kinds(saved, name, text, keys, expected):
         ("c.csv", "string,label\nab,1\nba,\nb,0\n", "c.csv:3: this string has no label"),
         ("c.csv", "string,label\nab,1\nba,NA\nb,0\n", "c.csv:3: this string has no label"),
         ("c.csv", "string,label\n", "empty"),
+        ("c.csv", "string,label\n11,0\n1.01E+21,1\n", "c.csv:3: .* a spreadsheet rounds"),
         ("c.txt", "5 2\n1 1 0\n0 1 1\n1 0\n", "c.txt:1: this line promises 5 strings"),
         ("c.txt", "4 2\n1 1 0\n0 1 1\n1 0\n1 2 0\n", "c.txt:5: .* length"),
         ("c.txt", "+ a b\n- b a\n", "--format labelled"),

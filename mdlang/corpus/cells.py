@@ -31,7 +31,7 @@ NUMERAL = re.compile(r"[-+]?[.,]?\d[\d.,]*+([eE][-+]?\d++)?%?")
 _SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
 MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>", *_SPREADSHEET_ERRORS}
 _COUNT = re.compile(r"(\d++([.,]\d*+)?|\.\d++)([eE][-+]?\d++)?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,.])\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}[,.]\d{3}")
 _UNUSUAL_SPACE = re.compile(r"[^\S\x00-\x7f]")
 
 
@@ -74,6 +74,9 @@ def text_of(cell: Cell) -> str:
         raise InputError(f"{shown(cell):.40} is not text or a list of tokens", mend=mend)
     if not cell.isprintable() and re.search(r"[\t\n\r\ud800-\udfff]", cell):
         raise InputError("a string cannot hold a tab, a line end or half a character")
+    if "E+" in cell and re.fullmatch(r"\d([.,]\d+)?E\+\d\d", cell):
+        mend = "format the column as text, and enter it again"
+        raise InputError(f"{cell} is how a spreadsheet rounds a long string of digits", mend=mend)
     if cell in _SPREADSHEET_ERRORS:
         raise InputError(f"{cell} is a spreadsheet's error", mend="mend the cell, or remove it")
     limits.require_within(len(cell), limits.SEQUENCE_STEPS, "characters in a string")
@@ -92,22 +95,17 @@ def tokens_of(cell: Cells) -> list[str]:
 def count_of(cell: Cell, missing: float | None, decimal_commas: bool) -> float:
     """A whole one is an int. With `decimal_commas`, 1.234 may be a thousand and more."""
     text = shown(cell)
-    if text in MISSING:
+    if text in MISSING or text in ("-", "?"):
         if missing is None:
-            mend = (
-                "give --missing-count 1 to count such a row once, or --missing-count 0 to skip it"
-            )
+            mend = "give --missing-count 1 to count such a row once, or --missing-count 0 for none"
             raise InputError("this row has no count", mend=mend)
-        value = missing
-    elif not _COUNT.fullmatch(text):
+        return missing if missing % 1 else int(missing)
+    if not _COUNT.fullmatch(text):
         mend = "write digits only, with a point before any decimals"
         raise InputError(f"the count {text[:40]!r} is not a number of 0 or more", mend=mend)
-    else:
-        grouped = isinstance(cell, str) and _GROUPED.fullmatch(text)
-        if grouped and (grouped[1] == "," or decimal_commas):
-            mend = "write it without the mark if it is whole, or else with a fourth decimal"
-            raise InputError(f"the count {text} could have thousands, or decimals", mend=mend)
-        value = float(text.replace(",", "."))
-    if value >= 10**limits.DIGITS:
+    if isinstance(cell, str) and _GROUPED.fullmatch(text) and ("," in text or decimal_commas):
+        mend = "write it without the mark if it is whole, or else with a fourth decimal"
+        raise InputError(f"the count {text} could have thousands, or decimals", mend=mend)
+    if (value := float(text.replace(",", "."))) >= 10**limits.DIGITS:
         raise InputError(f"too many digits in a count: the limit is {limits.DIGITS}")
     return value if value % 1 else int(value)

@@ -2,10 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from mdlang.corpus import names
+from mdlang.corpus.cells import shown
 from mdlang.corpus.names import folded
 from mdlang.corpus.options import FileOptions, Format, ambiguous
 from mdlang.corpus.table import Column, Table
@@ -14,7 +15,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import split_known
 
 _TAGS = re.compile(r"[A-Z0-9][A-Z0-9;.,()+/_ -]*")
-_NOT_WORDS = names.LABELS | names.COUNTS | names.OTHERS
+_NOT_WORDS = names.LABELS | names.TARGETS | names.COUNTS | names.OTHERS
 _SOURCES = {"string", "word", "input", "source", "x"}
 _OWN_NAMES = {"", "string", "input", "label", "target", "count"}
 
@@ -27,6 +28,10 @@ class Columns(NamedTuple):
     targets: Column | None
     tags: Column | None
     counts: Column | None
+
+    @property
+    def answers(self) -> Column | None:
+        return self.labels or self.targets
 
     def notes(self) -> list[str]:
         every = self.strings.table.columns
@@ -42,36 +47,15 @@ def flag(key: str, column: Column) -> str:
     return f"--{key} {shlex.quote(column.name) if is_unique else column.at + 1}"
 
 
-def choose(chooser: "Chooser", form: Format | None, needs_answers: bool) -> Columns:
-    """`form` is what a flag, the task or the network says."""
-    options = chooser.options
-    strings, labels, targets, counts = map(chooser.asked, ("column", "labels", "targets", "counts"))
-    tags = chooser.tags() if form == "inflections" else None
-    if not counts and len(chooser.free) > (not strings):
-        counts = chooser.named("counts", names.is_count)
-    is_paired = form in ("pairs", "inflections", "sequences")
-    if options.format != "strings" and not labels and not targets:
-        others = [c for c in chooser.words() if folded(c.name) not in names.TARGETS]
-        if form not in ("pairs", "inflections"):
-            labels = chooser.named("labels", lambda name: folded(name) in names.LABELS)
-        if not labels and (strings or others):
-            targets = chooser.named("targets", lambda name: folded(name) in names.TARGETS)
-        sides = [column for column in others if folded(column.name) in names.SIDES]
-        if not is_paired or len(sides) == 2:
-            is_named = any(folded(column.name) in names.STRINGS for column in others)
-            others = [] if is_named or (options.targets and not is_paired) else sides
-        if not (strings or labels or targets) and len(others) == 2:
-            others.sort(key=lambda column: folded(column.name) not in _SOURCES)
-            strings, targets = (chooser.take([column], "") for column in others)
-    strings = strings or chooser.strings()
-    if needs_answers and not labels and not targets:
-        if form == "labelled":
-            labels = chooser.last("labels")
-        elif is_paired:
-            targets = chooser.last("targets")
-        elif not counts and options.counts is None:
-            chooser.require_no_counts()
-    return Columns(strings, labels, None if labels else targets, tags, counts)
+def are_forms(words: Column, others: Column) -> bool:
+    """Whether most rows have a word and another form of it."""
+    table = words.table
+    akin = table.count(lambda row: names.are_akin(shown(words.of(row)), shown(others.of(row))))
+    return 2 * akin > table.count(bool)
+
+
+def likeness_to_labels(column: Column) -> tuple[bool, bool, int]:
+    return names.are_truths(column.values), bool(column.values), -len(column.values)
 
 
 class Chooser:
@@ -80,6 +64,35 @@ class Chooser:
     def __init__(self, table: Table, options: FileOptions, known: Alphabet | None) -> None:
         self.table, self.options, self.known = table, options, known
         self.free = [c for c in table.columns if c.name or c.is_filled] or table.columns[:1]
+
+    def choose(self, form: Format | None, needs_answers: bool) -> Columns:
+        """`form` is what a flag, the task or the network says."""
+        options, is_paired = self.options, form in ("pairs", "inflections", "sequences")
+        strings, labels, targets = map(self.asked, ("column", "labels", "targets"))
+        counts = self.asked("counts")
+        tags = self._tags() if form == "inflections" else None
+        if not counts and options.counts is None and len(self.free) > (not strings):
+            found = [column for column in self.free if names.is_count(column.name)]
+            counts = self.take(found, "counts", {"--counts none": ""})
+        if options.format != "strings" and not labels and not targets:
+            labels = None if form in ("pairs", "inflections") else self.role("labels", names.LABELS)
+            if not labels and (strings or self.words()):
+                targets = self.role("targets", names.TARGETS)
+        if not (strings or labels or targets) and needs_answers and form == "labelled":
+            if len(self.words()) == len(self.free) == 2 and not self.named(names.ROLES):
+                labels = self.take([max(self.free[::-1], key=likeness_to_labels)], "")
+        elif not (strings or labels or targets) and options.format != "strings":
+            strings, targets = self._sides(is_paired)
+        strings = strings or self.strings()
+        if needs_answers and not labels and not targets:
+            if form == "labelled" or is_paired:
+                key = "labels" if form == "labelled" else "targets"
+                if not (last := self.take(self.free, key)):
+                    raise InputError(f"no column holds the {key}")
+                labels, targets = (None, last) if is_paired else (last, None)
+            elif not counts and options.counts is None and options.targets is None:
+                self._require_no_answers(strings)
+        return Columns(strings, labels, None if labels else targets, tags, counts)
 
     def asked(self, key: str) -> Column | None:
         every, name = self.table.columns, str(getattr(self.options, key))
@@ -102,55 +115,64 @@ class Chooser:
             raise InputError(f"the column {name!r} is empty, or is given twice")
         return self.take(found, key)
 
-    def named(self, key: str, fits: Callable[[str], bool]) -> Column | None:
-        if self.options.said(key) == "none":
-            return None
-        found = [column for column in self.free if fits(column.name)]
+    def named(self, group: Collection[str]) -> list[Column]:
+        return [column for column in self.free if folded(column.name) in group]
+
+    def role(self, key: str, group: Collection[str]) -> Column | None:
+        found = [] if self.options.said(key) == "none" else self.named(group)
         return self.take(found, key, {f"--{key} none": ""})
 
     def words(self) -> list[Column]:
         """Those that could hold strings. Numbers with no name, under a heading, are an index."""
-        return [
-            column
-            for column in self.free
-            if folded(column.name) not in _NOT_WORDS
-            and (column.name or not self.table.heading or not column.is_numeric)
-        ]
+        others = (column for column in self.free if folded(column.name) not in _NOT_WORDS)
+        return [c for c in others if c.name or not self.table.heading or not c.is_numeric]
+
+    def _sides(self, is_paired: bool) -> tuple[Column | None, Column | None]:
+        """Two columns that a flag, their names or their words show to be words and results."""
+        words, sides = self.words(), self.named(names.SIDES)
+        if not is_paired and (self.named(names.STRINGS) or self.options.targets):
+            return None, None
+        if len(sides) == 2 or len(words) != 2 or not (is_paired or are_forms(*words)):
+            words = sides
+        if len(words) != 2 or (not is_paired and self.named(names.SPELLINGS)):
+            return None, None
+        words.sort(key=lambda column: folded(column.name) not in _SOURCES)
+        return self.take(words[:1], ""), self.take(words[1:], "")
 
     def strings(self) -> Column:
         words, known = self.words(), self.known
-        for group in ({"string"}, names.STRINGS, names.SPELLINGS, names.EVENTS):
-            if found := [column for column in words if folded(column.name) in group]:
-                break
-        else:
-            found = [c for c in words if folded(c.name) not in names.TARGETS and not c.is_numeric]
-        found = found or words or self.free
+        groups = ({"string"}, names.STRINGS, names.SPELLINGS, names.EVENTS)
+        named = next(filter(None, map(self.named, groups)), [])
+        texts = [column for column in named or words if not column.is_numeric]
+        are_digits = all(column.is_numeric for column in self.free)
+        found = texts or named or (are_digits and words) or self.named(names.TARGETS) or self.free
         if known and len(found) > 1:
             found = [column for column in found if _is_spelt_in(column, known)] or found
-        if not (strings := self.take(found, "column", _as_pairs(found, words))):
+        both = {}
+        if len(found) == len(words) == 2 and found[0].name != found[1].name:
+            form = "sequences" if all(column.has_lists for column in found) else "pairs"
+            form = "labelled" if found[1].recurs() and not found[0].recurs() else form
+            both[f"--format {form}"] = "the first as input and the second as its answer"
+        if not (strings := self.take(found, "column", both)):
             raise InputError("no column is left to hold the strings")
         return strings
 
-    def tags(self) -> Column | None:
-        named = [column for column in self.free if folded(column.name) in names.TAGS]
-        found = named or sorted(self.free, key=lambda c: c.count(_TAGS.fullmatch))[1:][-1:]
-        if not found:
+    def _tags(self) -> Column | None:
+        likeliest = sorted(self.free, key=lambda column: column.count(_TAGS.fullmatch))[1:][-1:]
+        if not (found := self.named(names.TAGS) or likeliest):
             raise InputError("no column holds the tags", mend="give a lemma, its form, and tags")
         return self.take(found, "")
 
-    def last(self, key: str) -> Column:
-        if not (column := self.take(self.free, key)):
-            raise InputError(f"no column holds the {key}")
-        return column
-
-    def require_no_counts(self) -> None:
-        """One column of numbers beside the strings, under a name that says nothing."""
-        if len(self.free) != 1 or folded(self.free[0].name) in {"", *names.ROLES}:
+    def _require_no_answers(self, strings: Column) -> None:
+        """Numbers beside the strings, under a name that says nothing, may be meant to be used."""
+        if len(self.free) != 1 or folded(self.free[0].name) in {"", *names.ROLES} - {"token"}:
             return
-        if self.free[0].is_numeric:
-            readings = {flag(key, self.free[0]): key for key in ("counts", "labels")}
-            message = "the numbers beside the strings could be counts, or not"
-            raise ambiguous(message, None, readings | {"--counts none": "the strings alone"})
+        (other,) = self.free
+        listed = strings.has_lists and other.has_lists and other.letters & set("0123456789")
+        if keys := ("targets",) if listed else ("counts", "labels") if other.is_numeric else ():
+            readings = {flag(key, other): key for key in keys}
+            message = f"the numbers beside the strings could be {keys[0]}, or not"
+            raise ambiguous(message, None, readings | {f"--{keys[0]} none": "the strings alone"})
 
     def take(
         self, found: Sequence[Column], key: str, more: dict[str, str] | None = None
@@ -161,13 +183,6 @@ class Chooser:
             raise ambiguous(f"{len(found)} columns could hold the {what}", None, readings)
         self.free = [column for column in self.free if column not in found]
         return found[0] if found else None
-
-
-def _as_pairs(found: Sequence[Column], words: Sequence[Column]) -> dict[str, str]:
-    if len(found) == len(words) == 2 and found[0].name != found[1].name:
-        form = "sequences" if all(column.has_lists for column in found) else "pairs"
-        return {f"--format {form}": "the first as input and the second as target"}
-    return {}
 
 
 def _is_spelt_in(column: Column, known: Alphabet) -> bool:

@@ -1,35 +1,34 @@
 """A corpus file, or a Python caller's data, as examples. It is read in bounded memory."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from mdlang import limits
 from mdlang.corpus.cells import Cells, count_of, shown
+from mdlang.corpus.columns import Columns
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.kinds import KINDS, Kind, Numbers, Rewriting
-from mdlang.corpus.layout import Layout, layout_of
+from mdlang.corpus.layout import layout_of
 from mdlang.corpus.options import FileOptions
 from mdlang.corpus.readers import WORKBOOKS, read_table
 from mdlang.corpus.readers.objects import Data
-from mdlang.corpus.table import Record, Table
+from mdlang.corpus.table import Table
+from mdlang.corpus.tidying import require_no_total
 from mdlang.errors import InputError, Place
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.rewriting import Pair
 from mdlang.interface.symbols import Unscorable
 
 BATCH_STEPS = 250_000
-_TOTAL = re.compile(r"(?i)total|^sum$")
 _MISFITS = {
     "labelled": "give --labels none to leave the labels out",
     "pairs": "give --format strings to leave the targets out",
 }
-T = TypeVar("T")
 
 
 class Row(NamedTuple):
@@ -91,20 +90,11 @@ class CorpusFile:
             raise error.at(self.place) from None
 
     @cached_property
-    def layout(self) -> Layout:
-        with self._placed():
-            return layout_of(self._table, self.options, self.known, self._is_bare)
-
-    @property
-    def table(self) -> Table:
-        return self.layout.table
-
-    @cached_property
     def kind(self) -> Kind[Any]:
-        known, options, form = self.known, self.options, self.layout.format
-        kind = KINDS[form](self.layout, options, known)
-        if isinstance(kind, Rewriting):
-            kind.may_be_free = self._is_free
+        known, options = self.known, self.options
+        with self._placed():
+            form, columns = layout_of(self._table, options, known, self._is_bare)
+        kind = KINDS[form](columns, options, known, self._is_free)
         if known and not kind.fits(known):
             mend = _MISFITS.get(form) if known.predicts else None
             message = f"the network or task does not read {kind.title}"
@@ -114,22 +104,20 @@ class CorpusFile:
             raise InputError(message, self.place, "leave out the flag, or give --format pairs")
         return kind
 
-    def _each(
-        self, records: Iterable[Record], read: Callable[[Cells], T]
-    ) -> Iterator[tuple[Record, T]]:
-        for record in records:
-            try:
-                value = read(record[1])
-            except InputError as error:
-                raise error.at(self.table.origin.place(*record[:2])) from None
-            yield record, value
+    @property
+    def columns(self) -> Columns:
+        return self.kind.columns
+
+    @property
+    def table(self) -> Table:
+        return self.columns.strings.table
 
     @cached_property
     def alphabet(self) -> Alphabet:
         kind = self.kind
         if self.known and not isinstance(kind, Numbers):
             return self.known
-        for _ in self._each(self.table.distinct(), lambda cells: kind.meet(kind.item(cells))):
+        for _ in self.table.map(lambda cells: kind.meet(kind.item(cells))):
             pass
         with self._placed():
             alphabet = kind.alphabet()
@@ -139,56 +127,48 @@ class CorpusFile:
 
     def rows(self, in_order: bool = False) -> Iterator[Row]:
         """The example of each row. Equal rows are merged, unless they are wanted `in_order`."""
-        kind, alphabet = self.kind, self.alphabet
+        found = self.table.map(partial(self._example, self.alphabet), in_order)
+        return (Row(*record, example) for record, example in found)
 
-        def example(cells: Cells) -> Example | Unscorable:
-            try:
-                return kind.example(kind.item(cells), alphabet)
-            except Unscorable as error:
-                if not self._is_lenient:
-                    raise
-                return error
+    def _example(self, alphabet: Alphabet, cells: Cells) -> Example | Unscorable:
+        try:
+            return self.kind.example(self.kind.item(cells), alphabet)
+        except Unscorable as error:
+            if not self._is_lenient:
+                raise
+            return error
 
-        records = self.table.read() if in_order else self.table.distinct()
-        return (Row(*record, found) for record, found in self._each(records, example))
+    def _count(self, cells: Cells) -> float:
+        """A line of plain text that has no count occurs once."""
+        counts, missing = self.columns.counts, self.options.missing_count
+        if counts is None or not (counts.table.heading or counts.of(cells)):
+            return 1
+        return count_of(counts.of(cells), missing, counts.table.decimal_commas)
 
     def words(self) -> Iterator[Word]:
         """The input of each row, in order. The cells are under `table.heading`, if there is one."""
-        kind = self.kind
-
-        def parts(cells: Cells) -> tuple[str, Sequence[str], tuple[str, ...]]:
-            tags = kind.tags(cells) if isinstance(kind, Rewriting) else ()
-            return shown(kind.strings.of(cells)), kind.source(cells), tags
-
-        return (
-            Word(n, cells, *rest) for (n, cells, _), rest in self._each(self.table.read(), parts)
-        )
+        kind, strings = self.kind, self.columns.strings
+        found = self.table.map(lambda row: (kind.source(row), kind.tags(row)), in_order=True)
+        return (Word(n, cells, shown(strings.of(cells)), *rest) for (n, cells, _), rest in found)
 
     def pairs(self) -> list[tuple[Pair, float]]:
         """Each distinct row of a rewriting as it is written, and how often it occurs."""
         if not isinstance(kind := self.kind, Rewriting):
             return []
-        found = self._each(self.table.distinct(), kind.item)
-        return [(pair, self._times(*record)) for record, pair in found]
+        found = self.table.map(lambda cells: (kind.item(cells), self._count(cells)))
+        return [(pair, repeats * count) for (_, _, repeats), (pair, count) in found]
 
-    def _times(self, line: int, cells: Cells, repeats: int) -> float:
-        table, counts = self.table, self.layout.columns.counts
-        if counts is None or not (table.heading or counts.of(cells)):
-            return repeats
-        try:
-            return repeats * count_of(
-                counts.of(cells), self.options.missing_count, table.decimal_commas
-            )
-        except InputError as error:
-            raise error.at(table.origin.place(line, cells)) from None
+    def _counted(self) -> Iterator[tuple[int, Example | Unscorable, float]]:
+        alphabet = self.alphabet
+        found = self.table.map(lambda cells: (self._example(alphabet, cells), self._count(cells)))
+        return ((line, example, repeats * count) for (line, _, repeats), (example, count) in found)
 
     def batches(self) -> Iterator[Corpus]:
         """The corpus in parts. A lenient file may have none."""
-        self._require_no_total()
+        require_no_total(self.columns.strings)
         examples: list[Example] = []
         steps, is_empty = 0, True
-        for line, cells, repeats, example in self.rows():
-            times = self._times(line, cells, repeats)
+        for _, example, times in self._counted():
             if isinstance(example, Unscorable):
                 is_empty = False
             elif example.tokens and times:
@@ -202,25 +182,13 @@ class CorpusFile:
         if is_empty:
             raise InputError("the corpus has no step to score", self.place)
 
-    def _require_no_total(self) -> None:
-        def is_named(cells: Cells) -> bool:
-            return any(isinstance(cell, str) and _TOTAL.search(cell) for cell in cells)
-
-        table = self.table
-        if self.layout.columns.counts and table.find(is_named):
-            whole = sum(self._times(*record) for record in table.distinct())
-            for line, cells, _ in table.distinct():
-                if is_named(cells) and abs(2 * self._times(line, cells, 1) - whole) < 1e-6:
-                    place = table.origin.place(line, cells)
-                    raise InputError("this line is the total of the others", place, "remove it")
-
     def require_holdable(self) -> None:
         """Refuse a file that is too large for memory, far sooner than making examples would."""
         seen: set[int] = set()
         size, what = 0, "characters in distinct lines to hold in memory"
         for _, cells, _ in self._table.distinct():
             if len(cells) > 1:  # only the columns that are used are held
-                used = filter(None, (self.layout.columns.strings, self.layout.answers))
+                used = filter(None, (self.columns.strings, self.columns.answers))
                 cells = tuple(column.of(cells) for column in used)
             if (key := hash(cells)) not in seen:
                 seen.add(key)
@@ -231,20 +199,20 @@ class CorpusFile:
     def left_out(self) -> list[tuple[Place, str, float]]:
         """Each row of a lenient file that has no example: where, why, and how often it occurs."""
         return [
-            (self.table.origin.place(line), example.message, self._times(line, cells, repeats))
-            for line, cells, repeats, example in (self.rows() if self._is_lenient else ())
+            (self.table.origin.place(line), example.message, times)
+            for line, example, times in (self._counted() if self._is_lenient else ())
             if isinstance(example, Unscorable)
         ]
 
     def notes(self) -> Iterator[str]:
         """How the file was read."""
-        table, columns, alphabet = self.table, self.layout.columns, self.alphabet
+        table, columns, alphabet = self.table, self.columns, self.alphabet
         rows, unit = table.count(bool), "items" if table.origin.itemised else "lines"
         counted = ", with counts," if columns.counts else ""
         with self._placed():
             notes = [f"read {rows:,} {unit}{counted} as {self.kind.summary(alphabet)}"]
             notes += [*table.notes, *columns.notes(), *self.kind.notes(alphabet)]
-        if columns.counts and (zeros := sum(r[2] for r in table.distinct() if not self._times(*r))):
+        if counted and (zeros := sum(row[2] for row, count in table.map(self._count) if not count)):
             notes.append(f"strings left out, since their count is 0: {zeros:,}")
         if (table.is_typed or len(table.columns) > 1) and (empty := rows - columns.strings.count()):
             notes.append(f"empty strings: {empty:,}")

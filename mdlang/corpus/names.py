@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 
 from mdlang.corpus.cells import composed
 
@@ -26,13 +28,10 @@ TARGETS = _names("target output")
 COUNTS = _names("count frequency frequencies freq occurrences")
 TAGS = _names("tags features msd")
 EVENTS = _names("activity activity_name event event_name event_type action status concept:name")
-CASES = _names("case case_id trace trace_id session session_id case:concept:name")
+CASES = _names("case case_id trace trace_id session session_id sentence_id case:concept:name")
 TIMES = _names("time ts timestamp datetime date step position")
-OTHERS = (
-    TIMES
-    | CASES
-    | _names("id index number rank gloss meaning translation pos tag rating score notes")
-)
+OTHERS = TIMES | CASES | _names("id index number rank gloss meaning translation pos tag")
+OTHERS |= _names("rating score notes")
 # What the two sides of a list of pairs are often called.
 SIDES = _names(
     "singular plural sg pl present past infinitive participle base stem root inflected underlying "
@@ -40,32 +39,29 @@ SIDES = _names(
     "sounds result noun verb adjective comparative superlative"
 )
 ROLES = STRINGS | SPELLINGS | LABELS | TARGETS | COUNTS | EVENTS | OTHERS
-
-
-def is_time(name: str) -> bool:
-    return folded(name) in TIMES or bool(re.search(r"(?i)timestamp|[ _]time$", name))
+# These are often names, but too often words for a row of them to be taken for a heading unasked.
+LIKELY = (ROLES | SIDES) | _names(
+    "x y in out from to old new one many src tgt left right name value entry data wort "
+    "wörter mot palabra palavra parola woord ord sana szó slovo słowo kelime λέξη слово 单词 単語"
+)
+_NOT_COUNTS = _names("log lg rank letter character char syllable syl phoneme segment morpheme")
 
 
 def is_count(name: str) -> bool:
     words = set(map(folded, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)))
-    return bool(words & COUNTS) and not words & {"log", "lg", "rank"}
+    return bool(words & COUNTS) and not words & _NOT_COUNTS
 
 
-_SAME = {
-    "+1": "1",
-    "\N{MINUS SIGN}": "-",
-    "\N{MINUS SIGN}1": "-1",
-    "pos": "positive",
-    "neg": "negative",
-}
-# Beside another word for its side, one of these makes a scale, as in +, 0 and -.
-_GRADED = {"+", "positive", "good", "-", "-1", "*", "negative", "bad"}
+_SAME = {"+1": "1", "pos": "positive", "neg": "negative"}
+_DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 _TRUTH = {
     **dict.fromkeys(["1", "+", "true", "t", "yes", "y", "accept", "accepted"], "1"),
     **dict.fromkeys(["positive", "grammatical", "good"], "1"),
     **dict.fromkeys(["0", "-1", "-", "*", "false", "f", "no", "n", "reject", "rejected"], "0"),
     **dict.fromkeys(["negative", "ungrammatical", "bad"], "0"),
 }
+# Beside another word for its side, one of these makes a scale, as in +, 0 and -.
+_GRADED = {"+", "positive", "good", "-", "-1", "*", "negative", "bad"}
 
 
 def whole(label: str) -> str:
@@ -79,7 +75,7 @@ def alike(label: str) -> str:
 
 
 def _spelt(label: str) -> str:
-    word = whole(alike(label))
+    word = whole(alike(label)).translate(_DASHES)
     return _SAME.get(word, word)
 
 
@@ -88,25 +84,23 @@ def truth(label: str) -> str | None:
     return _TRUTH.get(_spelt(label))
 
 
-def are_one_answer(labels: Iterable[str]) -> bool:
-    """Whether words that all say yes, or all say no, are only spellings of each other."""
-    words = set(map(_spelt, labels))
-    return len(words) < 2 or (not words & _GRADED and sum(len(word) == 1 for word in words) < 2)
-
-
 def are_truths(labels: Iterable[str]) -> bool:
-    """Whether these say yes and no, in any spelling, and nothing else."""
-    sides: dict[str | None, list[str]] = {}
+    """Whether these say yes and no, and nothing else. Each may be spelt in several ways."""
+    sides: dict[str | None, set[str]] = {}
     for label in labels:
-        sides.setdefault(truth(label), []).append(label)
-    return set(sides) == {"0", "1"} and all(map(are_one_answer, sides.values()))
+        sides.setdefault(truth(label), set()).add(_spelt(label))
+    return set(sides) == {"0", "1"} and not any(
+        len(words) > 1 and (words & _GRADED or sum(len(word) == 1 for word in words) > 1)
+        for words in sides.values()
+    )
+
+
+def shared_ends(word: str, other: str) -> tuple[int, int]:
+    """How many letters two words share at their start, and then at their end."""
+    start = sum(takewhile(bool, map(eq, word, other)))
+    return start, sum(takewhile(bool, map(eq, word[start:][::-1], other[start:][::-1])))
 
 
 def are_akin(word: str, other: str) -> bool:
     """Whether half of a word stands at the same ends of another, as in walk and walked."""
-    start = next((n for n, (a, b) in enumerate(zip(word, other, strict=False)) if a != b), None)
-    if start is None:
-        return bool(word and other)
-    ends = zip(reversed(word[start:]), reversed(other[start:]), strict=False)
-    end = next((n for n, (a, b) in enumerate(ends) if a != b), min(len(word), len(other)) - start)
-    return 2 * (start + end) >= len(word)
+    return bool(word) and 2 * sum(shared_ends(word, other)) >= len(word)

@@ -12,13 +12,14 @@ Format = Literal["strings", "labelled", "pairs", "inflections", "bits", "arithme
 FileKind = Literal["csv", "json", "dictionary", "abbadingo", "pautomac"]
 Split = Literal["characters", "tokens", "ipa", "dots", "jamo"]
 COLUMN_KEYS = ("column", "counts", "labels", "targets", "group", "order")
+_LINES = "^(none|[1-9][0-9]{0,3}-[1-9][0-9]{0,3})$"
 
 
 class FileOptions(Struct, frozen=True):
     """What is None is worked out from the task, or from the file.
 
     Each of `COLUMN_KEYS` is a column, by name or by number from 1, or "first", "last" or "none".
-    `heading` is the number of a line, or "none".
+    `heading` is the number of a line, a range such as "1-2", or "none".
     """
 
     stream: bool | None = None
@@ -35,7 +36,7 @@ class FileOptions(Struct, frozen=True):
     resize: bool | None = None
     group: str | int | None = None
     order: str | int | None = None
-    heading: Annotated[int, Meta(ge=1)] | Literal["none"] | None = None
+    heading: Annotated[int, Meta(ge=1)] | Annotated[str, Meta(pattern=_LINES)] | None = None
     encoding: str | None = None
     stress: Literal["keep", "drop"] | None = None
     precision: Literal["own", "shared"] | None = None
@@ -47,7 +48,7 @@ class FileOptions(Struct, frozen=True):
         return bool(self.resize) or self.lag not in (None, 0, "auto")
 
     def said(self, key: str) -> str | None:
-        """One of `COLUMN_KEYS`, in lower case."""
+        """A setting as text in lower case."""
         return None if (value := getattr(self, key)) is None else str(value).lower()
 
 

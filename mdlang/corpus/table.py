@@ -6,9 +6,10 @@ A rule about a file is a question put to all of a `Column`, so the order of the 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from sys import getsizeof
+from typing import TypeVar
 
 from mdlang.corpus.cells import MISSING, NUMERAL, Cell, Cells, shown
 from mdlang.errors import InputError, Place
@@ -17,6 +18,7 @@ Record = tuple[int, Cells, int]  # a line's number, its cells, and how many rows
 HELD_BYTES = 60_000_000  # of distinct rows; a larger table is read again for each question
 _BYTES_A_ROW = 200
 _MOST_VALUES = 1_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -62,23 +64,23 @@ class Table:
         rows, is_whole = next(_merged((self.shortcut or self.read)(), HELD_BYTES))
         return rows if is_whole else None
 
+    def map(self, read: Callable[[Cells], T], in_order: bool = False) -> Iterator[tuple[Record, T]]:
+        """Each row with what is read from it. An error is given the row's place."""
+        for record in self.read() if in_order else self.distinct():
+            try:
+                value = read(record[1])
+            except InputError as error:
+                raise error.at(self.origin.place(*record[:2])) from None
+            yield record, value
+
     def each(self, change: Callable[[Cells], Iterable[Cells]], *notes: str) -> "Table":
         """The table in which each row has become none, one or several."""
 
-        def changed(records: Iterable[Record]) -> Iterator[Record]:
-            for line, cells, repeats in records:
-                try:
-                    for new in change(cells):
-                        yield line, new, repeats
-                except InputError as error:
-                    raise error.at(self.origin.place(line, cells)) from None
+        def read(in_order: bool = True) -> Iterator[Record]:
+            changed = self.map(change, in_order)
+            return ((line, new, repeats) for (line, _, repeats), rows in changed for new in rows)
 
-        return replace(
-            self,
-            read=lambda: changed(self.read()),
-            shortcut=lambda: changed(self.distinct()),
-            notes=(*self.notes, *notes),
-        )
+        return replace(self, read=read, shortcut=partial(read, False), notes=(*self.notes, *notes))
 
     @cached_property
     def columns(self) -> list["Column"]:
@@ -167,10 +169,7 @@ class Column:
     @cached_property
     def letters(self) -> set[str]:
         """Every character of its text, as it was saved. Many questions need go no further."""
-        found: set[str] = set()
-        for cell in self.cells():
-            found.update(cell if isinstance(cell, str) else shown(cell))
-        return found
+        return set(chain.from_iterable(c if type(c) is str else shown(c) for c in self.cells()))
 
     @cached_property
     def values(self) -> Counter[str]:
@@ -181,6 +180,11 @@ class Column:
             if len(found) > _MOST_VALUES:
                 return Counter()
         return found
+
+    @cached_property
+    def repeats(self) -> bool:
+        """An empty cell may stand for the value above it."""
+        return self.is_filled and len(set(self.texts())) < self.table.count(bool)
 
     def recurs(self, times: float = 2) -> bool:
         """Whether it has several values, which on average stand in so many distinct rows."""

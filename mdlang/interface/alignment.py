@@ -1,16 +1,20 @@
 """Pairs of words as they were written, and the step at which each part of a result is due."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from mdlang.interface.alphabet import NOTHING
+from mdlang.errors import InputError
+from mdlang.interface.alphabet import NOTHING, Alphabet, gather
 from mdlang.interface.lag import Aligned, choose_lag
 from mdlang.interface.rewriting import Pair
-from mdlang.interface.symbols import Unscorable
+from mdlang.interface.symbols import Unscorable, look_up
 from mdlang.interface.words import pieces
 from mdlang.network import BOUNDARY
 
+Steps = tuple[tuple[int, ...], tuple[int | None, ...]]  # tokens, and the target after each
 UNSCORED = "_"
+_ONE_LABEL = "for a label of several letters, give --format labelled"
 _RESIZED_SHARE = 0.05  # fewer pairs of another length are taken for slips
 _PAIRS_WEIGHED, _SYMBOLS_WEIGHED, _OF_A_WORD = 20_000, 10_000, 100  # in choosing the lag
 
@@ -64,3 +68,36 @@ class Alignment(NamedTuple):
                 mend="words keep their length here; if not all do, evolve a network with --resize",
             )
         return [*[UNSCORED] * len(pair.tags), *pair.result]
+
+    def alphabet(self, pairs: Sequence[Pair]) -> Alphabet:
+        read, said = {s for pair in pairs for s in pair.fed}, {NOTHING} if self.resizes else set()
+        for pair in pairs:
+            gather(said, self.targets(pair) if self.resizes else pair.result)
+        if not self.lag and not self.resizes:
+            return Alphabet.one_hot(read, said - {UNSCORED})
+        plain = Alphabet.one_hot(read | {BOUNDARY}, said - {UNSCORED})
+        return replace(plain, feed="words", lag=self.lag)
+
+    def steps(self, pair: Pair, alphabet: Alphabet) -> Steps:
+        tokens = look_up([*pair.fed, *[BOUNDARY] * (self.lag + self.resizes)], alphabet.token_of)
+        if alphabet.feed != "words":
+            return with_targets(tokens, pair.result, alphabet)
+        return with_targets(tokens, [*[UNSCORED] * self.lag, *self.targets(pair)], alphabet)
+
+
+def with_targets(tokens: tuple[int, ...], wanted: Sequence[str], alphabet: Alphabet) -> Steps:
+    """`wanted` has a symbol for each step, or for the last alone."""
+    if not tokens:
+        raise InputError("the input is empty, so no step can have this target", mend=_ONE_LABEL)
+    if len(wanted) not in (1, len(tokens)):
+        mend = (
+            f"give one target for the last step, or one for each ({UNSCORED} for none); "
+            f"for words that change their length, give --resize; {_ONE_LABEL}"
+        )
+        message = f"the input has {len(tokens)} symbols, and the target {len(wanted)}"
+        raise Unscorable(message, mend=mend)
+    if set(wanted) == {UNSCORED}:
+        raise InputError("this line has no target to score")
+    scored = iter(look_up((s for s in wanted if s != UNSCORED), alphabet.class_of))
+    padded = [UNSCORED] * (len(tokens) - len(wanted)) + list(wanted)
+    return tokens, tuple(None if s == UNSCORED else next(scored) for s in padded)

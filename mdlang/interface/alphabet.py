@@ -1,12 +1,13 @@
 """What a network is fed, and what kind of target it is scored on."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
+from mdlang import limits
 from mdlang.errors import InputError
 from mdlang.network import BOUNDARY, Header, Network, Reading, symbol_order
 
@@ -200,6 +201,14 @@ def require_visible(symbols: Iterable[str]) -> None:
         if letter in _INVISIBLE or unicodedata.category(letter) == "Cc":
             message = f"the invisible character U+{ord(letter):04X} cannot be in a symbol"
             raise InputError(message, mend="remove it, and save the file as UTF-8")
+
+
+def gather(seen: set[str], symbols: Sequence[str]) -> None:
+    """Add the symbols of some data to those that were seen before."""
+    if not seen.issuperset(symbols):
+        require_visible(symbols)
+        seen.update(symbols)
+        limits.require_within(len(seen), limits.SYMBOLS, "symbols")
 
 
 def places_of(numeral: str) -> int:

@@ -117,7 +117,7 @@ class FilePredictions:
         self._skipped.add(self.file.table.origin.place(word.line), error)
 
     def notes(self) -> list[str]:
-        table, columns = self.file.table, self.file.layout.columns
+        table, columns = self.file.table, self.file.columns
         return [
             f"{self.file.place}: {note}"
             for note in (*table.notes, *self.file.kind.cut.notes, *columns.notes())
@@ -126,7 +126,7 @@ class FilePredictions:
     def table(self) -> Iterator[tuple[Any, ...]]:
         """A heading, and each row's own cells before its prediction and the chance of that."""
         columns, added = self.file.table.columns, ("prediction", "chance")
-        roles = {self.file.layout.columns.strings: "string", self.file.layout.columns.tags: "tags"}
+        roles = {self.file.columns.strings: "string", self.file.columns.tags: "tags"}
         names = (
             column.name or roles.get(column) or f"column_{column.at + 1}" for column in columns
         )

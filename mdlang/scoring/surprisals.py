@@ -45,8 +45,8 @@ class Surprisals:
     def __iter__(self) -> Iterator[Surprisal]:
         file, name = self.file, self.file.alphabet.target_name
         predictor = self._predictor.on(file.alphabet)
-        table, columns = file.table, file.layout.columns
-        written = [columns.strings, None if file.alphabet.labelled else file.layout.answers]
+        table, columns = file.table, file.columns
+        written = [columns.strings, None if file.alphabet.labelled else columns.answers]
         rows = file.rows(in_order=True)
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
             examples = list({r.example: None for r in batch if isinstance(r.example, Example)})

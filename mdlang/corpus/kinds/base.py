@@ -1,37 +1,39 @@
 """What each kind of problem provides."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
-from mdlang import limits
-from mdlang.corpus.cells import Cell, Cells
+from mdlang.corpus.cells import Cell, Cells, text_of, tokens_of
+from mdlang.corpus.columns import Columns
 from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
-from mdlang.corpus.layout import Layout
 from mdlang.corpus.options import FileOptions
-from mdlang.errors import InputError
-from mdlang.interface.alignment import UNSCORED
-from mdlang.interface.alphabet import Alphabet, require_visible
-from mdlang.interface.symbols import Unscorable, look_up
+from mdlang.corpus.table import Column
+from mdlang.interface.alphabet import Alphabet
 
 Item = TypeVar("Item")
-_ONE_LABEL = "for a label of several letters, give --format labelled"
+_TAG = re.compile(r"[^;\s]+")
 
 
+@dataclass(eq=False)
 class Kind(ABC, Generic[Item]):
     """A row gives an `Item`, which no alphabet has touched, and that gives an example.
 
-    Unless the alphabet is `known` from a task or network, every item is first met.
+    Unless the alphabet is `known` from a task or network, every item is first met, which gathers
+    the symbols that are `read` and `said`.
     """
 
     title: ClassVar[str]
-
-    def __init__(self, layout: Layout, options: FileOptions, known: Alphabet | None) -> None:
-        self.layout, self.options, self.known = layout, options, known
-        self.strings = layout.columns.strings
-        self.read: set[str] = set()
+    columns: Columns
+    options: FileOptions
+    known: Alphabet | None
+    may_be_free: bool
+    read: set[str] = field(default_factory=set)
+    said: set[str] = field(default_factory=set)
 
     @staticmethod
     @abstractmethod
@@ -41,13 +43,21 @@ class Kind(ABC, Generic[Item]):
     def cut(self) -> Cut:
         return cut_of(self.strings, self.options, self.known.token_of if self.known else None)
 
+    @cached_property
+    def strings(self) -> Column:
+        return self.columns.strings
+
+    def answer(self, cells: Cells) -> Cell:
+        return answers.of(cells) if (answers := self.columns.answers) else None
+
     def source(self, cells: Cells) -> Sequence[str]:
         """The symbols of a row's input, without any that the network adds."""
         return self.cut(self.strings.of(cells))
 
-    def answer(self, cells: Cells) -> Cell:
-        answers = self.layout.answers
-        return answers.of(cells) if answers else None
+    def tags(self, cells: Cells) -> tuple[str, ...]:
+        if not self.columns.tags or (cell := self.columns.tags.of(cells)) is None:
+            return ()
+        return tuple(tokens_of(cell) if isinstance(cell, tuple) else _TAG.findall(text_of(cell)))
 
     @abstractmethod
     def item(self, cells: Cells) -> Item: ...
@@ -67,28 +77,3 @@ class Kind(ABC, Generic[Item]):
 
     def notes(self, alphabet: Alphabet) -> Iterable[str]:
         return ()
-
-
-def gather(seen: set[str], symbols: Sequence[str]) -> None:
-    if not seen.issuperset(symbols):
-        require_visible(symbols)
-        seen.update(symbols)
-        limits.require_within(len(seen), limits.SYMBOLS, "symbols")
-
-
-def with_targets(tokens: tuple[int, ...], wanted: Sequence[str], alphabet: Alphabet) -> Example:
-    """`wanted` has a symbol for each step, or for the last alone."""
-    if not tokens:
-        raise InputError("the input is empty, so no step can have this target", mend=_ONE_LABEL)
-    if len(wanted) not in (1, len(tokens)):
-        mend = (
-            f"give one target for the last step, or one for each ({UNSCORED} for none); "
-            f"for words that change their length, give --resize; {_ONE_LABEL}"
-        )
-        message = f"the input has {len(tokens)} symbols, and the target {len(wanted)}"
-        raise Unscorable(message, mend=mend)
-    if set(wanted) == {UNSCORED}:
-        raise InputError("this line has no target to score")
-    scored = iter(look_up((s for s in wanted if s != UNSCORED), alphabet.class_of))
-    padded = [UNSCORED] * (len(tokens) - len(wanted)) + list(wanted)
-    return Example(tokens, tuple(None if s == UNSCORED else next(scored) for s in padded))

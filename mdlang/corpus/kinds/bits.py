@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from mdlang import limits
 from mdlang.corpus.cells import Cells, shown
 from mdlang.corpus.data import Example
-from mdlang.corpus.kinds.base import Kind, with_targets
+from mdlang.corpus.kinds.base import Kind
 from mdlang.corpus.plain import bit_rows
 from mdlang.errors import InputError
+from mdlang.interface.alignment import with_targets
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import MOST_CHANNELS, read_channels
 
@@ -43,4 +44,4 @@ class Bits(Kind[list[str]]):
         if len(rows) != len(alphabet.inputs):
             columns = " ".join((*alphabet.inputs, *alphabet.outputs))
             raise InputError(f"expected a row of 0s and 1s for each of: {columns}")
-        return with_targets(read_channels(rows, alphabet), wanted, alphabet)
+        return Example(*with_targets(read_channels(rows, alphabet), wanted, alphabet))

@@ -1,24 +1,19 @@
 """Strings, each with a class."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from itertools import islice
 
 from mdlang.corpus import names
 from mdlang.corpus.cells import MISSING, Cells, shown, text_of, usable
 from mdlang.corpus.data import Example, labelled
-from mdlang.corpus.kinds.base import Kind, gather
+from mdlang.corpus.kinds.base import Kind
 from mdlang.errors import InputError
-from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.alphabet import Alphabet, gather
 from mdlang.interface.symbols import Unscorable, listed, look_up
 
 _UNSURE = {"?", "none", "na"}  # beside yes and no, these make no third class
 _MOST_COMPARED = 1_000_000
-
-
-class Labelled(NamedTuple):
-    symbols: Sequence[str]
-    label: str
+Labelled = tuple[Sequence[str], str]
 
 
 class Labels(Kind[Labelled]):
@@ -28,11 +23,7 @@ class Labels(Kind[Labelled]):
     def fits(alphabet: Alphabet) -> bool:
         return alphabet.labelled
 
-    @cached_property
-    def _labels(self) -> set[str]:
-        return set()
-
-    def _label(self, cells: Cells) -> str:
+    def item(self, cells: Cells) -> Labelled:
         if isinstance(cell := usable(self.answer(cells)), tuple):
             raise InputError("a label is text or a number, not a list")
         if (label := shown(cell)) in MISSING or label.lower() in ("nan", "inf", "-inf"):
@@ -40,36 +31,35 @@ class Labels(Kind[Labelled]):
             if label:
                 mend += f"; if {label} is a class, give that another name"
             raise InputError("this string has no label", mend=mend)
-        return names.whole(text_of(label))
-
-    def item(self, cells: Cells) -> Labelled:
-        return Labelled(self.source(cells), self._label(cells))
+        return self.source(cells), names.whole(text_of(label))
 
     def meet(self, item: Labelled) -> None:
-        gather(self.read, item.symbols)
-        gather(self._labels, [item.label])
+        symbols, label = item
+        gather(self.read, symbols)
+        gather(self.said, [label])
 
     def alphabet(self) -> Alphabet:
-        if len({label.lower() for label in self._labels}) < 2:
+        if len({label.lower() for label in self.said}) < 2:
             mend = "give strings of two classes or more; --labels none reads the strings alone"
-            raise InputError(f"every string has the label {listed(self._labels)}", mend=mend)
+            raise InputError(f"every string has the label {listed(self.said)}", mend=mend)
         if not self.read:
             raise InputError("every string is empty", mend="give --column and that of the strings")
-        are_truths = names.are_truths(name for name in self._labels if name.lower() not in _UNSURE)
+        are_truths = names.are_truths(name for name in self.said if name.lower() not in _UNSURE)
         spelt: dict[str, str] = {}
-        for label in () if are_truths else sorted(self._labels):
+        for label in () if are_truths else sorted(self.said):
             # Short ones, such as Bb and bb, may be meant to differ.
             if (other := spelt.setdefault(names.alike(label), label)) != label and len(label) > 2:
                 message = f"the labels {other!r} and {label!r} could be one class, or two"
                 raise InputError(message, mend="spell them alike, or give one another name")
-        return Alphabet.of_labels(self.read, ("0", "1") if are_truths else self._labels)
+        return Alphabet.of_labels(self.read, ("0", "1") if are_truths else self.said)
 
     def example(self, item: Labelled, alphabet: Alphabet) -> Example:
-        name = names.truth(item.label) if alphabet.targets == "bit" else item.label
+        symbols, label = item
+        name = names.truth(label) if alphabet.targets == "bit" else label
         if name is None or name not in alphabet.class_of:
             mend = f"the labels are {listed(alphabet.classes)}"
-            raise Unscorable(f"{item.label[:40]!r} is not one of the classes", mend=mend)
-        return labelled(look_up(item.symbols, alphabet.token_of), alphabet.class_of[name])
+            raise Unscorable(f"{label[:40]!r} is not one of the classes", mend=mend)
+        return labelled(look_up(symbols, alphabet.token_of), alphabet.class_of[name])
 
     def summary(self, alphabet: Alphabet) -> str:
         accepts = ", of which 1 accepts" if alphabet.targets == "bit" else ""
@@ -82,9 +72,7 @@ class Labels(Kind[Labelled]):
         yield from self.cut.notes
         first: dict[int, str | None] = {}
         noisy = set()
-        for _, (_, cells, _) in zip(
-            range(_MOST_COMPARED), self.layout.table.distinct(), strict=False
-        ):
+        for _, cells, _ in islice(self.strings.table.distinct(), _MOST_COMPARED):
             string, label = hash(self.strings.of(cells)), names.whole(shown(self.answer(cells)))
             name = names.truth(label) if alphabet.targets == "bit" else label
             if first.setdefault(string, name) != name:

@@ -7,9 +7,9 @@ from functools import cached_property
 from mdlang.corpus.cells import Cells
 from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
-from mdlang.corpus.kinds.base import Kind, gather
+from mdlang.corpus.kinds.base import Kind
 from mdlang.corpus.options import ambiguous
-from mdlang.interface.alphabet import Alphabet
+from mdlang.interface.alphabet import Alphabet, gather
 from mdlang.interface.symbols import HASH, listed, look_up, strip_boundaries, with_plain_hash
 from mdlang.network import BOUNDARY
 

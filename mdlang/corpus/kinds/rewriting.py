@@ -1,51 +1,39 @@
 """An input and its result: a target for each step or for the last, or a word that is rewritten."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from mdlang.corpus import names
-from mdlang.corpus.cells import Cells, text_of, tokens_of
+from mdlang.corpus.cells import Cells, text_of
 from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
-from mdlang.corpus.kinds.base import Kind, gather, with_targets
+from mdlang.corpus.kinds.base import Kind
 from mdlang.corpus.layout import FEW_LABELS
 from mdlang.errors import InputError
 from mdlang.interface.alignment import UNSCORED, Alignment, are_resized
-from mdlang.interface.alphabet import NOTHING, Alphabet
+from mdlang.interface.alphabet import NOTHING, Alphabet, gather
 from mdlang.interface.rewriting import UNSEEN, Layout, Pair, alphabet_of, as_typed
-from mdlang.interface.symbols import all_characters, characters, listed, look_up
+from mdlang.interface.symbols import all_characters, characters, listed
 from mdlang.interface.words import symbols_of
-from mdlang.network import BOUNDARY
 
 
+@dataclass(eq=False)
 class Rewriting(Kind[Pair]):
     title = "input and target pairs"
-    may_be_free = False
+    _pairs: list[Pair] = field(default_factory=list)
+    _new_tags: set[str] = field(default_factory=set)
 
     @staticmethod
     def fits(alphabet: Alphabet) -> bool:
         return not alphabet.numeric and not alphabet.labelled
 
     @cached_property
-    def _pairs(self) -> list[Pair]:
-        return []
-
-    @cached_property
-    def _new_tags(self) -> set[str]:
-        return set()
-
-    @cached_property
-    def _results(self) -> set[str]:
-        return set()
-
-    @cached_property
     def result_cut(self) -> Cut:
         """Results are cut in their own way. Beside spaced symbols, a label is one symbol."""
-        answers, known = self.layout.answers, None
+        answers, known = self.columns.answers, None
         assert answers
         if self.known and self.known.feed == "rewriting" and not self.options.split:
             if self.known.spaced:
@@ -66,7 +54,7 @@ class Rewriting(Kind[Pair]):
 
     @property
     def is_spaced(self) -> bool:
-        answers = self.layout.answers
+        answers = self.columns.answers
         return self.result_cut.split in ("tokens", "dots") or bool(answers and answers.has_lists)
 
     @cached_property
@@ -79,25 +67,14 @@ class Rewriting(Kind[Pair]):
 
     @cached_property
     def _layout(self) -> Layout:
-        plain = (
-            pair.plain() for pair in self._pairs if pair.is_allowed
-        )  # others are refused later, by line
-        return Layout(self.known or alphabet_of(list(plain), self.is_spaced))
+        plain = [pair.plain() for pair in self._pairs if pair.is_allowed]  # others fail by line
+        return Layout(self.known or alphabet_of(plain, self.is_spaced))
 
     def source(self, cells: Cells) -> Sequence[str]:
         cell = self.strings.of(cells)
         if self.known and self.is_free and not self.options.split and not isinstance(cell, tuple):
             return self._layout.cut(text_of(cell))
         return super().source(cells)
-
-    def tags(self, cells: Cells) -> tuple[str, ...]:
-        if not (column := self.layout.columns.tags):
-            return ()
-        if (cell := column.of(cells)) is None:
-            return ()
-        if isinstance(cell, tuple):
-            return tuple(tokens_of(cell))
-        return tuple(re.findall(r"[^;\s]+", text_of(cell)))
 
     def item(self, cells: Cells) -> Pair:
         if (answer := self.answer(cells)) is None:
@@ -107,7 +84,7 @@ class Rewriting(Kind[Pair]):
 
     def meet(self, item: Pair) -> None:
         gather(self.read, item.fed)
-        gather(self._results, item.result)
+        gather(self.said, item.result)
         self._pairs.append(item)
 
     @cached_property
@@ -122,30 +99,16 @@ class Rewriting(Kind[Pair]):
         return Alignment.chosen(self._pairs, self.options.lag, resizes)
 
     def alphabet(self) -> Alphabet:
-        if self.is_free:
-            return self._layout.alphabet
-        lag, resizes = self.alignment
-        if not lag and not resizes:
-            return Alphabet.one_hot(self.read, self._results - {UNSCORED})
-        pieces = {NOTHING} if resizes else self._results
-        for pair in self._pairs if resizes else ():
-            gather(pieces, self.alignment.targets(pair))
-        plain = Alphabet.one_hot(self.read | {BOUNDARY}, pieces - {UNSCORED})
-        return replace(plain, feed="words", lag=lag)
+        return self._layout.alphabet if self.is_free else self.alignment.alphabet(self._pairs)
 
     def example(self, item: Pair, alphabet: Alphabet) -> Example:
         if self.is_free:
             self._new_tags.update(set(item.tags) - self._layout.tags)
             return Example(*self._layout.steps(self._layout.known(item.plain())))
-        lag, resizes = self.alignment
-        tokens = look_up([*item.fed, *[BOUNDARY] * (lag + resizes)], alphabet.token_of)
-        wanted: Sequence[str] = item.result
-        if alphabet.feed == "words":
-            wanted = [*[UNSCORED] * lag, *self.alignment.targets(item)]
-        return with_targets(tokens, wanted, alphabet)
+        return Example(*self.alignment.steps(item, alphabet))
 
     def summary(self, alphabet: Alphabet) -> str:
-        title = "lemmas, forms and tags" if self.layout.columns.tags else self.title
+        title = "lemmas, forms and tags" if self.columns.tags else self.title
         other = self.result_cut if self.result_cut.split != self.cut.split else ""
         read, said = alphabet.tokens, alphabet.classes
         if self.is_free:
@@ -180,7 +143,7 @@ class Rewriting(Kind[Pair]):
             yield f"words with more than one result, which is taken for variation: {varying:,}"
         if empty := sum(not set(pair.result) - {NOTHING} for pair in distinct):
             yield f"words whose result is empty: {empty:,}"
-        if self.layout.columns.tags and (bare := sum(not pair.tags for pair in distinct)):
+        if self.columns.tags and (bare := sum(not pair.tags for pair in distinct)):
             yield f"words with no tags: {bare:,}"
         if self._new_tags:
             yield f"tags that are new, and so ignored: {listed(sorted(self._new_tags))}"

@@ -3,21 +3,18 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
-
-from msgspec import structs
 
 from mdlang import limits
 from mdlang.corpus.options import FileOptions
 from mdlang.corpus.readers.heading import TOP_ROWS, Top
 from mdlang.corpus.readers.lines import Text
 from mdlang.corpus.table import Record, Table
-from mdlang.errors import InputError, Place
+from mdlang.errors import InputError
 
-SEPARATORS = "\t;,"  # of those that stand in equally many lines, the first is taken
+_SEPARATORS = "\t;,"  # of those that stand in equally many lines, the first is taken
 _STATED = re.compile(r'sep=([^"]) *', re.IGNORECASE)  # as Excel reads it
 _QUOTED = re.compile(r'"[^"]*+"')
 _CLOSING_QUOTE = re.compile(r'[^\t]" *(\t|$)')
@@ -25,42 +22,45 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.SEQUENCE_STEPS))
 
 
 def read_delimited(text: Text, options: FileOptions) -> Table:
-    """The separator is the one that is stated, or that makes a heading, or else the commonest."""
+    """A file that is not named as a table is one only if it has a heading."""
     is_sheet = text.ending in (".csv", ".tsv") or options.format == "csv"
-    top = list(islice(text, TOP_ROWS))
-    stated = _stated(text) if is_sheet else None
-    present = [mark for mark in f"{SEPARATORS}|" if any(mark in line for line in top)]
-    for mark in [stated] if stated else present or [" "]:
-        rough = Table(text.origin, partial(_roughly, top, mark, bool(stated)))
-        found = Top(rough, options, is_sheet)
-        at = found.heading()
-        if at is not None and len(found.rows[at]) > 1 and (mark != " " or _is_aligned(found, at)):
-            headed = structs.replace(options, heading=found.lines[at])
-            return read_rows(cells_of(text, mark), headed, is_sheet)
-    if not is_sheet:
-        return read_rows(Table(text.origin, partial(_unquoted, text)), options, is_sheet)
-    if text.ending != ".tsv" or stated:
-        return read_rows(cells_of(text), options, is_sheet)
-    other = _commonest(text)
-    if other and other != "\t" and all(other in line for _, line in text.filled()):
-        message = f"the name ends in .tsv, but the rows have {other!r} and no tab"
+    if mark := _separator_of_heading(text, options, is_sheet):
+        table = cells_of(text, mark)
+    elif not is_sheet:
+        table = Table(text.origin, partial(_split, text, "\t"))
+    elif text.ending != ".tsv" or _stated(text):
+        table = cells_of(text)
+    elif (mark := _commonest(text) or "\t") != "\t" and all(mark in s for _, s in text.filled()):
+        message = f"the name ends in .tsv, but the rows have {mark!r} and no tab"
         raise InputError(message, text.origin.place(1), "end it in .csv, or in .txt for plain text")
-    return read_rows(cells_of(text, "\t"), options, is_sheet)
+    else:
+        table = cells_of(text, "\t")
+    table.is_sheet = is_sheet
+    return Top(table, options).body()
 
 
-def read_rows(table: Table, options: FileOptions, is_sheet: bool) -> Table:
-    top = Top(table, options, is_sheet)
-    return top.body(top.heading())
+def _separator_of_heading(text: Text, options: FileOptions, is_sheet: bool) -> str | None:
+    """Spaces part cells only in rows of one width, which end in numbers unless a flag insists."""
+    lines = [line[:100_000].replace('"', "") for line in islice(text, TOP_ROWS)]
+    mark = _commonest(lines, f"{_SEPARATORS}|")
+    top = Top(Table(text.origin, partial(_split, lines, mark), is_sheet=is_sheet), options)
+    if (line := top.heading()) not in top.rows or (width := len(top.rows[line])) < 2:
+        return None
+    below = top.below(line)
+    is_told = top.asked or options.heading or options.format in ("pairs", "labelled")
+    is_named = is_told or all(row[-1][-1] in "-0123456789" for row in below)
+    is_even = set(map(len, below)) in ({width}, {width + 1})
+    return mark or (" " if is_named and is_even and options.split != "tokens" else None)
 
 
 def cells_of(text: Text, mark: str | None = None, otherwise: str = ",") -> Table:
     """A file that is known to be a table. Among tabs, a quote that nothing closes is a letter."""
     stated = _stated(text)
-    mark = mark or stated or _commonest(text) or otherwise
+    mark = stated or mark or _commonest(text) or otherwise
     if mark == "\t" and not stated and not any(_CLOSING_QUOTE.search(s) for s in text if '"' in s):
-        return Table(text.origin, partial(_unquoted, text))
-    table = Table(text.origin, partial(_quoted, text, mark, bool(stated)))
-    return replace(table, decimal_commas=mark == ";")
+        return Table(text.origin, partial(_split, text, mark))
+    read = partial(_quoted, text, mark, bool(stated))
+    return Table(text.origin, read, decimal_commas=mark == ";")
 
 
 def _stated(text: Text) -> str | None:
@@ -68,19 +68,15 @@ def _stated(text: Text) -> str | None:
     return found[1] if found else None
 
 
-def _commonest(text: Text) -> str | None:
-    bare = (_QUOTED.sub("", line) for _, line in text.filled() if not line.startswith("# "))
-    lines = Counter(mark for line in bare for mark in SEPARATORS if mark in line)
-    return max(SEPARATORS, key=lines.__getitem__) if lines else None
+def _commonest(lines: Iterable[str], marks: str = _SEPARATORS) -> str | None:
+    bare = (_QUOTED.sub("", line) for line in lines if not line.startswith("# "))
+    found = Counter(mark for line in bare for mark in marks if mark in line)
+    return max(marks, key=found.__getitem__) if found else None
 
 
-def _unquoted(text: Text) -> Iterator[Record]:
-    for number, line in enumerate(text, 1):
-        yield (
-            number,
-            tuple(map(str.strip, line.split("\t"))) if "\t" in line else (line.strip(),),
-            1,
-        )
+def _split(lines: Iterable[str], mark: str | None) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        yield number, tuple(map(str.strip, line.split(mark))), 1
 
 
 def _quoted(text: Text, mark: str, skipped: int) -> Iterator[Record]:
@@ -93,20 +89,5 @@ def _quoted(text: Text, mark: str, skipped: int) -> Iterator[Record]:
             number = rows.line_num + 1 + skipped
     except csv.Error as error:
         mend = "mend its quotes; or, if it is plain text, end the file's name in .txt"
-        place = Place(text.origin.name, number)
-        raise InputError(f"this is not a row of a table: {error}", place, mend) from None
-
-
-def _roughly(lines: list[str], mark: str, skipped: int) -> Iterator[Record]:
-    """The cells of lines that may not be rows at all."""
-    for number, line in enumerate(lines[skipped:], 1 + skipped):
-        cells = next(csv.reader([line[:100_000].strip(" ")], delimiter=mark, skipinitialspace=True))
-        yield number, tuple(cell.strip(' "') for cell in cells), 1
-
-
-def _is_aligned(top: Top, at: int) -> bool:
-    """Whether words with spaces between them are columns, and not a sentence."""
-    width, below = len(top.rows[at]), [row for row in top.rows[at + 1 :] if row]
-    is_named = bool(top.asked or top.options.heading) or all(row[-1][-1].isdigit() for row in below)
-    widths = set(map(len, below))
-    return is_named and top.options.split != "tokens" and widths in ({width}, {width + 1})
+        message = f"this is not a row of a table: {error}"
+        raise InputError(message, text.origin.place(number), mend) from None

@@ -7,6 +7,7 @@ from itertools import takewhile, zip_longest
 from pathlib import Path
 
 from mdlang.corpus.cells import Cell, Faulty
+from mdlang.corpus.names import SPELLINGS, STRINGS, folded
 from mdlang.corpus.options import FileKind, FileOptions
 from mdlang.corpus.readers.lines import Text
 from mdlang.corpus.table import Record, Table
@@ -114,40 +115,33 @@ def is_dictionary(top: Sequence[str]) -> bool:
     return are_words and (is_arpabet or is_set_off or has_chances)
 
 
+def _entries(text: Text) -> Iterator[tuple[int, str, list[str], int]]:
+    """Each line's number, its word, what follows that, and how much of it could be chances."""
+    for number, line in text.filled():
+        is_heading = number == 1 and set(map(folded, line.split())) <= STRINGS | SPELLINGS
+        if line.startswith((";;;", "# ")) or is_heading:
+            continue
+        word, *cells = line.partition(" # ")[0].split("\t" if "\t" in line else None)
+        rest, between = " ".join(cells).split(), filter(None, cells[:-1] if "\t" in line else ())
+        if not rest or not all(map(_CHANCE.fullmatch, between)):
+            message = "expected a word, any chances, and then its sounds"
+            mend = "for a table, give --format csv and the --column of the sounds"
+            raise InputError(message, text.origin.place(number, [line]), mend)
+        yield number, word.strip(), rest, len([*takewhile(_CHANCE.fullmatch, rest[:-1])])
+
+
 def read_dictionary(text: Text, options: FileOptions) -> Table:
     """Forced aligners put chances between a word and its sounds."""
-
-    def entries() -> Iterator[tuple[int, str, list[str], int]]:
-        """Each word, what follows it, and how much of that could be chances."""
-        for number, line in text.filled():
-            if not line.startswith((";;;", "# ")):
-                word, *cells = line.partition(" # ")[0].split("\t" if "\t" in line else None)
-                rest = " ".join(cells).split()
-                if not rest or (
-                    "\t" in line and not all(map(_CHANCE.fullmatch, filter(None, cells[:-1])))
-                ):
-                    message = "expected a word, any chances, and then its sounds"
-                    mend = "for a table, give --format csv and the --column of the sounds"
-                    raise InputError(message, text.origin.place(number, [line]), mend)
-                yield number, word.strip(), rest, len([*takewhile(_CHANCE.fullmatch, rest[:-1])])
-
     # 1 is also a sound of SAMPA, so a place holds chances only if a decimal or every line shows it.
-    shapes = {
-        (
-            lead,
-            max((n for n in range(1, lead + 1) if len(rest[n - 1]) > 1), default=0),
-            len(rest) > lead + 1,
-        )
-        for _, _, rest, lead in entries()
-    }
-    if not shapes:
-        raise InputError("the corpus is empty", Place(text.origin.name))
-    leads, decimals, spaced = zip(*shapes, strict=True)
-    chances, is_spaced = max(min(leads), *decimals), any(spaced) and not options.split
-    are_pairs = options.format == "pairs"
+    leads, decimals, is_spaced = set(), {0}, False
+    for _, _, rest, lead in _entries(text):
+        leads.add(lead)
+        decimals.update(n for n, chance in enumerate(rest[:lead], 1) if len(chance) > 1)
+        is_spaced |= len(rest) > lead + 1 and not options.split
+    chances, are_pairs = max(min(leads, default=0), *decimals), options.format == "pairs"
 
     def read() -> Iterator[Record]:
-        for number, word, rest, lead in entries():
+        for number, word, rest, lead in _entries(text):
             sounds = rest[min(lead, chances) :]
             word = re.sub(r"\(\d+\)$", "", word) if are_pairs else word
             yield number, (word, tuple(sounds) if is_spaced else " ".join(sounds)), 1
