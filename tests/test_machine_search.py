@@ -59,7 +59,7 @@ def plan(request, tmp_path_factory):
 
 def shop_for(plan, _prior=0):
     interface = interface_of(plan.tree)
-    return Workshop(interface, plan.tree.alphabet, walks_of(interface, plan.tree, 32, 4))
+    return Workshop(interface, plan.tree.alphabet, walks_of(interface, plan.tree))
 
 
 def searched(problem, candidates, seed=1):

@@ -1,5 +1,6 @@
 """One epoch: a pure function from plain data to plain data, run by whichever worker is free."""
 
+import gc
 import random
 import threading
 import time
@@ -64,6 +65,7 @@ def warm_up(packed_plan: bytes, worker: int = 0) -> None:
             searcher = _searcher(plan, Epoch(0, 0, 1, island))
             for _ in searcher.run(1) if island.method != "fitted" else ():
                 pass
+    gc.freeze()  # or a collection would now and then go through all of Numba's objects
 
 
 def run_epoch(packed_plan: bytes, epoch: Epoch, cut: Cut) -> Outcome:

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from mdlang.errors import InputError
 from mdlang.machines.machine import Machine
+from mdlang.network import Network
 from mdlang.parts import compose, parts_of
 from mdlang.search.objective import weighed
 from mdlang.search.plan import Plan
@@ -16,7 +19,7 @@ from mdlang.search.tables import tuning
 from mdlang.search.tables.conversion import Table, fill
 from mdlang.search.tables.cycles import Cycles
 from mdlang.search.tables.extraction import extracted
-from mdlang.search.tables.finishing import finished, recogniser, shortest_writing
+from mdlang.search.tables.finishing import Finished, finished, recogniser, shortest_writing
 from mdlang.search.tables.interface import interface_of
 from mdlang.search.tables.native import genes
 from mdlang.search.tables.steps import accepted_strings, walks_of
@@ -32,7 +35,7 @@ def _shops(plan: Plan, _prior: int) -> list[Workshop]:
         sources.append(accepted_strings(plan.tree))
     shops = []
     for interface, tree in sources:
-        if not (walks := walks_of(interface, tree, tuning.SMALLEST_LEVEL, tuning.GROWTH)):
+        if not (walks := walks_of(interface, tree)):
             break
         shops.append(Workshop(interface, alphabet, walks))
     return shops
@@ -77,13 +80,19 @@ class MachineAnnealing:
         for cycles in self._cycles:
             if cycles.best is None:
                 cycles.offer(cycles.shop.blank())
-        if best and best.total_bits < own.least - tuning.FINISHED_WITHIN:
-            network = self._plan.network_of(best)
-            machines = parts_of(network).machines
-            if len(machines) == 1:
-                self._offer(machines[0])
-            elif not best.text and self._epoch.island.age % tuning.EXTRACTING == 0:
-                own.offer(extracted(network, self._plan.tree, own.shop))
+        if best and best.table:
+            table = own.shop.unpacked(best.table)
+            self._finished.add(round(own.shop.weigh(table), 4))
+            own.offer(table)
+        elif best and best.total_bits < own.least - tuning.FINISHED_WITHIN:
+            self._adopt(self._plan.network_of(best), is_plain=not best.text)
+
+    def _adopt(self, network: Network, is_plain: bool) -> None:
+        own, machines = self._cycles[0], parts_of(network).machines
+        if len(machines) == 1:
+            self._offer(machines[0])
+        elif is_plain and self._epoch.island.age % tuning.EXTRACTING == 0:
+            own.offer(extracted(network, self._plan.tree, own.shop))
 
     def _offer(self, machine: Machine) -> None:
         own = self._cycles[0]
@@ -100,18 +109,24 @@ class MachineAnnealing:
         own.reached.clear()
         known = filter(None, [*self._found, best])
         bar = min([math.inf, *(found.model_bits + max(0, found.data_bits) for found in known)])
+        code, priced = self._plan.priors[self._prior].code, []
         for bits, table in [*distinct.items()][: tuning.MOST_FINISHED]:
             is_near = bits < own.least + tuning.FINISHED_WITHIN and bits < tuning.HOPELESS * bar
             if is_near and bits not in self._finished:
                 self._finished.add(bits)
-                self._weigh(table)
+                priced.append((finished(own.shop, table, code), table))
+        for each, table in sorted(priced, key=lambda pair: pair[0].total_bits):
+            self._keep(each, table)
 
-    def _weigh(self, table: Table) -> None:
-        plan, prior = self._plan, self._prior
-        parts, model, data = finished(self._cycles[0].shop, table, plan.priors[prior].code)
-        if not data or all(f.model_bits > model or f.data_bits > data for f in self._found):
+    def _keep(self, machine: Finished, table: Table) -> None:
+        """Writing it out is slow, so only if it is the best, or may be by the size principle."""
+        plan, (parts, model, data) = self._plan, machine
+        known = filter(None, [*self._found, self._epoch.best])
+        may_save = not data and plan.tree.alphabet.labelled
+        if may_save or all(machine.total_bits < found.total_bits - 1e-9 for found in known):
             with suppress(InputError):  # it is past a limit of the language
-                self._found.append(plan.found(compose(parts, plan.header(prior)), model, data))
+                found = plan.found(compose(parts, plan.header(self._prior)), model, data)
+                self._found.append(replace(found, table=Workshop.packed(table)))
 
     def _weigh_narrowest(self, machine: Machine) -> None:
         """Labels alone would widen it, and know nothing of what it saves on the strings."""

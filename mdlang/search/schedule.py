@@ -61,7 +61,7 @@ def founders(plan: Plan) -> list[Island]:
     early = _proposers(plan, leading=False, early=True)
     if _has_head_start(plan):
         return [*early, *_machines(plan, min(count, tuning.FIRST_MACHINES))]
-    return [*early, *_proposers(plan, leading=True), *_others(plan), *_machines(plan, 1)]
+    return [*early, *_proposers(plan, leading=True), *_machines(plan, 1), *_others(plan)]
 
 
 def _has_head_start(plan: Plan) -> bool:

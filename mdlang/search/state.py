@@ -30,6 +30,7 @@ class Found(Bits, frozen=True, omit_defaults=True):
     genes: Genes
     prior: int = 0  # its place among the plan's
     text: str = ""
+    table: bytes = b""  # of an annealed machine, so that other islands need not parse its text
 
     def beats(self, other: "Found | None") -> bool:
         return other is None or self.total_bits < other.total_bits - 1e-9

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit, types
+from numba.core import ir
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NopythonRewrites
 from numba.extending import intrinsic
 
 from mdlang.compiler.llvm import emit_call
@@ -23,7 +26,10 @@ _SOURCES = (
 
 
 def native(function: Compiled) -> Compiled:
-    """Callable from native code only, and compiled once, not once for each constant argument."""
+    """Callable from native code only, and compiled once, not once for each constant argument.
+
+    An index that is not a constant must never be negative.
+    """
     compiled = njit(function, no_cpython_wrapper=True, pipeline_class=_ForLinking, **_OPTIONS)
     template = compiled.get_call_template
     compiled.get_call_template = lambda arguments, keywords: template(
@@ -37,6 +43,31 @@ def entry(function: Compiled) -> Compiled:
     folder = function.__module__.removeprefix("mdlang.").rpartition(".")[0].replace(".", "/")
     sources = (*_SOURCES, f"{folder}/*.py") if folder.endswith("/native") else _SOURCES
     return cast(Compiled, cached(njit(function, nogil=True, **_OPTIONS), sources))
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types([*map(_unsigned, index)])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _NoWrapping(FunctionPass):  # type: ignore[misc]
+    """Numba tests each signed index for counting from the end, which takes a quarter of a walk."""
+
+    _name = "mdlang_no_wrapping"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for use, call in [*state.calltypes.items()]:
+            is_indexing = isinstance(use, ir.SetItem) or getattr(use, "op", "") == "getitem"
+            if is_indexing and isinstance(call.args[0], types.Array):
+                array, index, *value = call.args
+                del state.calltypes[use]
+                state.calltypes[use] = call.replace(args=(array, _unsigned(index), *value))
+        return True
 
 
 class _ForLinking(Compiler):  # type: ignore[misc]
@@ -62,7 +93,10 @@ class _ForLinking(Compiler):  # type: ignore[misc]
             library._optimize_final_module = set_aside
             library._optimize_functions = lambda module: None
             self.state.library = library
-        return super().define_pipelines()
+        (pipeline,) = super().define_pipelines()
+        pipeline.add_pass_after(_NoWrapping, NopythonRewrites)
+        pipeline.finalize()
+        return [pipeline]
 
 
 def _call(_: Any, address: Any, record: Any) -> Any:

@@ -1,5 +1,6 @@
 """From the annealer's bench to a `Machine`, and from a `Machine` to a table."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
@@ -27,7 +28,7 @@ from mdlang.machines.machine import (
 from mdlang.names import word_for
 from mdlang.search.tables.interface import Interface
 from mdlang.search.tables.native import genes
-from mdlang.search.tables.native.genes import COUNTERS, NEGATIVE, POSITIVE, ZERO
+from mdlang.search.tables.native.genes import COUNTERS, MIRRORED, NEGATIVE, POSITIVE, ZERO
 
 Table: TypeAlias = NDArray[np.int64]
 RELATION_OF: dict[int, Relation] = {
@@ -58,6 +59,18 @@ class Drafter:
         self._counters = [k for k in range(COUNTERS) if used >> k & 1]
         self._width = len(self._counters) + len(interface.amounts)
         self._has_store, self._is_queue = bool(used >> COUNTERS), bool(self._table[-1])
+        self._signs = [self._sign(k, bench["scratch"]["if_negated"][k]) for k in range(COUNTERS)]
+
+    def _sign(self, k: int, if_negated: float) -> int:
+        """-1 for a counter that is cheaper negated or, if it is all one, would first count down."""
+        if self._interface.kind == genes.NUMBERS and not k:
+            return 1
+        if not math.isclose(if_negated, 1):
+            return -1 if if_negated > 1 else 1
+        found, symbols = self._moves, len(self._interface.symbols)
+        words = found["word"][: found["count"]][found["symbol"][: found["count"]] < symbols]
+        constants = (_constant(int(action), k) for action in self._table[words])
+        return -1 if next(filter(None, constants), 0) < 0 else 1
 
     def draft(self) -> Draft:
         interface, found = self._interface, self._moves
@@ -129,7 +142,7 @@ class Drafter:
 
     def _guard(self, guard: int) -> Guard:
         tests: list[Compare | Peek] = [
-            Compare(Affine.of(place, self._width), RELATION_OF[signs])
+            Compare(Affine.of(place, self._width), self._relation(signs, k))
             for place, k in enumerate(self._counters)
             if (signs := guard >> genes.SIGN_BITS * k & genes.ANY_SIGN) != genes.ANY_SIGN
         ]
@@ -141,6 +154,9 @@ class Drafter:
             )
         return tuple(tests)
 
+    def _relation(self, signs: int, k: int) -> Relation:
+        return RELATION_OF[signs if self._signs[k] > 0 else MIRRORED[signs]]
+
     def _update(self, action: int, symbol: int) -> tuple[Affine, ...]:
         if not action >> genes.OPERATION_BITS:
             return ()
@@ -150,18 +166,22 @@ class Drafter:
             factors = [0] * self._width
             factors[place] = int(not operation & genes.RESET)
             source = operation >> genes.SOURCE_SHIFT & genes.SOURCE
-            sign = -1 if operation & genes.SUBTRACT else 1
+            sign = -self._signs[k] if operation & genes.SUBTRACT else self._signs[k]
             if source >= genes.FIRST_AMOUNT:
                 is_idle = symbol in self._interface.bare
                 factors[len(self._counters) + source - genes.FIRST_AMOUNT] = 0 if is_idle else sign
-            elif source and (k + source) % COUNTERS in self._counters:
-                factors[self._counters.index((k + source) % COUNTERS)] = sign
-            forms.append(Affine(tuple(factors), (operation + 128 & genes.CONSTANT) - 128))
+            elif source and (other := (k + source) % COUNTERS) in self._counters:
+                factors[self._counters.index(other)] = sign * self._signs[other]
+            forms.append(Affine(tuple(factors), self._signs[k] * _constant(action, k)))
         is_kept = all(form == Affine.of(n, self._width) for n, form in enumerate(forms))
         return () if is_kept else tuple(forms)
 
 
 _MOVE_FIELDS = ("symbol", "word", "guard", "answer")
+
+
+def _constant(action: int, k: int) -> int:
+    return ((action >> genes.OPERATION_BITS * (k + 1)) + 128 & genes.CONSTANT) - 128
 
 
 def _entry(symbols: Symbols) -> Symbols:

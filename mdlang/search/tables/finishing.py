@@ -26,6 +26,10 @@ class Finished(NamedTuple):
     model_bits: int
     data_bits: float
 
+    @property
+    def total_bits(self) -> float:
+        return self.model_bits + self.data_bits
+
 
 def finished(shop: Workshop, table: Table, code: Code) -> Finished:
     """On the whole corpus, on which the table must have finite bits."""

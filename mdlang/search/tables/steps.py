@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.network import BOUNDARY
+from mdlang.search.tables import tuning
 from mdlang.search.tables.interface import LARGEST_NUMBER, Interface
 from mdlang.search.tables.native import genes
-from mdlang.search.tables.native.records import NO_SYMBOL, STEP_WORDS
+from mdlang.search.tables.native.records import NO_SYMBOL, STEP_WORDS, SYMBOL
 
 _UNSCORED = 1e-12  # the weight of a symbol that is read, and so needs a move, but not predicted
 
@@ -41,10 +42,11 @@ class Walks:
     """`levels` are parts of the corpus, each with the last within it. The last is all of it."""
 
     levels: tuple[Steps, ...]
+    previews: tuple[Steps, ...]  # a small part of each, or none
     deepest: int
 
 
-def walks_of(interface: Interface, tree: PrefixTree, smallest: int, growth: int) -> Walks | None:
+def walks_of(interface: Interface, tree: PrefixTree) -> Walks | None:
     """Strings are cut to their busiest beginnings, and other data to their shortest sequences."""
     alphabet, depths = tree.alphabet, list[int]()
     has_boundary = alphabet.tokens[:1] == (BOUNDARY,)
@@ -77,16 +79,20 @@ def walks_of(interface: Interface, tree: PrefixTree, smallest: int, growth: int)
     if not rows:
         return None
     table, times = np.array(rows, np.int32), np.array(weights, np.float64)
-    needs, leads_to, levels, size = np.array(owners), np.array(also), [], smallest
-    while True:
-        size = size if size * 2 < len(tree) else len(tree)
+    needs, leads_to = np.array(owners), np.array(also)
+
+    def part(size: int) -> Steps:
         kept = needs < size
-        part = table[kept]
-        part[leads_to[kept] >= size, 1] = NO_SYMBOL
-        levels.append(Steps(part, times[kept]))
-        if size == len(tree):
-            return Walks(tuple(levels), max(depths))
-        size *= growth
+        own = table[kept]
+        own[leads_to[kept] >= size, SYMBOL] = NO_SYMBOL
+        return Steps(own, times[kept])
+
+    sizes = [tuning.SMALLEST_LEVEL]
+    while sizes[-1] * 2 < len(tree):
+        sizes.append(sizes[-1] * tuning.GROWTH)
+    sizes[-1] = len(tree)
+    previews = [int(size * tuning.PREVIEW) if size > tuning.PREVIEWED else 0 for size in sizes]
+    return Walks(tuple(map(part, sizes)), tuple(map(part, previews)), max(depths))
 
 
 def _ranks(interface: Interface, tree: PrefixTree, depths: list[int]) -> list[int]:

@@ -19,7 +19,7 @@ from mdlang.search.tables.conversion import RELATION_OF, Table
 from mdlang.search.tables.interface import Interface, columns
 from mdlang.search.tables.native import genes
 from mdlang.search.tables.native.anneal import anneal
-from mdlang.search.tables.native.records import CONFIGURATION_WORDS, Bench
+from mdlang.search.tables.native.records import Bench, Configuration
 from mdlang.search.tables.steps import Walks
 
 
@@ -33,9 +33,10 @@ class Reached(NamedTuple):
 class Workshop:
     def __init__(self, interface: Interface, alphabet: Alphabet, walks: Walks) -> None:
         self.interface, self.alphabet, self.levels = interface, alphabet, walks.levels
+        self._previews = walks.previews
         self._benches = np.zeros(1, layout(Bench))
         self.bench = bench = self._benches[0]
-        self._at = np.zeros((walks.deepest + 2, CONFIGURATION_WORDS), np.int64)
+        self._at = np.zeros(walks.deepest + 2, layout(Configuration))
         symbols, classes = len(interface.symbols), len(alphabet.classes)
         width = columns(interface, alphabet)
         bench["shape"] = interface.kind, symbols, classes, width, len(interface.amounts)
@@ -43,6 +44,7 @@ class Workshop:
         self._table: NDArray[np.int64] = bench["table"][:words]
         self._best: NDArray[np.int64] = bench["best"][:words]
         bench["repeat"], bench["alike"] = tuning.REPEAT, tuning.ALIKE if symbols > 2 else 0
+        bench["doubt"] = tuning.DOUBT
         can_refuse = interface.kind == genes.LABELS and classes == 2
         self.menus = [_menu(shares, can_refuse) for shares in tuning.MENUS]
         _set_prices(bench["prices"], symbols + 1)
@@ -68,9 +70,9 @@ class Workshop:
         self, level: int, candidates: int, temperature: float, cooling: float
     ) -> tuple[Reached, float]:
         """Walk on, and give the best on the way and the last temperature."""
-        rows, weights = self.levels[level]
+        steps, few = self.levels[level], self._previews[level]
         bits, temperature = anneal(
-            self._benches, rows, weights, self._at, candidates, temperature, cooling
+            self._benches, *steps, *few, self._at, candidates, temperature, cooling
         )
         return Reached(bits, (self._best if bits < math.inf else self._table).copy()), temperature
 

@@ -29,15 +29,19 @@ def _x_log_x(x: float) -> float:
 def least_data_bits(bench: Bench) -> float:
     """With chances of its own for each context, which no odds can beat. It fills in `mass`."""
     contexts, columns, bits = bench.contexts, bench.shape.columns, 0.0
+    for state in range(genes.STATES):
+        contexts.least_bits[state] = 0.0
     for context in range(contexts.count):
         mass = largest = 0.0
         for column in range(context * columns, (context + 1) * columns):
             mass, largest = mass + contexts.counts[column], max(largest, contexts.counts[column])
         contexts.mass[context] = mass
         if largest < mass:
-            bits += _x_log_x(mass)
+            own = _x_log_x(mass)
             for column in range(context * columns, (context + 1) * columns):
-                bits -= _x_log_x(contexts.counts[column])
+                own -= _x_log_x(contexts.counts[column])
+            contexts.least_bits[contexts.state[context]] += own
+            bits += own
     return bits
 
 
@@ -88,7 +92,16 @@ def list_moves(bench: Bench, state: int, width: int) -> None:
     contexts, moves, shape = bench.contexts, bench.moves, bench.shape
     size, has_ends = contexts.sizes[state], shape.kind == genes.STRINGS
     moves.first[state] = moves.count
+    sums = bench.scratch.sums
+    for column in range(shape.columns):
+        sums[column] = contexts.counts[contexts.of_state[state, 0] * shape.columns + column]
+    for place in range(1, size):
+        first = contexts.of_state[state, place] * shape.columns
+        for column in range(shape.columns):
+            sums[column] += contexts.counts[first + column]
     for symbol in range(shape.symbols + has_ends):
+        if width == 1 and not sums[symbol]:
+            continue
         cell = (state * shape.symbols + symbol) * CELL
         split = bench.table[cell + SPLIT] if symbol < shape.symbols else 0
         seen = second = 0
@@ -126,9 +139,10 @@ def fit_odds(bench: Bench, state: int, rounds: int) -> tuple[float, float]:
     even = 0.0
     for turn in range(rounds + 1):
         for place in range(size):
-            sums[place] = 0.0
+            whole = 0.0
             for move in range(first, stop):
-                sums[place] += moves.odds[move] * (moves.open[move] >> place & 1)
+                whole += moves.odds[move] * (moves.open[move] >> place & 1)
+            sums[place] = whole
             mass = contexts.mass[contexts.of_state[state, place]]
             if turn == 0 and mass > 0:
                 even += mass * log2(sums[place])
@@ -150,11 +164,11 @@ def fit_odds(bench: Bench, state: int, rounds: int) -> tuple[float, float]:
 
 
 @native
-def string_bits(bench: Bench) -> float:
-    """The data bits, with about what the odds will cost."""
-    contexts, moves, bits = bench.contexts, bench.moves, 0.0
+def string_bits(bench: Bench, most: float) -> float:
+    """The data bits, with about what the odds will cost. It gives up once they pass `most`."""
+    contexts, moves, bits = bench.contexts, bench.moves, least_data_bits(bench)
     for state in range(genes.STATES):
-        if not contexts.sizes[state]:
+        if not contexts.sizes[state] or bits > most:
             continue
         list_moves(bench, state, 1)
         first, stop = moves.first[state], moves.stop[state]
@@ -170,4 +184,5 @@ def string_bits(bench: Bench) -> float:
                     product, count = min(product * (moves.times[move] + 1), 1e290), count + 1
                     largest = max(largest, moves.times[move] + 1)
             bits += min(even, fitted + count * _ODDS_BITS + log2(product / largest) / 2)
+            bits -= contexts.least_bits[state]
     return bits

@@ -24,7 +24,10 @@ IS_ZERO, IS_POSITIVE, ON_TOP = 1, 1 + COUNTERS, 1 + 2 * COUNTERS
 
 ZERO, POSITIVE, NEGATIVE = 1, 2, 4  # in a set of signs
 ANY_SIGN, SIGN_BITS = 7, 3
-SIGN_PATTERNS = 3**COUNTERS
+MIRRORED = (0, 1, 4, 5, 2, 3, 6, 7)  # each set of signs, of the counter's negative
+SIGN_TESTS = (
+    2 * COUNTERS
+)  # as bits, whether each counter is zero, and then whether each is positive
 PEEK_SHIFT = SIGN_BITS * COUNTERS
 NO_GUARD = (1 << PEEK_SHIFT) - 1
 # A test of the store is 0, or 1 and the entry: 0 for none, or 1 and a symbol.

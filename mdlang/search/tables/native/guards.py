@@ -39,13 +39,13 @@ def split_guard(split: int, way: int) -> int:
 
 @native
 def holding(contexts: Contexts, state: int, guard: int) -> int:
-    members, peek = 0, guard >> PEEK_SHIFT
-    for place in range(contexts.sizes[state]):
-        context = contexts.of_state[state, place]
-        is_next = contexts.entry[context] + 1 == peek & genes.PEEK
-        holds = contexts.signs[context] & ~guard == 0 and (not peek or is_next != (peek >= NEGATED))
-        members |= int(holds) << place
-    return members
+    members, peek = (1 << contexts.sizes[state]) - 1, guard >> PEEK_SHIFT
+    for sign in range(SIGN_BITS * COUNTERS):
+        members &= ~contexts.with_sign[state, sign] | -(guard >> sign & 1)
+    if peek:
+        is_next = contexts.with_entry[state, (peek & genes.PEEK) - 1]
+        members &= ~is_next if peek >= NEGATED else is_next
+    return int(members)
 
 
 @native

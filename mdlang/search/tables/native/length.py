@@ -1,4 +1,4 @@
-"""A table's model bits in the parts code, but for its odds."""
+"""A table's model bits in the parts code, but for its odds, with each counter its cheaper way up."""
 
 from mdlang.codes.parts import tables
 from mdlang.codes.parts.actions import ANOTHER_TEST
@@ -29,6 +29,7 @@ _COUNTER, _FURTHER_COUNTER, _STACK, _QUEUE, _ANOTHER_TEST = (
     )
 )
 _TINY = 2.0**-400
+_STATE_BITS, _USE_BITS = 5.0, 10.0  # about the least for a state's moves, and for using a memory
 _SPREAD = 9.0  # three standard deviations, squared
 _SETS_BITS, _TWIN_BITS = 4.0, 2.0  # about what it takes to name the sets of twins
 
@@ -67,9 +68,11 @@ def _guard_chance(bench: Bench, guard: int, symbol: int, counters: int, stores: 
         signs = guard >> SIGN_BITS * k & ANY_SIGN
         if signs != ANY_SIGN:
             own = _recalled(bench.scratch, _TESTS, signs << SIGN_BITS * k)
-            chance *= _ANOTHER_TEST * (
-                own if own > 0 else -own * bench.prices.signs[signs] / (counters + stores)
-            )
+            if own < 0:
+                spelt = bench.prices.signs[signs]
+                own *= -spelt / (counters + stores)
+                bench.scratch.if_negated[k] *= bench.prices.signs[genes.MIRRORED[signs]] / spelt
+            chance *= _ANOTHER_TEST * own
     if peek:
         own = _recalled(bench.scratch, _TESTS, peek << PEEK_SHIFT)
         entry = peek & genes.PEEK
@@ -160,16 +163,35 @@ def _mark_twins(bench: Bench) -> int:
 
 
 @native
+def _memory_chance(bench: Bench, used: int) -> float:
+    chance = 1.0
+    for k in range(COUNTERS):
+        if used >> k & 1:
+            chance *= _FURTHER_COUNTER if used & (1 << k) - 1 else _COUNTER
+    if used >> COUNTERS:
+        chance *= _QUEUE if bench.table[bench.words - 1] else _STACK
+    return chance
+
+
+@native
+def outline_bits(bench: Bench) -> float:
+    """The least that its states and memories are taken to cost, from the walk alone."""
+    states, used, count = 0, bench.contexts.visible, 0
+    for state in range(genes.STATES):
+        states += int(bench.contexts.sizes[state] > 0)
+    for k in range(COUNTERS + 1):
+        count += used >> k & 1
+    each = _STATE_BITS + count * log2(tables.MEMORY_A_STATE)
+    return states * each + count * _USE_BITS - log2(_memory_chance(bench, used))
+
+
+@native
 def table_bits(bench: Bench) -> float:
     moves, scratch, shape = bench.moves, bench.scratch, bench.shape
     used = memories(bench)
     counters, stores = (used & 1) + (used >> 1 & 1) + (used >> 2 & 1), used >> COUNTERS
     twins = _mark_twins(bench)
-    chance, bits = 1.0, _SETS_BITS + _TWIN_BITS * twins if twins else 0.0
-    for counter in range(counters):
-        chance *= _FURTHER_COUNTER if counter else _COUNTER
-    if stores:
-        chance *= _QUEUE if bench.table[bench.words - 1] else _STACK
+    chance, bits = _memory_chance(bench, used), _SETS_BITS + _TWIN_BITS * twins if twins else 0.0
     for memo in range(_MEMOS):
         scratch.memo_sizes[memo], scratch.memo_uses[memo] = 1, 0
         scratch.memo_values[memo, 0], scratch.memo_weights[memo, 0] = 0, USUAL
@@ -179,6 +201,8 @@ def table_bits(bench: Bench) -> float:
         scratch.last[symbol] = 0
     for kind in range(len(TARGET_KINDS)):
         scratch.kinds[kind] = TARGET_KINDS[kind]
+    for k in range(COUNTERS):
+        scratch.if_negated[k] = 1.0
     scratch.order[0] = scratch.number[0] = row = 0
     states, targets, filled, guarded, second = 1, 0, 0, 0, 0
     seconds = alike = 0  # of the moves that are open just where the one before is not
@@ -234,6 +258,8 @@ def table_bits(bench: Bench) -> float:
         for _ in range(counters + stores if row else 0):
             chance /= tables.MEMORY_A_STATE
         row += 1
+    for k in range(int(shape.kind == genes.NUMBERS), COUNTERS):  # a total keeps its sign
+        chance *= max(1.0, scratch.if_negated[k])
     cells = states * (shape.symbols - twins + (shape.kind == genes.STRINGS))
     bits += _flag_bits(second, guarded) + _flag_bits(seconds, second) + _flag_bits(alike, seconds)
     return bits - log2(chance) + _flag_bits(filled, cells)

@@ -6,7 +6,8 @@ import numpy as np
 
 from mdlang.compiler.program import Array
 from mdlang.search.native.records import MENU_SLOTS, Rng
-from mdlang.search.tables.native.genes import AMOUNTS, CELL, COLUMNS, SIGN_PATTERNS, STATES, SYMBOLS
+from mdlang.search.tables.native import genes
+from mdlang.search.tables.native.genes import AMOUNTS, CELL, COLUMNS, COUNTERS, STATES, SYMBOLS
 
 WORDS = STATES * SYMBOLS * CELL + 1  # the last says whether the store is a queue
 MOVES = 2 * STATES * (SYMBOLS + 1)
@@ -15,8 +16,20 @@ MOST_MUTATIONS = 6
 # A step of the walk: its depth, its symbol or NO_SYMBOL, what it counts in, and its numbers.
 DEPTH, SYMBOL, COLUMN, NUMBER = range(4)
 STEP_WORDS, NO_SYMBOL = NUMBER + AMOUNTS, -1
-# A configuration, for each depth. A stack is linked by depth; a queue is a window on a tape.
-CONTEXT, COUNTER, FRONT, BACK, ENTRY, UNDER, CONFIGURATION_WORDS = 0, 1, 4, 5, 6, 7, 8
+
+
+class Configuration:
+    """The walk's, at one depth. A stack is linked by depth; a queue is a window on a tape."""
+
+    counts: int  # where its context's begin
+    row: int  # where its state's cells begin
+    tests: int  # a bit for each split that holds
+    counters: Annotated[Array, np.int64, COUNTERS]
+    next_out: int
+    front: int
+    back: int
+    entry: int
+    under: int
 
 
 class Shape:
@@ -34,7 +47,8 @@ class Contexts:
 
     count: int
     error_bits: float
-    by_key: Annotated[Array, np.int16, (SYMBOLS + 1) * STATES * SIGN_PATTERNS]
+    visible: int  # a bit for each counter that is ever not 0, and one for the store
+    by_key: Annotated[Array, np.int32, (SYMBOLS + 1) * STATES << genes.SIGN_TESTS]
     key: Annotated[Array, np.int64, CONTEXTS]
     state: Annotated[Array, np.int64, CONTEXTS]
     signs: Annotated[Array, np.int64, CONTEXTS]  # as in a guard
@@ -44,6 +58,10 @@ class Contexts:
     counts: Annotated[Array, np.float64, CONTEXTS * COLUMNS]
     sizes: Annotated[Array, np.int64, STATES]
     of_state: Annotated[Array, np.int64, (STATES, STATE_CONTEXTS + 1)]
+    # A bit for each context of a state: where a counter has a sign, and where an entry is next.
+    with_sign: Annotated[Array, np.int64, (STATES, genes.SIGN_BITS * COUNTERS)]
+    with_entry: Annotated[Array, np.int64, (STATES, SYMBOLS + 1)]
+    least_bits: Annotated[Array, np.float64, STATES]  # of data, that each state's contexts need
 
 
 class Moves:
@@ -85,6 +103,7 @@ class Scratch:
     column: Annotated[Array, np.int64, SYMBOLS]
     uses: Annotated[Array, np.float64, SYMBOLS]
     kinds: Annotated[Array, np.float64, 4]
+    if_negated: Annotated[Array, np.float64, COUNTERS]  # the factor on the table's chance
     memo_sizes: Annotated[Array, np.int64, 8]
     memo_uses: Annotated[Array, np.int64, 8]
     memo_values: Annotated[Array, np.int64, (8, 256)]
@@ -100,6 +119,7 @@ class Living:
     moves: int
     free: int  # a bit for each state that is not in use
     memories: int  # a bit for each counter in use, and one for the store
+    outline_bits: float
     state: Annotated[Array, np.int64, STATES]
     word: Annotated[Array, np.int64, MOVES]
     column: Annotated[Array, np.int64, SYMBOLS]  # for each symbol, the first with the same moves
@@ -119,6 +139,7 @@ class Bench:
     rng: Rng
     repeat: float  # the chance of one more mutation
     alike: float  # and that one is made for all symbols that have the same moves
+    doubt: float  # the share of its data bits that a child may gain where it has not been tried
     menu: Annotated[Array, np.int64, MENU_SLOTS]
     words: int  # that the table has, for this alphabet
     table: Annotated[Array, np.int64, WORDS]

@@ -9,67 +9,80 @@ from mdlang.search.tables.native.genes import (
     OPERATION_BITS,
     POP,
     PUSH,
+    SIGN_BITS,
+    SIGN_TESTS,
     SPLIT,
     STATES,
 )
 from mdlang.search.tables.native.records import (
-    BACK,
     COLUMN,
-    CONTEXT,
     CONTEXTS,
-    COUNTER,
     DEPTH,
-    ENTRY,
-    FRONT,
     NUMBER,
     STATE_CONTEXTS,
     SYMBOL,
-    UNDER,
     Bench,
+    Configuration,
 )
 
 _LARGEST = 1 << 52  # of a counter, so that neither it nor its float64 is ever rounded
 
 
 @native
-def _sign(counter: int) -> int:
-    return int(counter > 0) + 2 * int(counter < 0)
+def _sign_tests(first: int, second: int, third: int) -> int:
+    zero = int(first == 0) | int(second == 0) << 1 | int(third == 0) << 2
+    return zero | (int(first > 0) | int(second > 0) << 1 | int(third > 0) << 2) << COUNTERS
 
 
 @native
-def _new_context(bench: Bench, key: int) -> int:
-    """Its number, or -1 where there is no room."""
+def _tests(sign_tests: int, entry: int) -> int:
+    return sign_tests << genes.IS_ZERO | 1 << genes.ON_TOP + entry
+
+
+@native
+def _key(state: int, sign_tests: int, entry: int) -> int:
+    return entry * STATES + state << SIGN_TESTS | sign_tests
+
+
+@native
+def _new_context(bench: Bench, state: int, sign_tests: int, entry: int) -> int:
+    """Where its counts begin, or -1 where there is no room."""
     contexts, columns = bench.contexts, bench.shape.columns
-    context, rest = contexts.count, key // genes.SIGN_PATTERNS
-    state, entry, pattern = rest % STATES, rest // STATES, key % genes.SIGN_PATTERNS
-    if context == CONTEXTS or contexts.sizes[state] == STATE_CONTEXTS:
+    context, place = contexts.count, contexts.sizes[state]
+    if context == CONTEXTS or place == STATE_CONTEXTS:
         return -1
-    tests, signs = 1 << genes.ON_TOP + entry, 0
+    for sign in range(0 if place else SIGN_BITS * COUNTERS):
+        contexts.with_sign[state, sign] = 0
+    signs = 0
     for k in range(COUNTERS):
-        sign, pattern = pattern % 3, pattern // 3
-        signs |= 1 << sign + genes.SIGN_BITS * k
-        tests |= int(sign == 0) << genes.IS_ZERO + k | int(sign == 1) << genes.IS_POSITIVE + k
+        is_zero, is_positive = sign_tests >> k & 1, sign_tests >> COUNTERS + k & 1
+        sign = SIGN_BITS * k + (0 if is_zero else 1 if is_positive else 2)
+        signs |= 1 << sign
+        contexts.with_sign[state, sign] |= 1 << place
+        contexts.visible |= (1 - is_zero) << k
+    contexts.with_entry[state, entry] |= 1 << place
+    contexts.visible |= int(entry > 0) << COUNTERS
     contexts.count += 1
-    contexts.by_key[key], contexts.key[context] = context + 1, key
+    contexts.key[context] = _key(state, sign_tests, entry)
+    contexts.by_key[contexts.key[context]] = context * columns + 1
     contexts.state[context], contexts.entry[context] = state, entry
-    contexts.signs[context], contexts.tests[context] = signs, tests
-    contexts.of_state[state, contexts.sizes[state]] = context
-    contexts.sizes[state] += 1
+    contexts.signs[context], contexts.tests[context] = signs, _tests(sign_tests, entry)
+    contexts.of_state[state, place], contexts.sizes[state] = context, place + 1
     for column in range(columns):
         contexts.counts[context * columns + column] = 0
-    return int(context)
+    return int(context * columns)
 
 
 @native
-def _operated(action: int, k: int, at: Array, depth: int, steps: Array, step: int) -> int:
+def _operated(action: int, k: int, now: Configuration, steps: Array, step: int) -> int:
     """A counter's new value, before its constant is added."""
     operation = action >> OPERATION_BITS * (k + 1)
-    own = 0 if operation & genes.RESET else at[depth, COUNTER + k]
+    own = 0 if operation & genes.RESET else now.counters[k]
     source = operation >> genes.SOURCE_SHIFT & genes.SOURCE
     if source >= genes.FIRST_AMOUNT:
         added = steps[step, NUMBER + source - genes.FIRST_AMOUNT]
     else:
-        added = at[depth, COUNTER + (k + source) % COUNTERS] if source else 0
+        added = now.counters[(k + source) % COUNTERS] if source else 0
     return int(own - added if operation & genes.SUBTRACT else own + added)
 
 
@@ -79,61 +92,73 @@ def _constant(action: int, k: int) -> int:
 
 
 @native
-def walk(bench: Bench, steps: Array, weights: Array, at: Array) -> bool:
-    """False if there are too many contexts, or a counter grows too large."""
-    contexts, table, shape = bench.contexts, bench.table, bench.shape
+def _begin(bench: Bench, start: Configuration) -> None:
+    contexts = bench.contexts
     for context in range(contexts.count):
-        contexts.by_key[contexts.key[context]] = contexts.sizes[contexts.state[context]] = 0
-    contexts.count = 0
-    _new_context(bench, 0)
-    columns, symbols, is_queue = shape.columns, shape.symbols, table[bench.words - 1]
+        state = contexts.state[context]
+        contexts.by_key[contexts.key[context]] = contexts.sizes[state] = 0
+        contexts.with_entry[state, contexts.entry[context]] = 0
+    contexts.count = contexts.visible = 0
+    start.counts = _new_context(bench, 0, _sign_tests(0, 0, 0), 0)
+    start.tests = contexts.tests[0]
+
+
+@native
+def walk(bench: Bench, steps: Array, weights: Array, at: Array) -> bool:
+    """False if there are too many contexts, or a counter grows too large.
+
+    A step needs only `row` and `tests` from the one before, so that finding its context, which is
+    slow, holds up nothing.
+    """
+    contexts, table, shape = bench.contexts, bench.table, bench.shape
+    _begin(bench, at[0])
+    row, is_queue = shape.symbols * CELL, table[bench.words - 1]
     is_numeric, error_bits = shape.kind == genes.NUMBERS, 0.0
     for step in range(len(steps)):
         depth, symbol = steps[step, DEPTH], steps[step, SYMBOL]
-        context = at[depth, CONTEXT]
-        contexts.counts[context * columns + steps[step, COLUMN]] += weights[step]
+        now = at[depth]
+        contexts.counts[now.counts + steps[step, COLUMN]] += weights[step]
         if symbol < 0:
             if is_numeric:
-                error = abs(at[depth, COUNTER] - steps[step, NUMBER])
+                error = abs(now.counters[0] - steps[step, NUMBER])
                 error_bits += weights[step] * (2 * bit_length(error) + 1 + int(error != 0))
             continue
-        cell = (contexts.state[context] * symbols + symbol) * CELL
-        action = table[cell + (contexts.tests[context] >> table[cell + SPLIT] & 1)]
+        cell = now.row + symbol * CELL
+        action = table[cell + (now.tests >> table[cell + SPLIT] & 1)]
         if action & genes.UNCOMMON:
-            first = _operated(action, 0, at, depth, steps, step)
-            second = _operated(action, 1, at, depth, steps, step)
-            third = _operated(action, 2, at, depth, steps, step)
+            first = _operated(action, 0, now, steps, step)
+            second = _operated(action, 1, now, steps, step)
+            third = _operated(action, 2, now, steps, step)
             if abs(first) | abs(second) | abs(third) > _LARGEST:
                 return False
         else:
-            first, second = at[depth, COUNTER], at[depth, COUNTER + 1]
-            third = at[depth, COUNTER + 2]
+            first, second, third = now.counters[0], now.counters[1], now.counters[2]
         first += _constant(action, 0)
         second += _constant(action, 1)
         third += _constant(action, 2)
-        front, back, entry = at[depth, FRONT], at[depth, BACK], contexts.entry[context]
+        front, back, entry, then = now.front, now.back, now.next_out, at[depth + 1]
         if action & genes.STORE:
             if is_queue:
                 if action & POP and front < back:
                     front += 1
                 if action & PUSH:
-                    at[back, ENTRY], back = symbol + 1, back + 1
-                entry = at[front, ENTRY] if front < back else 0
+                    at[back].entry, back = symbol + 1, back + 1
+                entry = at[front].entry if front < back else 0
             else:
                 if action & POP and front:
-                    front = at[front, UNDER]
+                    front = at[front].under
                 if action & PUSH:
-                    at[depth + 1, ENTRY], at[depth + 1, UNDER], front = symbol + 1, front, depth + 1
-                entry = at[front, ENTRY] if front else 0
-        key = (entry * STATES + (action & genes.TARGET)) * genes.SIGN_PATTERNS
-        key += _sign(first) + 3 * _sign(second) + 9 * _sign(third)
-        context = contexts.by_key[key] - 1
-        if context < 0:
-            context = _new_context(bench, key)
-            if context < 0:
+                    then.entry, then.under, front = symbol + 1, front, depth + 1
+                entry = at[front].entry if front else 0
+        state, sign_tests = action & genes.TARGET, _sign_tests(first, second, third)
+        then.row, then.tests = state * row, _tests(sign_tests, entry)
+        then.front, then.back, then.next_out = front, back, entry
+        then.counters[0], then.counters[1], then.counters[2] = first, second, third
+        counts = contexts.by_key[_key(state, sign_tests, entry)] - 1
+        if counts < 0:
+            counts = _new_context(bench, state, sign_tests, entry)
+            if counts < 0:
                 return False
-        depth += 1
-        at[depth, CONTEXT], at[depth, FRONT], at[depth, BACK] = context, front, back
-        at[depth, COUNTER], at[depth, COUNTER + 1], at[depth, COUNTER + 2] = first, second, third
+        then.counts = counts
     contexts.error_bits = error_bits
     return True
