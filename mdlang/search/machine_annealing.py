@@ -151,4 +151,7 @@ class MachineAnnealing:
 
     def leave(self, refused: set[Found]) -> tuple[Island | None, bytes]:
         tables = tuple(Workshop.packed(c.best) for c in self._cycles if c.best is not None)
-        return Island(method="machines", prior=self._prior, tables=tables) if tables else None, b""
+        if not tables:
+            return None, b""
+        record = self._cycles[0].least
+        return Island(record=record, method="machines", prior=self._prior, tables=tables), b""

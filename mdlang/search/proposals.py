@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mdlang.network import Network
 from mdlang.search.plan import Plan
@@ -27,13 +27,14 @@ class Round(NamedTuple):
 # A deterministic function, whose work in one round is bounded. It yields None several times a
 # second, so that the run can look at the clock. A round that gives no network is its last.
 Propose = Callable[[Plan, Round], Iterator[Network | None]]
+# When its island starts: in place of the machines' head start, beside them, or after it.
+Start = Literal["instead", "beside", "after"]
 
 
 class Proposer(NamedTuple):
     function: str  # by name, so that it is loaded only where it applies
     applies: Callable[[Plan], bool]
-    leads: Callable[[Plan], bool] = lambda plan: False  # whether it starts before machines do
-    is_early: Callable[[Plan], bool] = lambda plan: False  # whether it starts beside them
+    start: Callable[[Plan], Start] = lambda plan: "after"
     is_polished: bool = False  # whether it has one round, from whose best annealing goes on
     warm_up: str | None = None  # a function of the plan that compiles what the rounds need
 
@@ -43,9 +44,13 @@ class Proposer(NamedTuple):
         return function
 
 
-def _has_numbers(plan: Plan) -> bool:
+def _start_of_programs(plan: Plan) -> Start:
     alphabet = plan.tree.alphabet
-    return bool(alphabet.answers) or alphabet.feed == "numbers"
+    return "instead" if alphabet.answers or alphabet.feed == "numbers" else "after"
+
+
+def _start_of_merging(plan: Plan) -> Start:
+    return "beside" if plan.tree.alphabet.labelled or len(plan.tree) > _LARGE_TREE else "after"
 
 
 def _may_be_a_program(plan: Plan) -> bool:
@@ -57,7 +62,7 @@ def _rules(function: str) -> Proposer:
     return Proposer(
         f"{module}:{function}",
         applies=lambda plan: plan.rewritings is not None,
-        leads=lambda plan: plan.tree.alphabet.feed == "rewriting",
+        start=lambda plan: "instead" if plan.tree.alphabet.feed == "rewriting" else "after",
         warm_up=f"{module}:warm_up",
     )
 
@@ -81,7 +86,7 @@ PROPOSERS: dict[str, Proposer] = {
     "merging": Proposer(
         "mdlang.search.merging.proposer:propose",
         _has_strings,
-        is_early=lambda plan: plan.tree.alphabet.labelled or len(plan.tree) > _LARGE_TREE,
+        start=_start_of_merging,
         warm_up="mdlang.search.merging.proposer:warm_up",
     ),
     "accepted strings": Proposer(
@@ -92,10 +97,13 @@ PROPOSERS: dict[str, Proposer] = {
     "products": Proposer(
         "mdlang.search.products.proposer:propose",
         _has_verdicts,
-        is_early=lambda plan: True,
+        start=lambda plan: "beside",
         warm_up="mdlang.search.products.proposer:warm_up",
     ),
     "programs": Proposer(
-        "mdlang.search.programs.proposer:propose", _may_be_a_program, _has_numbers, is_polished=True
+        "mdlang.search.programs.proposer:propose",
+        _may_be_a_program,
+        start=_start_of_programs,
+        is_polished=True,
     ),
 }

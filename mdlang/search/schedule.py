@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mdlang.search import tuning
 from mdlang.search.gradient import tuning as fit
 from mdlang.search.plan import Plan
-from mdlang.search.proposals import PROPOSERS
+from mdlang.search.proposals import PROPOSERS, Start
 from mdlang.search.state import Epoch, Island, Method, Outcome, SearchState
 from mdlang.search.strategies import strategy_of
 
@@ -23,15 +23,14 @@ def islands(plan: Plan, method: Method | None = None) -> int:
     return plan.settings.islands or strategy_of(plan, method).islands
 
 
-def _proposers(plan: Plan, leading: bool, early: bool = False) -> list[Island]:
+def _proposers(plan: Plan, start: Start) -> list[Island]:
     if plan.settings.frozen or plan.starts:
         return []
     prior = plan.annealed if plan.annealed is not None else 0
     return [
         Island(method="proposed", prior=prior, proposer=name)
         for name, proposer in PROPOSERS.items()
-        if proposer.applies(plan)
-        and (proposer.leads(plan), proposer.is_early(plan)) == (leading, early)
+        if proposer.applies(plan) and proposer.start(plan) == start
     ]
 
 
@@ -43,7 +42,7 @@ def _steered(plan: Plan, count: int) -> list[Island]:
     """Where the task's machine is written as one, the answer is to be a machine."""
     assert plan.steering
     refereed = [replace(island, method="refereed") for island in _machines(plan, 1)]
-    proposers = _proposers(plan, leading=True)
+    proposers = _proposers(plan, "instead")
     if plan.steering.written:
         return [Island(method="written"), *refereed * (count - 1), *proposers, Island()]
     is_free = [number % tuning.FREE_SHARE == 1 for number in range(count)]
@@ -58,16 +57,16 @@ def founders(plan: Plan) -> list[Island]:
         return _steered(plan, count)
     if not strategy_of(plan).open_ended:
         return [Island()] * count
-    early = _proposers(plan, leading=False, early=True)
+    early = _proposers(plan, "beside")
     if _has_head_start(plan):
         return [*early, *_machines(plan, min(count, tuning.FIRST_MACHINES))]
-    return [*early, *_proposers(plan, leading=True), *_machines(plan, 1), *_others(plan)]
+    return [*early, *_proposers(plan, "instead"), *_machines(plan, 1), *_others(plan)]
 
 
 def _has_head_start(plan: Plan) -> bool:
     """Not on what looks like real words, where fitting is mostly ahead."""
     is_wordy = plan.annealed is None and len(plan.tree) > tuning.WORDY_NODES
-    return not (plan.steering or plan.tabled is None or is_wordy or _proposers(plan, leading=True))
+    return not (plan.steering or plan.tabled is None or is_wordy or _proposers(plan, "instead"))
 
 
 def joiners(plan: Plan) -> list[Island]:
@@ -80,8 +79,8 @@ def _others(plan: Plan, most: int | None = None) -> list[Island]:
     count = most or min(count, max(tuning.FIRST_ISLANDS, count // 4))
     fitted = [] if plan.fitted is None else [Island(method="fitted", prior=plan.fitted)]
     if plan.annealed is None:
-        return [*fitted * min(islands(plan), fit.FIRST_ISLANDS), *_proposers(plan, leading=False)]
-    return [*_proposers(plan, leading=False), *fitted, *[Island(prior=plan.annealed)] * count]
+        return [*fitted * min(islands(plan), fit.FIRST_ISLANDS), *_proposers(plan, "after")]
+    return [*_proposers(plan, "after"), *fitted, *[Island(prior=plan.annealed)] * count]
 
 
 def begin(plan: Plan) -> SearchState:
@@ -106,7 +105,10 @@ def _stays(plan: Plan, state: SearchState, island: Island, leader: Method) -> bo
         return island.age <= tuning.LOSING_FITS or (plan.annealed is None and method not in others)
     if method == "machines":
         is_young = island.age <= tuning.LOSING_MACHINES
-        return method not in others and (is_young or leader == "annealed")
+        best = state.settled.best
+        is_close = best and island.record < best.total_bits + tuning.CLOSE * abs(best.total_bits)
+        is_hopeful = leader == "annealed" or (leader == "proposed" and bool(is_close))
+        return method not in others and (is_young or is_hopeful)
     return leader == "fitted" or method not in others
 
 

@@ -5,12 +5,11 @@ lets two processors that compile at once write to one file. Here each file is na
 its code depends on, and is checked before use. Without a place to write, each run compiles.
 """
 
-import gc
 import hashlib
 import pickle
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
+from mdlang.garbage import uncollected
 from mdlang.search.cold import ONLY_LOADING, NotCompiledError
 
 _PACKAGE = Path(__file__).parents[2]
@@ -41,7 +41,7 @@ def cached(dispatcher: Any, sources: Sequence[str]) -> Any:
         if files is None and ONLY_LOADING.get():
             raise NotCompiledError
         takes_turns = files is not None and not ONLY_LOADING.get()
-        with _turn(f"{files and files.stem}.lock") if takes_turns else nullcontext(), _no_gc():
+        with _turn(f"{files and files.stem}.lock") if takes_turns else nullcontext(), uncollected():
             return compile_for(*arguments, **keywords)
 
     dispatcher._compile_for_args = compile_alone
@@ -54,18 +54,6 @@ def _turn(lock: str) -> Any:
         return filelock.FileLock(lock).acquire(_LONGEST_WAIT)
     except (OSError, NotImplementedError):
         return nullcontext()
-
-
-@contextmanager
-def _no_gc() -> Iterator[None]:
-    """Compiling makes many objects and frees few."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

@@ -28,7 +28,7 @@ _ATTEMPTS = (
     Attempt(feedback=False, tallies=True, rounds=8),
 )
 # Values computed in all. Symbols get fewer, since other methods suit most corpora of them.
-_WORK_ON_NUMBERS, _WORK_ON_SYMBOLS = 1_500_000_000, 400_000_000
+_WORK_ON_NUMBERS, _WORK_ON_SYMBOLS, _WORK_ON_LABELS = 1_500_000_000, 400_000_000, 60_000_000
 _MOST_STEPS, _DEEPEST = 16_000, 200
 _LONGEST_IDLE = 50
 _MOST_INPUTS, _MOST_FED_BACK = 64, 8
@@ -48,8 +48,8 @@ def propose(plan: Plan, _: Round) -> Iterator[Network | None]:
     is_numeric = bool(alphabet.answers) or alphabet.feed == "numbers"
     is_open = prior.code.activations == ACTIVATIONS and prior.code.products
     if (is_numeric or is_open) and not alphabet.predicts and len(alphabet.inputs) <= _MOST_INPUTS:
-        work = _WORK_ON_NUMBERS if is_numeric else _WORK_ON_SYMBOLS
-        programs = _programs(plan, prior, work)
+        work = _WORK_ON_LABELS if alphabet.labelled else _WORK_ON_SYMBOLS
+        programs = _programs(plan, prior, _WORK_ON_NUMBERS if is_numeric else work)
         while True:
             with np.errstate(all="ignore"):  # a signal that overflows is passed over
                 network = next(programs, None)

@@ -4,8 +4,8 @@ from mdlang.search.tables.native.mutations import Mutation as Mutation
 
 # The parts of a corpus, in nodes of its tree.
 SMALLEST_LEVEL, GROWTH = 72, 4
-# Past some size, a child is first tried on this share of a part. DOUBT is the share of its data bits
-# that it is still believed to be able to gain on the rest.
+# Past some size, a child is first tried on this share of a part. DOUBT is the share of its data
+# bits that it might still gain on the rest.
 PREVIEWED, PREVIEW, DOUBT = 40, 0.2, 0.005
 # The chance that a cycle is hot on the next level, and on the next: for strings, and for targets.
 HIGHER_START, HIGHER_WITH_TARGETS = 0.25, 0.6

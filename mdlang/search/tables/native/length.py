@@ -1,4 +1,4 @@
-"""A table's model bits in the parts code, but for its odds, with each counter its cheaper way up."""
+"""A table's model bits in the parts code, but for its odds. A counter may be negated."""
 
 from mdlang.codes.parts import tables
 from mdlang.codes.parts.actions import ANOTHER_TEST
