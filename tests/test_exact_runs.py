@@ -88,7 +88,8 @@ def test_a_rigorous_radius_encloses_the_exact_value(network, inputs):
     count = len(network.units)
     checked = CheckedNetwork(network, ONE_HOT, range(count), each=True)
     assume(checked.style.checks != "signed")
-    for row, values in zip(checked.run(inputs), exact_rows(network, inputs), strict=True):
+    rows = np.hstack(checked.run_with_radii(inputs))
+    for row, values in zip(rows, exact_rows(network, inputs), strict=True):
         radii = np.broadcast_to(row[count:], count)
         for got, radius, value in zip(row, radii, values, strict=False):
             if radius > 0:
@@ -99,8 +100,8 @@ def test_a_rigorous_radius_encloses_the_exact_value(network, inputs):
 
 @pytest.mark.parametrize("reading", ["normalised", "softmax", "binary"])
 @settings(max_examples=25)
-@given(data=st.data(), inputs=sequences)
-def test_chances_bits_and_likeliest_classes_are_exact(reading, data, inputs):
+@given(data=st.data(), inputs=sequences, target=st.integers(0, 1))
+def test_chances_bits_and_likeliest_classes_are_exact(reading, data, inputs, target):
     network = data.draw(growing(RATIONAL, "y" if reading == "binary" else "#ab"))
     network = replace(network, header=Header.of(None, None, reading))
     alphabet = replace(alphabet_for(network), vectors=tuple(ONE_HOT))
@@ -108,9 +109,9 @@ def test_chances_bits_and_likeliest_classes_are_exact(reading, data, inputs):
     rows = list(exact_rows(network, inputs, read=True))
     assert_exact(answers.read(), floats(rows), 1e-6)
     with exact.precision(4096):
-        bits = [[-exact.ball(row[1]).log() / arb.const_log2()] for row in rows]
-    got = answers.bits(np.ones(len(rows), np.int64))
-    expected = np.where([row[1] == 0 for row in rows], math.inf, floats(bits)[:, 0])
+        bits = [[-exact.ball(row[target]).log() / arb.const_log2()] for row in rows]
+    got = answers.bits(np.full(len(rows), target))
+    expected = np.where([row[target] == 0 for row in rows], math.inf, floats(bits)[:, 0])
     assert got[~np.isnan(expected)] == pytest.approx(expected[~np.isnan(expected)], abs=1e-6)
     for said, row in zip(answers.likeliest(), rows, strict=True):
         if all(isinstance(chance, fmpq) for chance in row):
@@ -139,7 +140,9 @@ def test_wide_levels_step_as_narrow_ones_do(network, inputs):
 def test_folded_and_tabled_kernels_give_the_same_bits(network, inputs, each):
     def both():
         checked = CheckedNetwork(network, ONE_HOT, network.output_units, each)
-        return np.hstack([checked.run(inputs), CompiledNetwork(network, ONE_HOT).run(inputs)])
+        return np.hstack(
+            [*checked.run_with_radii(inputs), CompiledNetwork(network, ONE_HOT).run(inputs)]
+        )
 
     tabled = both()
     with pytest.MonkeyPatch.context() as patch:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import mdlang
 from mdlang.compiler import CompiledNetwork, read_outputs, step_bits
@@ -43,7 +44,9 @@ def unchecked_bits(compiled: CompiledNetwork, network: Network, corpus: Corpus) 
     bits = 0.0
     for batch in in_batches(corpus.examples, NUMBERS_AT_ONCE // len(corpus.alphabet.classes)):
         scored = ScoredSteps.of(batch)
-        outputs = compiled.run([example.tokens for example in batch])[scored.rows]
+        outputs = compiled.run([example.tokens for example in batch])
+        if len(scored.rows) < len(outputs):
+            outputs = outputs.take(scored.rows, axis=0)
         read = read_outputs(outputs, network.reading)
         bits += float(step_bits(read, scored.targets, corpus.alphabet) @ scored.times)
     return bits
@@ -57,9 +60,11 @@ def overhead(name: str, network: Network, corpus: Corpus, repeats: int) -> None:
     compiled = CompiledNetwork(network, vectors, network.output_units)
     plain = partial(unchecked_bits, compiled, network, corpus)
     checked = partial(Predictor(network, corpus.alphabet).bits, corpus.examples)
-    pairs = [(seconds(plain), seconds(checked)) for _ in range(repeats)]
-    before, after = map(min, zip(*pairs, strict=True))
-    print(f"{name:<44}{1e9 * before / steps:6.0f} ns a step unchecked, {after / before - 1:+.1%}")
+    # Each goes first once in a round, so that a drift in the machine's speed cancels.
+    rounds = [list(map(seconds, (plain, checked, checked, plain))) for _ in range(repeats)]
+    ratio = median((b + c) / (a + d) for a, b, c, d in rounds)
+    least = min(first for first, *_ in rounds)
+    print(f"{name:<44}{1e9 * least / steps:6.0f} ns a step unchecked, {ratio - 1:+.1%}")
 
 
 def automaton(states: int, symbols: int) -> Network:
@@ -90,7 +95,7 @@ def random_strings(network: Network, count: int, length: int) -> Sequence[Exampl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=40)
+    parser.add_argument("--repeats", type=int, default=20)
     options = parser.parse_args()
     for name in STAYING:
         network = mdlang.load(ROOT / name)

@@ -20,7 +20,7 @@ from mdlang.compiler.schedule import Schedule, as_float
 from mdlang.compiler.tabled import Tabled
 from mdlang.network import Network
 
-_CHUNK_NUMBERS = 1 << 20
+_CHUNK_NUMBERS, _LEAST_CHUNK = 1 << 17, 16  # so many numbers stay in the cache
 # Folding an edge in takes as long as reading it from a table this many times. Past the most
 # edges, it takes longer still.
 _STEPS_BEFORE_FOLDING, _MOST_EDGES_FOLDED = 300_000, 500
@@ -75,7 +75,11 @@ class _Native:
         return values.transpose(0, 2, 1)
 
     def run(self, sequences: Sequence[Sequence[int]]) -> Floats:
-        """The row of every step of every sequence, each read from a zero state."""
+        """The kept values at every step of every sequence, each read from a zero state."""
+        return self.run_with_radii(sequences)[0]
+
+    def run_with_radii(self, sequences: Sequence[Sequence[int]]) -> tuple[Floats, Floats]:
+        """Radii are seldom read but for their maximum, and are copied quickest column by column."""
         tokens = np.fromiter(chain.from_iterable(sequences), dtype=np.int64)
         starts = np.cumsum([0, *map(len, sequences)])
         goes_on = np.ones(len(tokens) + 1)
@@ -84,17 +88,20 @@ class _Native:
         cuts = starts[np.searchsorted(starts, np.arange(LANES + 1) * len(tokens) // LANES)]
         longest = int(np.diff(cuts).max())
         kernel = self._kernels.for_steps(longest)
-        chunk = max(1, _CHUNK_NUMBERS // (LANES * (self.width + self.schedule.inputs)))
+        chunk = max(_LEAST_CHUNK, _CHUNK_NUMBERS // (LANES * (self.width + self.schedule.inputs)))
         state = np.zeros((self.state_size, LANES))
-        result = np.empty((len(tokens), self.width))
+        kept = len(self.schedule.keep)
+        values, radii = np.empty((len(tokens), kept)), np.empty((self.width - kept, len(tokens)))
         for first in range(0, longest, chunk):
             places = cuts[:-1] + np.arange(first, min(first + chunk, longest))[:, None]
             places[places >= cuts[1:]] = 0
             rows = self._advance(kernel, tokens[places], goes_on[places], state)
             for lane in range(LANES):
-                wanted = result[cuts[lane] : cuts[lane + 1]][first : first + chunk]
-                wanted[:] = rows[: len(wanted), lane]
-        return result
+                start = min(cuts[lane] + first, cuts[lane + 1])
+                stop = min(start + chunk, cuts[lane + 1])
+                values[start:stop] = rows[: stop - start, lane, :kept]
+                radii[:, start:stop] = rows[: stop - start, lane, kept:].T
+        return values, radii.T
 
     def step(self, states: Floats, tokens: NDArray[np.int64]) -> tuple[Floats, Floats]:
         """One step from each of many states: the rows, and the new states."""

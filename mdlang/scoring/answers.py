@@ -109,23 +109,47 @@ _IS_TIGHT: dict[Reading, Callable[[Floats, Floats], Flags]] = {
 }
 
 
+def _has_ample_mass(outputs: Floats, widest: float, targets: Indices, _: Floats) -> Flags:
+    if widest == 0:
+        return np.ones(len(targets), np.bool_)
+    classes = outputs.shape[1]
+    masses = outputs.ravel()[np.arange(0, outputs.size, classes) + targets]
+    return np.asarray(masses >= (classes + 2) * widest)
+
+
+def _is_ample_softmax(outputs: Floats, widest: float, _: Indices, bits: Floats) -> Flags:
+    largest = np.maximum(outputs.max(initial=0), -outputs.min(initial=0))
+    return np.full(len(bits), widest <= 0.1 and largest < _WIDEST_SOFTMAX)
+
+
+# From outputs, the widest of all radii over the tolerance, targets and their bits: the quickest
+# test, which most rows pass, that the target's chance is well within the tolerance.
+_IS_AMPLE: dict[Reading, Callable[[Floats, float, Indices, Floats], Flags]] = {
+    "normalised": _has_ample_mass,
+    "softmax": _is_ample_softmax,
+    "binary": lambda _, widest, __, bits: (
+        bits <= -np.log2(widest + 2 * EPSILON / TOLERANCES["binary"])
+    ),
+}
+
+
 class ExactAnswers(Answers):
     """A network's. Where float64 leaves an answer in doubt, the sequence is run again exactly.
 
-    `native` has a `CheckedNetwork`'s row for each step, `steps` numbers those, and `find` gives
-    for such a number its sequence, and its place in that.
+    `outputs` and `radii` have a `CheckedNetwork`'s row for each step, `steps` numbers those, and
+    `find` gives for such a number its sequence, and its place in that.
     """
 
     def __init__(
         self,
-        native: Floats,
-        outputs: int,
+        outputs: Floats,
+        radii: Floats,
         questions: Questions,
         find: Callable[[int], tuple[Rerun, int]],
         steps: Indices | None = None,
     ) -> None:
-        self._native, self._questions, self._find, self._steps = native, questions, find, steps
-        self._outputs, self._radii = native[:, :outputs], native[:, outputs:]
+        self._outputs, self._radii = outputs, radii
+        self._questions, self._find, self._steps = questions, find, steps
         self.alphabet, self._reading = questions.alphabet, questions.reading
         self._tolerance = TOLERANCES[self._reading]
 
@@ -134,13 +158,11 @@ class ExactAnswers(Answers):
         return read_outputs(self._outputs, self._reading)
 
     def __getitem__(self, rows: Indices) -> "ExactAnswers":
-        if len(rows) == len(self._native) and (np.diff(rows) == 1).all():
+        if len(rows) == len(self._outputs) and (rows[1:] > rows[:-1]).all():
             return self
         steps = rows if self._steps is None else self._steps[rows]
-        count = self._outputs.shape[1]
-        return ExactAnswers(
-            self._native.take(rows, axis=0), count, self._questions, self._find, steps
-        )
+        outputs, radii = self._outputs.take(rows, axis=0), self._radii.T.take(rows, axis=1).T
+        return ExactAnswers(outputs, radii, self._questions, self._find, steps)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -187,7 +209,11 @@ class ExactAnswers(Answers):
         if self.alphabet.numeric:
             self._settle(bits, self._near_a_half(targets), self._questions.error_bits, targets)
             return bits
-        rows, radii = self._loose
+        with np.errstate(all="ignore"):
+            widest = self._radii.max(initial=0) / self._tolerance
+            rows = np.flatnonzero(~_IS_AMPLE[self._reading](self._outputs, widest, targets, bits))
+        loose, radii = self[rows]._loose
+        rows = rows[loose]
         due = np.arange(len(rows)), targets[rows]
         is_sure = radii[due] <= self._tolerance * self._read[rows, due[1]]
         self._settle(bits, rows[~is_sure], self._questions.surprisal, targets)

@@ -53,11 +53,12 @@ class Predictor:
             index = bisect_right(starts(), row) - 1
             return rerun(index), row - starts()[index]
 
-        return self.answers_at(self.native.run(sequences), find)
+        return ExactAnswers(*self.native.run_with_radii(sequences), self._questions, find)
 
     def answers_at(self, rows: Floats, find: Callable[[int], tuple[Rerun, int]]) -> Answers:
-        """From rows of `native`, each of which `find` traces to its sequence and step."""
-        return ExactAnswers(rows, len(self.native.schedule.keep), self._questions, find)
+        """From rows of `native.step`, each of which `find` traces to its sequence and step."""
+        kept = len(self.native.schedule.keep)
+        return ExactAnswers(rows[:, :kept], rows[:, kept:], self._questions, find)
 
     def read(self, sequences: Sequence[Sequence[int]]) -> Floats:
         """A row for each step: the chance of each class, or the numbers."""
