@@ -39,7 +39,10 @@ def test_unknown_names_are_not_taken_for_data(saved, name, top, rows):
 @pytest.mark.parametrize(
     ("top", "units", "rows"),
     [
-        *(("word,score", units, TIMED) for units in ("IPA,ms", ",%", "[-],[ms]", "----,-----")),
+        *(
+            ("word,score", units, TIMED)
+            for units in ("IPA,ms", ",%", "[-],[ms]", "----,-----", ",-")
+        ),
         ("word,frequency", ",per million", TIMED),
         *(("string,label", units, LABELLED) for units in ("text,0/1", "str,bool", ",1 = yes")),
         ("word,class", "text,category", "taka,N\npata,V\nkapa,N\ntapa,V\n"),
@@ -67,6 +70,8 @@ def test_units_are_not_taken_for_data(saved, top, units, rows):
         ("word,gloss\nAaron,name\ntaka,stone\npata,river\n", {}, "#Aaron#"),
         *((f"word,score\nta,{score}\n{TIMED}", {}, "#ta#") for score in ("NA", "?", "-", "")),
         ("word,score\nta,none\n" + TIMED, {"heading": 1}, "#ta#"),
+        ("string,label\n,-\na,+\nb,-\n", {}, "\t0"),
+        (",3\n\n" + TIMED, {}, "##"),
         ("Einzahl,Mehrzahl\n" + GERMAN, {"heading": "none"}, "Einzahl\tMehrzahl"),
     ],
 )

@@ -125,6 +125,8 @@ SUMS = '{"input": [1, 2], "target": [1, 3]}'
             IPA,
             "#ta# / #tu# / #ka# / #ku# / #ma# / #mu#",
         ),
+        ("c.txt", "f(a,3)\nf(a,f(b,2))\n", {}, "#f(a,3)# / #f(a,f(b,2))#"),
+        ("c.txt", "[[],[]]\n[]\n", {}, "#[[],[]]# / #[]#"),
         ("c.dict", "word\tpronunciation\nta\tt a\n", {}, "#ta#"),
         ("c.txt", "ab: 1.5\nba: 3\n", {"counts": "last"}, "#ab#\t1.5 / #ba#\t3"),
         ("c.csv", "word,syllable_count,gloss\nab,2.5,x\n", {}, "#ab#"),
@@ -492,6 +494,8 @@ def test_data_frames_and_arrays():
     assert held([[1, 2]], targets=np.array([[0.1, 0.2]], np.float32)) == once("1 2>0.1 0.2")
     with pytest.raises(InputError, match="item 2: <NA> is not"):
         held(["a", "b", "c"], labels=pandas.array([1, pandas.NA, 0]))
+    with pytest.raises(InputError, match="item 2: NaT is not"):
+        held(["a", "b", "c"], labels=["x", pandas.NaT, "y"])
     with pytest.raises(InputError, match="--column 1 or --column 2"):
         held(pandas.DataFrame([["ab", "c"]], columns=["word", "word"]))
     with pytest.raises(InputError, match="--format pairs"):

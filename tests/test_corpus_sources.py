@@ -224,6 +224,8 @@ def test_other_files_of_the_same_kinds(saved, name, text, keys, expected):
         ("c.csv", "string,label\nab,1\nba,\nb,0\n", "c.csv:3: this string has no label"),
         ("c.csv", "string,label\nab,1\nba,NA\nb,0\n", "c.csv:3: this string has no label"),
         ("c.csv", "string,label\n", "empty"),
+        ("c.csv", "word\nab\n#SPILL!\n", "c.csv:3: #SPILL! is a spreadsheet's error"),
+        ("c.csv", "```\nab,3\nba,4\n```\n", "Markdown"),
         ("c.csv", "string,label\n11,0\n1.01E+21,1\n", "c.csv:3: .* a spreadsheet rounds"),
         ("c.txt", "5 2\n1 1 0\n0 1 1\n1 0\n", "c.txt:1: this line promises 5 strings"),
         ("c.txt", "4 2\n1 1 0\n0 1 1\n1 0\n1 2 0\n", "c.txt:5: .* length"),
@@ -287,6 +289,22 @@ def test_a_workbook(tmp_path):
     with pytest.raises(InputError, match="--sheet Nouns or --sheet Verbs"):
         held(tmp_path / "c.xlsx")
     assert held(tmp_path / "c.xlsx", sheet="verbs") == {"a b": 1.234}
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    from openpyxl import Workbook
+
+    sheet = Workbook().active
+    for row in (["Strings"], ["string", "note"], [11, "x"], ["Longer"], [101, "y"], ["1", "z"]):
+        sheet.append(row)
+    sheet["A3"].number_format = "0000;@"
+    sheet.merge_cells("A1:B1")
+    sheet.parent.save(path := tmp_path / "c.xlsx")
+    assert "0 0 1 1" in held(path)
+    sheet.merge_cells("A4:B4")
+    sheet.parent.save(path)
+    with pytest.raises(InputError, match=r"c\.xlsx:4: this cell is merged across columns"):
+        held(path)
 
 
 def test_a_folder_of_flare_brings_its_test_set(tmp_path, saved):

@@ -29,6 +29,7 @@ Cells: TypeAlias = tuple[Cell, ...]
 
 NUMERAL = re.compile(r"[-+]?[.,]?\d[\d.,]*+([eE][-+]?\d++)?%?")
 _SPREADSHEET_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
+_SPREADSHEET_ERRORS |= {"#SPILL!", "#CALC!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!", "#NOM?"}
 MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>", *_SPREADSHEET_ERRORS}
 _COUNT = re.compile(r"(\d++([.,]\d*+)?|\.\d++)([eE][-+]?\d++)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[,.]\d{3}")

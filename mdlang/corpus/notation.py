@@ -11,7 +11,7 @@ from mdlang.corpus.readers.records import decoded
 from mdlang.corpus.table import Table
 from mdlang.errors import InputError
 
-_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,3})?(?![-+.\d])"
+_NUMBER = r"(?<!\d)[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,3})?(?![-+.\d])"
 _STEP = re.compile(rf"""{_NUMBER}|null|None|'[^']*+'|"(?:[^"\\]|\\.)*+"|[][(){{}}]""")
 _NUMPY = re.compile(r"np\.\w+\(([^()]*)\)")
 NUMBERS = re.compile(rf"c?[\[({{\s]*+(?:(?:{_NUMBER}|null|None)(?:[][(){{}},;\s]++|$))++")
@@ -48,7 +48,9 @@ def with_lists(columns: Columns, stated: Format | None, options: FileOptions) ->
     strings, targets = columns.strings, columns.targets
     if strings.has_lists or options.split or stated in ("bits", "arithmetic"):
         return columns
-    is_listed = "[" in strings.letters and strings.letters & set(",'\"") and strings.all(_is_list)
+    letters = strings.letters
+    could_be_lists = "[" in letters and letters & set(",'\"") and not letters <= set("[](){}, ")
+    is_listed = could_be_lists and strings.all(_is_list)
     are_numbers = targets and all(
         column.all(lambda text: text[0] in "c[({" and NUMBERS.fullmatch(text))
         for column in (strings, targets)
@@ -58,7 +60,7 @@ def with_lists(columns: Columns, stated: Format | None, options: FileOptions) ->
     listed = [strings]
     if targets and targets.all(lambda text: _is_list(text) or NUMBERS.fullmatch(text)):
         listed.append(targets)
-    has_channels = " " in strings.letters and not strings.find(lambda text: ", " in text)
+    has_channels = " " in letters and not strings.find(lambda text: ", " in text)
 
     def read(cells: Cells) -> list[Cells]:
         row = list(cells)

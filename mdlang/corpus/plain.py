@@ -28,6 +28,8 @@ def with_flags(
 ) -> tuple[Table, FileOptions]:
     """`form` is what a flag, the task or the network says. A bare line needs no answer."""
     lines, is_told = table.columns[0], form or options.counts
+    if not options.split:
+        _require_corpus(lines)
     if any((options.said(key) or "").isdecimal() for key in COLUMN_KEYS):
         return table if table.is_sheet or len(table.columns) > 1 else _in_columns(lines), options
     if form is None:
@@ -65,7 +67,7 @@ def _parted(lines: Column, side: str, is_count: bool = False) -> tuple[Table, st
 
     def parts(line: str, gap: str) -> tuple[str, str]:
         end, found, rest = line.partition(gap) if side == "first" else line.rpartition(gap)[::-1]
-        end = end.strip().rstrip(".):") if is_count else end
+        end = end.rstrip(".): ") if is_count and side == "first" else end.strip()
         if is_count and not (found and NUMBER.fullmatch(end)):
             end, rest = "", line
         return (end, rest.strip()) if side == "first" else (rest.strip(), end)
@@ -153,6 +155,9 @@ def _require_strings(lines: Column, could_be_labelled: bool) -> None:
             if is_own and names.are_truths(labels.values):
                 readings = {"--format labelled": "labels", "--format strings": "symbols"}
                 raise ambiguous("an end of each line could be a label", labels.find(bool), readings)
+
+
+def _require_corpus(lines: Column) -> None:
     if "[" in lines.letters and (at := lines.find(lambda s: s.lower() in ("[task]", "[corpus]"))):
         mend = "give it as the task, with a name that ends in .toml"
         raise InputError("this looks like a task file, and not a corpus", at, mend)

@@ -1,7 +1,6 @@
 """Rows that are not data: blank ones, comments, and a spreadsheet's total."""
 
 import re
-from collections import deque
 from math import isclose
 
 from mdlang.corpus.cells import Cells, shown
@@ -12,7 +11,9 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import characters
 from mdlang.network import BOUNDARY
 
-_TOTAL = re.compile(r"(?i:total|gesamt|итого|合计|合計|^(sum|summe|somme|suma):?$)|^All$")
+_TOTAL = re.compile(
+    r"(?i:total|gesamt|итого|合计|合計|^(sum|summe|somme|suma):?$)|^(All|Mean|Average)$"
+)
 
 
 def tidied(table: Table, options: FileOptions, known: Alphabet | None) -> Table:
@@ -62,16 +63,19 @@ def _has_comments(table: Table, known: Alphabet | None) -> bool:
 
 def require_no_total(strings: Column) -> None:
     """Refuse a row that sums up the others, and is named so or else is last and has no string."""
-    table = strings.table
-    for column in (c for c in table.columns if c is not strings and c.is_numeric):
+    table, suspects, rows = strings.table, [], 0
+    for line, cells, repeats in table.distinct() if len(table.columns) > 1 else ():
+        rows += repeats
+        if any(isinstance(cell, str) and _TOTAL.search(cell) for cell in cells):
+            suspects.append((line, cells))
+    if rows > 4 and not strings.of(cells):
+        suspects.append((line, cells))
+    for column in (c for c in table.columns if suspects and c is not strings and c.is_numeric):
         whole = sum(_figure(column, cells) * repeats for _, cells, repeats in table.distinct())
-        rows, ((last, _, _),) = column.count(), deque(table.distinct(), maxlen=1)
-        for line, cells, _ in table.distinct():
-            own = _figure(column, cells)
+        for line, cells in suspects:
+            own, is_mean = _figure(column, cells), cells[0] in ("Mean", "Average")
             is_sum = own > 1 and isclose(2 * own, whole)
-            is_mean = cells[0] in ("Mean", "Average") and isclose(rows * own, whole, rel_tol=0.01)
-            is_bare = line == last and rows > 4 and not strings.of(cells)
-            if is_mean or (is_sum and (is_bare or any(map(_TOTAL.search, map(shown, cells))))):
+            if is_sum or (is_mean and isclose(rows * own, whole, rel_tol=0.01)):
                 place = table.origin.place(line, cells)
                 raise InputError("this line is the total or mean of the others", place, "remove it")
 

@@ -76,7 +76,8 @@ def _commonest(lines: Iterable[str], marks: str = _SEPARATORS) -> str | None:
 
 def _split(lines: Iterable[str], mark: str | None) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
-        yield number, tuple(map(str.strip, line.split(mark))), 1
+        is_whole = mark and mark not in line  # as most lines are, and this is far quicker
+        yield number, (line.strip(),) if is_whole else tuple(map(str.strip, line.split(mark))), 1
 
 
 def _quoted(text: Text, mark: str, skipped: int) -> Iterator[Record]:

@@ -128,7 +128,8 @@ class Top:
         """A title is the one row with a lone cell, and has a blank line under it."""
         table, lines = self.table, [n for n, row in self.rows.items() if not _is_remark(row)]
         widths = [_filled(self.rows[line]) for line in lines]
-        if len(lines) > 2 and lines[1] > lines[0] + 1 and widths[0] == 1 < min(widths[1:]):
+        is_alone = len(lines) > 2 and lines[1] > lines[0] + 1 and widths[0] == 1 < min(widths[1:])
+        if is_alone and table.is_sheet and not NUMERAL.fullmatch(self.rows[lines[0]][-1]):
             title, read = lines.pop(0), table.read
             table = replace(table, read=lambda: (record for record in read() if record[0] > title))
             table.notes += (f"line {title} is a title",)

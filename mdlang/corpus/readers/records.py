@@ -146,7 +146,7 @@ def table_of(origin: Origin, items: Callable[[], Iterable[tuple[int, Any]]]) -> 
 def cell_of(value: Any, depth: int = 0) -> Cell:
     if isinstance(value, str):
         return plain_spaces(value).strip() or (value[:1] if depth else "")
-    if value is None or isinstance(value, int | date):
+    if value is None or (isinstance(value, int | date) and type(value).__name__ != "NaTType"):
         if isinstance(value, int) and value.bit_length() > 4 * MOST_DIGITS:
             return Faulty("", f"too many digits in a number: the limit is {MOST_DIGITS}")
         return value

@@ -11,13 +11,14 @@ from mdlang.corpus.cells import MISSING
 Texts = Sequence[str]
 _NAME = re.compile(r"[^\W\d_](\w\w|\d|[^\x00-\u2fff])")
 _FIGURE = re.compile(r"[-+.]?\d[-+\d.,:/ eETZ%]*")  # a number or a time
-_UNIT = re.compile(r"[(\[{<].*[^\W\d_].*[)\]}>]|[(\[][-%1][)\]]|[-=:+]{3,}")
+_UNIT = re.compile(r"[(\[{<](?=.*[^\W\d_]).*[)\]}>]|[(\[][-%1][)\]]|[-=:+]{3,}")
 _TRAITS: tuple[Callable[[str], object], ...] = (
     str.islower,
     str.isupper,
     re.compile(r"\d").search,
     re.compile(r"[ _]").search,
 )
+_DASHES = set("-\N{EN DASH}\N{EM DASH}")  # for no unit
 _RARE = 0.02  # the share of irregular words among which a row of names is still noticed
 _SHORT = 3  # irregular words, such as go and went, are mostly as short as this
 
@@ -95,6 +96,8 @@ def are_units(row: Texts, below: Sequence[Texts]) -> bool:
     cells = [(cell, column_of(below, at)) for at, cell in enumerate(row) if cell]
     if any(_FIGURE.fullmatch(cell) and not _is_no_value(cell, rest) for cell, rest in cells):
         return False
+    if len(below[0]) > 1 and all(cell in _DASHES and cell not in rest for cell, rest in cells):
+        return True
     are_odd = all(_looks_odd(*each) for each in cells) or _is_odd_pair(row, below)
     are_names = _are_likely(row, below) and min(map(len, row)) > _SHORT
     return any(_is_no_value(*each) for each in cells) or (len(cells) > 1 and (are_odd or are_names))

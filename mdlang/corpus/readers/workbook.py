@@ -4,14 +4,15 @@ import re
 import shlex
 import warnings
 import zipfile
+from collections import Counter
 from datetime import date
 from decimal import Decimal
 from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mdlang import limits
-from mdlang.corpus.cells import Cell, Faulty, plain_spaces
+from mdlang.corpus.cells import Cell, Faulty, plain_spaces, shown
 from mdlang.corpus.options import FileOptions, ambiguous
 from mdlang.corpus.readers.heading import Top
 from mdlang.corpus.table import Origin, Table
@@ -23,6 +24,7 @@ _MOST_BYTES = 200_000_000  # unpacked
 _MOST_CELLS = 10_000_000
 _DIGITS_KEPT = 15  # by Excel
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)""")
+_ACROSS = "this cell is merged across columns", "if it is the title of a section, remove its row"
 _FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
 
 
@@ -74,7 +76,10 @@ def sheets_of(path: Path, asked: str | None = None) -> dict[str, Table]:
 
 
 def _rows(sheet: Any, formulas: Any, cells_before: int) -> list[list[Cell]]:
-    """Of one width. A cell that is merged downward stands in each of its rows."""
+    """Of one width. A cell that is merged downward stands in each of its rows.
+
+    One that is merged across is no value of any column, unless most rows are laid out so.
+    """
     from openpyxl.utils import range_boundaries
 
     with sheet._get_source() as part:  # a sheet that is streamed does not tell of merged cells
@@ -88,10 +93,14 @@ def _rows(sheet: Any, formulas: Any, cells_before: int) -> list[list[Cell]]:
         width = max(width, len(cells))
         limits.require_within(cells_before + width * len(rows), _MOST_CELLS, "cells in a workbook")
     rows = [row + [""] * (width - len(row)) for row in rows]
-    for span in _MERGED.findall(xml):
-        left, top, _, bottom = (edge or 1 for edge in range_boundaries(span.decode()))
-        for row in rows[top:bottom] if left <= width else ():
+    spans = [range_boundaries(span.decode()) for span in _MERGED.findall(xml)]
+    alike = Counter((left, right) for left, _, right, _ in spans)
+    for left, top, right, bottom in cast(list[tuple[int, int, int, int]], spans):
+        for row in rows[top - 1 : bottom] if left <= width else ():
             row[left - 1] = rows[top - 1][left - 1]
+            if right > left and 2 * alike[left, right] < len(rows):
+                across = row[left - 1 : right]
+                row[left - 1 : right] = (Faulty(shown(cell), *_ACROSS) for cell in across)
     return rows
 
 
@@ -113,5 +122,5 @@ def _cell(cell: Any, written: Any) -> Cell:
         return Faulty(str(value), reason, "format the column as text, and enter it again")
     if value % 1:
         return Decimal(repr(value))
-    is_padded = not cell.number_format.strip("0")
-    return str(int(value)).zfill(len(cell.number_format) if is_padded else 0)
+    digits = cell.number_format.partition(";")[0]
+    return str(int(value)).zfill(0 if digits.strip("0#\\ -") else digits.count("0"))
