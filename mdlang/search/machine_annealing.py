@@ -62,7 +62,7 @@ class MachineAnnealing:
         while self._cycles and tried < candidates:
             cycles = self._rng.choice(self._cycles)
             before = cycles.best
-            for count in cycles.cycle(candidates - tried):
+            for count in cycles.cycle(self._epoch.length - tried, candidates - tried):
                 tried += count
                 yield min(tried, candidates - 1)
             if cycles is not self._cycles[0] and cycles.best is not before:

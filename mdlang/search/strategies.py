@@ -30,8 +30,10 @@ def _steered_cycles(plan: Plan, island: Island) -> int:
 
 
 def _tables(plan: Plan, island: Island) -> int:
-    doublings = min(island.age, tuning.MOST_TABLES.bit_length())
-    return min(tuning.MOST_TABLES, tuning.FIRST_TABLES << doublings)
+    """A candidate takes longer with more symbols, so then an epoch has fewer."""
+    symbols = max(len(plan.tree.alphabet.inputs), tuning.FEW_SYMBOLS)
+    most = tuning.MOST_TABLES * tuning.FEW_SYMBOLS // symbols
+    return min(most, tuning.FIRST_TABLES << min(island.age, most.bit_length()))
 
 
 def _steps(plan: Plan, island: Island) -> int:

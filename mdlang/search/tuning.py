@@ -16,6 +16,7 @@ STEERED_ISLANDS, FREE_SHARE, STEERED_CYCLES = 8, 4, 4
 FIRST_MACHINES, MACHINE_ISLANDS, HEAD_START = 2, 8, 12
 WORDY_NODES = 1_000  # in the tree of a corpus with many symbols
 FIRST_TABLES, MOST_TABLES = 1_500, 96_000  # candidates in an epoch
+FEW_SYMBOLS = 8
 LOSING_MACHINES = 10  # the epochs after which they stop where fitting or a proposer is ahead
 CLOSE = 0.15  # but they go on while within this share of a proposer's bits
 PATIENT_CANDIDATES = 1_500_000  # with no budget, after a machine's or a proposer's last gain

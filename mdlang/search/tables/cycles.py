@@ -40,8 +40,11 @@ class Cycles:
             self._least = [*(self.shop.weigh(reached.table, n) for n in lower), reached.bits]
             self.best = reached.table
 
-    def cycle(self, most: int) -> Iterator[int]:
-        """Yields how many candidates each stretch tried. One that is cut short gives nothing."""
+    def cycle(self, room: int, most: int) -> Iterator[int]:
+        """Yields how many candidates each stretch tried.
+
+        It is planned to fit in `room` candidates. If it is cut short at `most`, it gives nothing.
+        """
         self._left = most
         rng, shop = self._rng, self.shop
         level, is_strings = 0, shop.interface.kind == genes.STRINGS
@@ -50,7 +53,7 @@ class Cycles:
             level += 1
         table, menu = self._origin()
         length = tuning.CYCLE << int(rng.random() * (1 + min(self._age, tuning.DOUBLINGS)))
-        length = max(tuning.CYCLE // 4, length >> level)
+        length = max(tuning.CYCLE // 4, min(length >> level, int(room * (1 - 2 * tuning.POLISH))))
         hot = self._least[level] * tuning.HEAT + tuning.LEAST_HEAT
         hot *= tuning.HEAT_SPREAD ** (2 * rng.random() - 1)
         while True:
