@@ -21,17 +21,17 @@ def confirms(plan: Plan, found: Found) -> bool:
     is_fitted = found.prior == plan.fitted and plan.can_fit(network)
     steps = (_FITTED_EFFORT if is_fitted else _EFFORT) // (len(network.units) + len(network.edges))
     if steps < len(tree):
-        sample = _sample(tree, steps)
-        tree = prefix_tree(sample)
+        part = sample(tree, steps)
+        tree = prefix_tree(part)
         if is_fitted:
             rounded = data_bits(Data(tree), model_of(network, tree.alphabet, ()))
         else:
-            rounded = float_data_bits(network, sample)
+            rounded = float_data_bits(network, part)
     bits = exact_data_bits(network, tree)
     return bits is not None and agree(bits, rounded)
 
 
-def _sample(tree: PrefixTree, steps: int) -> Corpus:
+def sample(tree: PrefixTree, steps: int) -> Corpus:
     """The ways to some nodes, of which the first is the deepest of the rarest."""
     examples: list[Example] = []
     left = max(1, steps)

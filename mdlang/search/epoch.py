@@ -10,8 +10,10 @@ from pkgutil import resolve_name
 from typing import Protocol
 
 import msgspec
+from msgspec.structs import replace
 
-from mdlang.search.confirmation import confirms
+from mdlang.compiler.tree import prefix_tree
+from mdlang.search.confirmation import confirms, sample
 from mdlang.search.plan import Plan
 from mdlang.search.proposals import PROPOSERS
 from mdlang.search.schedule import founders, joiners
@@ -19,6 +21,7 @@ from mdlang.search.state import Cut, Epoch, Findings, Found, Island, Outcome, pa
 from mdlang.search.strategies import strategy_of
 
 _THREAD = threading.local()
+_LAID_OUT_NODES, _SAMPLED_STEPS = 15_000, 200
 
 
 class IslandSearch(Protocol):
@@ -53,10 +56,13 @@ def _searcher(plan: Plan, epoch: Epoch) -> IslandSearch:
 def warm_up(packed_plan: bytes, worker: int = 0) -> None:
     """Compile, or load from the cache, all that the first epochs will need.
 
-    Every other worker begins at the other end, so that two can share the compiling.
+    Every other worker begins at the other end, so that two can share the compiling. A large
+    corpus is laid out only by the epochs that need it, which some runs never reach.
     """
     plan = _plan(packed_plan)
     islands = [*dict.fromkeys([*founders(plan), *joiners(plan)])]
+    if len(plan.tree) > _LAID_OUT_NODES:
+        plan = replace(plan, tree=prefix_tree(sample(plan.tree, _SAMPLED_STEPS)))
     for island in reversed(islands) if worker % 2 else islands:
         if island.method == "proposed":
             if function := PROPOSERS[island.proposer].warm_up:
