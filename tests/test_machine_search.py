@@ -146,3 +146,13 @@ def test_the_same_data_in_two_formats_gets_the_same_network(tmp_path):
     )
     first, second = (searched(resolve(tmp_path / name), 20_000) for name in ("a.csv", "b.jsonl"))
     assert first == second
+
+
+def test_a_run_that_ends_within_its_first_round_has_a_network():
+    data, keys = DATA["labels"]
+    assert mdlang.score(searched(resolve(data, **keys), 1), data, **keys).data_bits == len(data)
+
+
+def test_a_counter_counts_up_first():
+    network = searched(resolve(["a" * n + "b" * n for n in SIZES]), 6_000)
+    assert parts_of(network).machines[0].moves[0].update[0].constant == 1

@@ -1,12 +1,14 @@
 """Total bits, for a network that comes whole and not from an island's own scorer."""
 
 import math
+from dataclasses import replace
 
 from mdlang.codes import model_bits
 from mdlang.compiler.tree import ROOT, PrefixTree
 from mdlang.corpus.data import Example
 from mdlang.interface.feeds import alphabet_for
-from mdlang.network import Network
+from mdlang.names import plain_units
+from mdlang.network import Network, Weight
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rewriter import Rewriter
 from mdlang.search.plan import Plan
@@ -26,8 +28,22 @@ def weighed(plan: Plan, network: Network) -> Found | None:
     return plan.found(network, model, data) if data < math.inf else None
 
 
+def guessing(plan: Plan, prior: int) -> Network:
+    """It reads nothing, and gives every target some chance."""
+    alphabet, half = plan.tree.alphabet, Weight(1, 1, 2)
+    units = plain_units(alphabet.inputs, alphabet.outputs, 0)
+    units = [replace(unit, bias=half) if unit.role == "output" else unit for unit in units]
+    return Network.build(units, [], plan.header(prior))
+
+
 def _examples(plan: Plan, _prior: int) -> list[Example]:
-    return examples_of(plan.tree)
+    if not plan.tree.alphabet.labelled:
+        return examples_of(plan.tree)
+    return [
+        Example(path, (*[None] * (len(path) - 1), label), times)
+        for path, counts in plan.labelled.items()
+        for label, times in counts.items()
+    ]
 
 
 def examples_of(tree: PrefixTree) -> list[Example]:

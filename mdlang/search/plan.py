@@ -103,13 +103,14 @@ class Plan(Struct, frozen=True, dict=True):
         return self.prior_for(alphabet.readings[0]) if is_possible else None
 
     @cached_property
+    def labelled(self) -> dict[tuple[int, ...], dict[int, int | float]]:
+        """Each distinct labelled string, with its #, and how often it has each label."""
+        return {self.tree.path(last): times for last, times in enumerate(self.tree.counts) if times}
+
+    @cached_property
     def labels(self) -> dict[tuple[int, ...], int]:
-        """Each distinct labelled string, without its #, and its commonest label."""
-        tree, labels = self.tree, {}
-        for last, counts in enumerate(tree.counts):
-            if counts:
-                labels[tree.path(last)[1:]] = max(counts, key=counts.__getitem__)
-        return labels
+        """The same without the #, and with the commonest label."""
+        return {path[1:]: max(t, key=t.__getitem__) for path, t in self.labelled.items()}
 
     @cached_property
     def tails(self) -> Tails:

@@ -14,7 +14,7 @@ from mdlang.network import Network
 from mdlang.parts import Composed
 from mdlang.search.annealing import Annealing
 from mdlang.search.genes import has_long_weight
-from mdlang.search.objective import weighed
+from mdlang.search.objective import guessing, weighed
 from mdlang.search.plan import Plan, start_genes
 from mdlang.search.proposals import PROPOSERS, Round
 from mdlang.search.state import Epoch, Found, Island, pareto
@@ -33,7 +33,7 @@ class Proposing:
         self._plan, self._epoch, self._rng = plan, epoch, rng
         self._proposer = PROPOSERS[epoch.island.proposer]
         self._found: list[Found] = []
-        self._has_annealable = False
+        self._has_annealable = self._has_ended = False
 
     @cached_property
     def _annealer(self) -> Annealing:
@@ -43,15 +43,19 @@ class Proposing:
     def run(self, candidates: int) -> Iterator[int]:
         plan, island, length = self._plan, self._epoch.island, self._epoch.length
         bits = self._epoch.best, island.current
-        best, own = (plan.network_of(found) if found else None for found in bits)
+        networks = {found: plan.network_of(found) for found in set(bits) if found}
+        best, own = (networks[found] if found else None for found in bits)
         round_ = Round(island.age, self._rng, best, own, *bits, island.stale)
         proposals = self._proposer.propose(plan, round_)
         tried = 0
         for tried, network in enumerate(islice(proposals, min(candidates, length - 1)), 1):
             with suppress(InputError):  # the code or the genes have no place for it
-                if network:
+                if island.current and network is own:
+                    self._found.append(island.current)
+                elif network:
                     self._take(network)
             yield tried
+        self._has_ended = candidates == length
         yield candidates
 
     def _take(self, network: Network) -> None:
@@ -74,10 +78,14 @@ class Proposing:
         return self._annealer.front() if self._has_annealable else []
 
     def front(self) -> list[Found]:
-        return [*pareto([*self._found, *self._annealable()])]
+        """A run that ends within its first round still has a network to show."""
+        plan, found = self._plan, [*self._found, *self._annealable()]
+        if not (found or self._epoch.best or self._has_ended or plan.rewritings):
+            found = [*filter(None, [weighed(plan, guessing(plan, self._epoch.island.prior))])]
+        return [*pareto(found)]
 
     def least_total(self) -> float:
-        return min((found.total_bits for found in self.front()), default=math.inf)
+        return min((f.total_bits for f in [*self._found, *self._annealable()]), default=math.inf)
 
     def leave(self, refused: set[Found]) -> tuple[Island | None, bytes]:
         island, rival = self._epoch.island, self._epoch.best
