@@ -249,5 +249,7 @@ def _split(guard: Guard, interface: Interface) -> tuple[int, bool]:
             k = next(place for place, factor in enumerate(form.factors) if factor)
             if relation in (">", "<="):
                 return genes.IS_POSITIVE + k, relation == ">"
-            return genes.IS_ZERO + k, relation in ("=", ">=")
+            if relation in ("<", ">="):
+                return genes.IS_NEGATIVE + k, relation == "<"
+            return genes.IS_ZERO + k, relation == "="
     return 0, False

@@ -7,7 +7,7 @@ A guard holds the signs that each counter may have, and then a test of the store
 """
 
 STATES, COUNTERS, AMOUNTS = 32, 3, 2
-SYMBOLS = 54  # so that every test has a bit of one word
+SYMBOLS = 53  # so that every test has a bit of one word
 COLUMNS = 128  # that a context counts in
 DEAD = STATES - 1  # the state that a missing move leads to
 CELL, SPLIT = 4, 2  # a cell's words: its two actions, then this
@@ -20,7 +20,7 @@ FIRST_AMOUNT = COUNTERS  # as a source; those from 1 up to it are the counters t
 UNCOMMON = sum((OPERATION - CONSTANT) << OPERATION_BITS * (k + 1) for k in range(COUNTERS))
 
 # The tests that split a cell. None is 0. The store's are for no entry, and then for each symbol.
-IS_ZERO, IS_POSITIVE, ON_TOP = 1, 1 + COUNTERS, 1 + 2 * COUNTERS
+IS_ZERO, IS_POSITIVE, IS_NEGATIVE, ON_TOP = range(1, 2 + 3 * COUNTERS, COUNTERS)
 
 ZERO, POSITIVE, NEGATIVE = 1, 2, 4  # in a set of signs
 ANY_SIGN, SIGN_BITS = 7, 3

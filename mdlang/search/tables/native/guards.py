@@ -33,7 +33,7 @@ def split_guard(split: int, way: int) -> int:
     """The guard of one of a cell's two actions."""
     if split >= genes.ON_TOP:
         return with_peek(NO_GUARD, split - genes.ON_TOP, way == 0)
-    signs = genes.POSITIVE if split >= genes.IS_POSITIVE else genes.ZERO
+    signs = 1 << (split - 1) // COUNTERS
     return with_signs(NO_GUARD, (split - 1) % COUNTERS, signs if way else ANY_SIGN - signs)
 
 

@@ -39,6 +39,7 @@ _STORE = COUNTERS  # as a memory
 _ONE, _SYMBOL, _ARRIVING, _LEAVING, _STAYING = range(5)  # the moves that a change spreads to
 _CONSTANTS = (0, 0, 0, 1, 1, 1, -1, -1, -1, 2, -2, 3, -3)
 _FEW_EDITS = 4  # for each symbol
+_SIGN_SPLITS = (genes.IS_ZERO, genes.IS_ZERO, genes.IS_POSITIVE, genes.IS_NEGATIVE)
 _SIZES = (1, 1, 1, 1, 1, 1, 2, 3)
 
 
@@ -346,7 +347,7 @@ def _split_cell(bench: Bench) -> None:
     if table[cell + SPLIT] and below(rng, 3):
         _put(bench, cell + SPLIT, 0)
         return
-    split = (genes.IS_ZERO if below(rng, 3) else genes.IS_POSITIVE) + memory
+    split = _SIGN_SPLITS[below(rng, len(_SIGN_SPLITS))] + memory
     if memory == _STORE:
         symbol = (cell if below(rng, 2) else _a_move(bench)) // CELL % bench.shape.symbols
         split = genes.ON_TOP + (symbol + 1 if below(rng, 3) else 0)

@@ -36,7 +36,8 @@ def _sign_tests(first: int, second: int, third: int) -> int:
 
 @native
 def _tests(sign_tests: int, entry: int) -> int:
-    return sign_tests << genes.IS_ZERO | 1 << genes.ON_TOP + entry
+    negative = ~(sign_tests | sign_tests >> COUNTERS) & (1 << COUNTERS) - 1
+    return sign_tests << genes.IS_ZERO | negative << genes.IS_NEGATIVE | 1 << genes.ON_TOP + entry
 
 
 @native
