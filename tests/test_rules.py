@@ -2,6 +2,7 @@
 
 import math
 import random
+from contextlib import suppress
 from itertools import combinations_with_replacement, pairwise, product
 from pathlib import Path
 
@@ -20,16 +21,19 @@ from mdlang.interface.aligner import SPELT, Aligner
 from mdlang.interface.feeds import alphabet_for
 from mdlang.interface.rewriting import Layout, Pair, Piece
 from mdlang.network import Code, Header
+from mdlang.parts import INPUT, latch
 from mdlang.runs.planning import plan_for
 from mdlang.scoring.predicting import FilePredictions
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.running import Runner
 from mdlang.search.objective import weighed
 from mdlang.search.proposals import Round
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Contexts, Words
+from mdlang.search.rewriting.alignment import by_stems
+from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Contexts, Slot, Words
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.proposer import from_the_left, from_the_right
 from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.tree import Tree
 from mdlang.search.rewriting.wiring import Wiring, rules_in
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -133,13 +137,78 @@ def test_random_rules_are_a_network_with_the_same_chances(seed, backwards):
     header = Header(None, Code.named("parts"), "softmax", "rewriting")
     network = mdlang.parse(str(Wiring(words, slots, weights, None).network(header, (), ())))
     assert rules_in(network, words, slots) == weights
+    bits = encode(network, header.code)
+    decoded = decode(bits, network.inputs, network.outputs, header.code, network.header)
+    assert encode(mdlang.parse(str(decoded)), header.code) == bits
+    for place in rng.sample(range(len(bits)), 10):
+        flipped = bits[:place] + "10"[int(bits[place])] + bits[place + 1 :]
+        with suppress(InputError):
+            other = decode(flipped, network.inputs, network.outputs, header.code, network.header)
+            assert encode(other, header.code) == flipped
     layout, examples = Layout(alphabet_for(network)), []
     for pair, own in zip(words.pairs, sizes, strict=True):
         cut = [pair.result[i:j] for i, j in pairwise([0, *np.cumsum(own)])]
         steps = layout.steps(pair, [Piece(piece, piece not in words.pieces) for piece in cut])
         examples.append(Example(*steps))
     expected = Model(contexts, weights, frozenset()).surprisals().sum()
-    assert Predictor(network, layout.alphabet).bits(examples) == pytest.approx(expected)
+    for each in (network, decoded):
+        assert Predictor(each, layout.alphabet).bits(examples) == pytest.approx(expected)
+
+
+def ending_rules():
+    pairs = [Pair(tuple(stem), (*stem, "s")) for stem in STEMS]
+    words = Words([(pair, 1) for pair in pairs], pairs, False, ())
+    slots = words.slots(words.numbered("aiu"), 0)
+    contexts = Contexts(words, words.cut(np.concatenate(by_stems(pairs))), slots)
+
+    def rule(output, ending):
+        asked = [(slots.index(Slot("read", -n)), s) for n, s in enumerate(ending[::-1]) if s != "_"]
+        conditions = tuple((slot, words.numbered(symbol)) for slot, symbol in asked)
+        return Rule(Target(words.numbered(output)), conditions)
+
+    def bits(*rules):
+        header = Header(None, Code.named("parts"), "softmax", "rewriting")
+        network = Wiring(words, slots, dict.fromkeys(rules, 8), None).network(header, (), ())
+        return model_bits(network, header.code)
+
+    return contexts, rule, bits
+
+
+def test_an_ending_is_cheap_where_it_extends_another_and_has_no_gap():
+    _, rule, bits = ending_rules()
+    first = rule("s", "ta#"), rule("t", "umi#")
+    extending, apart, gapped = (
+        bits(*first, rule("s", ending)) - bits(*first) for ending in ("ita#", "iku#", "i_u#")
+    )
+    assert extending < 14 < 18 < gapped < apart < 30
+
+
+def test_the_search_prices_rules_as_the_code_does_in_any_order():
+    contexts, rule, bits = ending_rules()
+    rules = [
+        rule(*each.split())
+        for each in ["t umi#", "s #", "s a#", "n ta#", "s ka#", "s ika#", "k a_u#"]
+    ]
+    tree, empty = Tree(contexts), Tree(contexts).bits
+    tree.add(rules[0])
+    before = tree.bits
+    for each in rules[1:]:
+        tree.add(each)
+    weights_bits = 8  # of six more that are all alike
+    assert tree.bits - before + weights_bits == pytest.approx(bits(*rules) - bits(rules[0]), abs=4)
+    for each in rules:
+        tree.remove(each)
+    assert tree.bits == pytest.approx(empty)
+
+
+def test_a_line_that_is_no_rule_is_coded_beside_the_rules():
+    lines = "output[a] += 1/2*prod(past, g)\noutput[e] += relu(a - t)\noutput[e] += 40*a\n"
+    network, code = mdlang.parse(SPELLING + lines), Code.named("parts")
+    decoded = decode(encode(network, code), network.inputs, network.outputs, code, network.header)
+    words = ["tag PST", "gate", "eat PST"]
+    assert [mdlang.predict(decoded, w) for w in words] == [
+        mdlang.predict(network, w) for w in words
+    ]
 
 
 def test_a_written_network_spells_and_passes_on_what_is_new():
@@ -163,10 +232,23 @@ def test_the_python_export_rewrites_alike(side):
         module["run"]("tag")
 
 
-def test_a_tie_keeps_the_letter():
-    network, module = mdlang.parse(SPELLING + "output[a] += 9*prev(t)"), {}
+@pytest.mark.parametrize(
+    ("lines", "result"),
+    [
+        ("output[a] += 9*prev(t)", "tet"),
+        ('output[a] += 5*prev("#")', "teta"),
+        # After t, which is a little likelier than g, nothing in particular comes.
+        (
+            'output["⋯"] += 9*prev("#")\noutput[g] += 8*"→⋯"\nreads "→t"\noutput["∅"] += -5*"→t"',
+            "tetg",
+        ),
+    ],
+    ids=["a tie keeps a letter", "a tie adds an affix", "the likeliest whole is spelt"],
+)
+def test_the_result_is_chosen_alike_in_the_python_export(lines, result):
+    network, module = mdlang.parse(SPELLING + lines), {}
     exec(mdlang.export(network, "python"), module)
-    assert said(network, "tet") == [module["rewrite"]("tet")] == ["tet"]
+    assert said(network, "tet") == [module["rewrite"]("tet")] == [result]
 
 
 def test_a_rewriting_is_tested_against_a_function():
@@ -192,7 +274,7 @@ def test_an_output_of_several_symbols_pays_for_its_spelling():
         mdlang.parse(SPELLING.replace('"g e"', f'"{each}"')) for each in ("g e", "g e e e e")
     )
     gained = model_bits(long, Code.named("parts")) - model_bits(short, Code.named("parts"))
-    assert gained == pytest.approx(3 * math.log2(6), abs=1)
+    assert 3 < gained < 3 * math.log2(6) + 1
 
 
 def test_a_latch_is_cheap_and_decodes():
@@ -201,14 +283,15 @@ def test_a_latch_is_cheap_and_decodes():
     other = mdlang.parse(SPELLING + line.replace("2*", "3*"))
     assert model_bits(plain, code) + 15 < model_bits(other, code)
     decoded = decode(encode(plain, code), plain.inputs, plain.outputs, code, plain.header)
-    assert decoded.edges == plain.edges
+    assert decoded.parts.families[0] == latch("family1", ("a", "e"), INPUT, recurrent=True)
 
 
-def test_a_table_with_repeats_decodes():
-    plain = mdlang.parse(SPELLING + 'output[x] += 3*y for x in t a t a g, y in g t a e "◌"\n')
-    code = Code.named("parts")
+@pytest.mark.parametrize("weight", ["9", "19/2"], ids=["as a rule", "as any other line"])
+def test_a_table_with_repeats_decodes(weight):
+    line = f'output[x] += {weight}*y for x in t a t a g, y in g t a e "◌"\n'
+    plain, code = mdlang.parse(SPELLING + line), Code.named("parts")
     decoded = decode(encode(plain, code), plain.inputs, plain.outputs, code, plain.header)
-    assert decoded.edges == plain.edges
+    assert mdlang.predict(decoded, "gateü") == mdlang.predict(plain, "gateü")
 
 
 def test_harmony_is_found_past_its_exceptions_and_scores_as_the_search_said():

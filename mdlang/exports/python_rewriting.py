@@ -2,7 +2,17 @@
 
 from mdlang.interface.alphabet import NOTHING
 from mdlang.interface.feeds import alphabet_for
-from mdlang.interface.rewriting import IDLE, LONGEST_SPELT, MORE, SPACE, START, UNSEEN, Layout, echo
+from mdlang.interface.rewriting import (
+    BEAM,
+    IDLE,
+    LONGEST_SPELT,
+    MORE,
+    SPACE,
+    START,
+    UNSEEN,
+    Layout,
+    echo,
+)
 from mdlang.interface.symbols import HASH, tag_symbol
 from mdlang.network import BOUNDARY, Network
 
@@ -23,18 +33,33 @@ def run(steps):
     return run_steps(steps)
 
 
-def spell(fed):
-    """A piece, and its chance. Each symbol of it is added to `fed`."""
-    piece, chance, last = [], 1.0, MORE
-    while True:
-        fed.append({echo!a} + last if {echo!a} + last in INPUTS else IDLE)
-        said = run_steps(fed)[-1]
-        last = max((name for name in said if name != MORE and " " not in name), key=said.get)
-        last = NOTHING if len(piece) == {longest} else last
-        chance *= said[last]
-        if last == NOTHING:
-            return piece, chance
-        piece.append(last)
+def spell(fed, pieces, waiting):
+    """The likeliest pieces for the places that are waiting, by a beam search, with their chance."""
+    best, beam = (-1.0, pieces), [(1.0, pieces, waiting, fed, MORE)]
+    while beam:
+        longer = []
+        for chance, pieces, waiting, fed, last in beam:
+            fed = [*fed, {echo!a} + last if {echo!a} + last in INPUTS else IDLE]
+            said, place = run_steps(fed)[-1], waiting[-1]
+            if len(waiting) > 1:
+                longer.append((chance * said[NOTHING], pieces, waiting[:-1], fed, MORE))
+            elif chance * said[NOTHING] > best[0]:
+                best = chance * said[NOTHING], pieces
+            for name in said if len(pieces[place]) < {longest} else ():
+                if name not in (MORE, NOTHING) and " " not in name:
+                    spelt = [*pieces[:place], [*pieces[place], name], *pieces[place + 1 :]]
+                    longer.append((chance * said[name], spelt, waiting, fed, name))
+        longer.sort(key=lambda each: -each[0])
+        beam = [each for each in longer[:{beam}] if each[0] > best[0]]
+    return best
+
+
+def answer(said, letter, barred):
+    """The likeliest for a letter, or for an edge. In a tie, a letter is kept and an affix added."""
+    names = [name for name in said if name != barred]
+    if letter is None:
+        return max(names, key=lambda name: (said[name], name != NOTHING))
+    return max([letter if letter in said else NOTHING, *names], key=said.get)
 
 
 def rewrite(word, tags=()):
@@ -48,19 +73,14 @@ def rewrite(word, tags=()):
         fed.append(cell if cell in INPUTS else IDLE)
     fed += [EDGE, *(symbol if symbol in LETTERS else UNSEEN for symbol in word), "#", *[IDLE] * LAG]
     places, found = run_steps(fed)[-len(word) - 2 :], []
-    own = (symbol if symbol in LETTERS else UNSEEN for symbol in word)
-    unchanged = [NOTHING, *(s if s in OUTPUTS else NOTHING for s in own), NOTHING]  # wins a tie
+    own = [None, *(symbol if symbol in LETTERS else UNSEEN for symbol in word), None]
     for barred in (MORE, None):
-        names = [
-            max((n for n in (kept, *said) if n in said and n != barred), key=said.get)
-            for kept, said in zip(unchanged, places)
-        ]
+        names = [answer(said, letter, barred) for said, letter in zip(places, own)]
         chance = math.prod(said[name] for said, name in zip(places, names))
-        pieces = [[] if name == NOTHING else name.split(" ")[::way] for name in names]
-        for place in reversed(range(len(names))):
-            if names[place] == MORE:
-                pieces[place], likely = spell(fed)
-                chance *= likely
+        pieces = [[] if name in (NOTHING, MORE) else name.split(" ")[::way] for name in names]
+        if MORE in names:
+            likely, pieces = spell(fed, pieces, [n for n, name in enumerate(names) if name == MORE])
+            chance *= likely
         found.append((chance, pieces))
     own = zip([UNSEEN, *word, UNSEEN], max(found, key=lambda each: each[0])[1])
     result = [letter if symbol == UNSEEN else symbol for letter, piece in own for symbol in piece]
@@ -80,5 +100,6 @@ def rewriting_functions(network: Network) -> str:
         marks=", ".join(map(ascii, (START, IDLE, MORE, NOTHING, UNSEEN))),
         echo=echo(""),
         tag=tag_symbol("{}"),
+        beam=BEAM,
         longest=LONGEST_SPELT,
     )

@@ -33,6 +33,7 @@ MORE = "\N{MIDLINE HORIZONTAL ELLIPSIS}"
 UNSEEN = "\N{DOTTED CIRCLE}"  # stands in for a symbol that a network has no input for
 SPACE = "\N{OPEN BOX}"  # a space inside a word, since spaces part the symbols of a piece
 LONGEST_SPELT = 64  # a network that never ends a piece is cut off here
+BEAM = 6  # how many spellings of a result are followed at once
 _ECHO = "\N{RIGHTWARDS ARROW}"
 _STAND_INS = str.maketrans({" ": SPACE})
 

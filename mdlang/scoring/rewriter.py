@@ -1,18 +1,18 @@
 """What a network for `inputs rewriting` makes of words, and how it aligns their given results."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from mdlang import limits
 from mdlang.compiler.readings import Floats
 from mdlang.corpus.data import Corpus, Example
 from mdlang.interface.aligner import SPELT, Aligner
 from mdlang.interface.rewriting import (
+    BEAM,
     LONGEST_SPELT,
     UNSEEN,
     Layout,
@@ -42,6 +42,23 @@ class Rewritten(NamedTuple):
         return tuple(symbol for piece in self.pieces for symbol in piece)
 
 
+class _Spelling(NamedTuple):
+    """A result in the making. `waiting` are the places whose pieces are not yet ended."""
+
+    word: int
+    pieces: tuple[Symbols, ...]
+    chance: float
+    fed: tuple[int, ...]
+    waiting: tuple[int, ...]
+
+
+def _reruns(
+    predictor: Predictor, fed: Sequence[tuple[int, ...]]
+) -> Callable[[int], tuple[Rerun, int]]:
+    """For the last step of each, should it need exact arithmetic."""
+    return lambda row: (Rerun(predictor.rerunner, fed[row]), len(fed[row]) - 1)
+
+
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     each = iter(items)
     return iter(lambda: list(islice(each, _WORDS_AT_ONCE)), [])
@@ -62,6 +79,7 @@ class Rewriter:
     def __init__(self, predictor: Predictor) -> None:
         self._predictor, self.layout = predictor, Layout(predictor.alphabet)
         self._piece_of = {number: piece for piece, number in self.layout.pieces.items()}
+        self._singles = np.array([n for n, piece in self._piece_of.items() if len(piece) == 1], int)
 
     def _chances(self, known: Sequence[Pair]) -> Floats:
         """A row for each place of each word in turn."""
@@ -104,12 +122,11 @@ class Rewriter:
             yield from map(self._as_given, batch, found)
 
     def _with_ties_broken(self, known: Sequence[Pair], chances: Floats) -> Floats:
-        """Whole weights often tie. A letter is then kept, and an edge answered by nothing."""
+        """Whole weights often tie. A letter is then kept, and an affix is added."""
         layout, chances = self.layout, chances.copy()
-        places = (piece for pair in known for piece in ((), *zip(pair.source), ()))
-        unchanged = [layout.pieces.get(piece, layout.nothing) for piece in places]
-        own = np.arange(len(chances)), unchanged
-        chances[own] = np.nextafter(chances[own], 1)
+        places = [piece for pair in known for piece in ((), *zip(pair.source), ())]
+        own = np.arange(len(places)), [layout.pieces.get(piece, layout.nothing) for piece in places]
+        chances[own] = np.nextafter(chances[own], [1 if piece else 0 for piece in places])
         return chances
 
     def _unspelt(self, known: Pair, chances: Floats) -> Rewritten:
@@ -118,40 +135,58 @@ class Rewriter:
         pieces = tuple(self._piece_of[number] for number in chances.argmax(axis=1).tolist())
         return Rewritten(pieces, math.prod(chances.max(axis=1).tolist()), self.layout.tokens(known))
 
-    def _spelt(self, known: Sequence[Pair], chances: Sequence[Floats]) -> Iterator[Rewritten]:
-        """All words step together. Each is fed its own tokens, and then what it says."""
-        layout, predictor = self.layout, self._predictor
-        answers = [own.argmax(axis=1).tolist() for own in chances]
-        products = [math.prod(own.max(axis=1).tolist()) for own in chances]
-        pieces = [[self._piece_of.get(number, ()) for number in own] for own in answers]
-        waiting = [[at for at, n in enumerate(own) if n == layout.more] for own in answers]
-        fed = [[*layout.tokens(pair), layout.echo(layout.more)] for pair in known]
-        allowed = np.array([n for piece, n in layout.pieces.items() if len(piece) <= 1])
-        going, states = np.arange(len(known)), np.zeros((len(known), predictor.native.state_size))
-        rerun = cache(lambda index: Rerun(predictor.rerunner, fed[index]))
-        for step in range(limits.SEQUENCE_STEPS if known else 0):
-            rows, states = predictor.native.step(states, np.array([fed[n][step] for n in going]))
-            due = np.flatnonzero([len(fed[n]) == step + 1 for n in going])
-            words = going[due].tolist()
-            said = predictor.answers_at(rows[due], lambda row: (rerun(words[row]), step))  # noqa: B023
-            read = said.read(_NEGLIGIBLE_CHANCE)
-            for n, row, output in zip(
-                words, read, allowed[read[:, allowed].argmax(1)], strict=True
-            ):
-                place = waiting[n][-1]
-                if len(pieces[n][place]) == LONGEST_SPELT:
-                    output = layout.nothing
-                products[n] *= float(row[output])
-                pieces[n][place] += self._piece_of[output]
-                if output == layout.nothing:
-                    waiting[n].pop()
-                if waiting[n]:
-                    fed[n].append(layout.echo(layout.more if output == layout.nothing else output))
-            goes_on = np.array([bool(waiting[n]) for n in going])
-            if not len(going := going[goes_on]):
+    def _spelt(self, known: Sequence[Pair], chances: Sequence[Floats]) -> list[Rewritten]:
+        """By a beam search. Words step together, fed their own tokens and then what they say."""
+        predictor = self._predictor
+        going = [self._begun(n, *each) for n, each in enumerate(zip(known, chances, strict=True))]
+        best = [Rewritten((), -1.0, ())] * len(known)
+        states = np.zeros((len(known), predictor.native.state_size))
+        for step in count():
+            if not going:
                 break
-            states = states[goes_on]
-        return map(Rewritten, map(tuple, pieces), products, map(tuple, fed))
+            rows, states = predictor.native.step(states, np.array([s.fed[step] for s in going]))
+            due = [n for n, spelling in enumerate(going) if len(spelling.fed) == step + 1]
+            reruns = _reruns(predictor, [going[n].fed for n in due])
+            said = predictor.answers_at(rows[due], reruns).read(_NEGLIGIBLE_CHANCE)
+            beams = defaultdict(list)
+            for n, row in zip(due, said, strict=True):
+                for longer in self._continued(going[n], row):
+                    if longer.waiting:
+                        beams[longer.word].append((n, longer))
+                    elif longer.chance > best[longer.word].chance:
+                        best[longer.word] = Rewritten(
+                            longer.pieces, float(longer.chance), longer.fed
+                        )
+            kept = [
+                (n, spelling) for n, spelling in enumerate(going) if len(spelling.fed) > step + 1
+            ]
+            for word, beam in beams.items():
+                likeliest = sorted(beam, key=lambda each: -each[1].chance)[:BEAM]
+                kept += (each for each in likeliest if each[1].chance > best[word].chance)
+            going, states = [spelling for _, spelling in kept], states[[n for n, _ in kept]]
+        return best
+
+    def _begun(self, word: int, known: Pair, chances: Floats) -> _Spelling:
+        layout, answers = self.layout, chances.argmax(axis=1).tolist()
+        return _Spelling(
+            word,
+            tuple(self._piece_of.get(number, ()) for number in answers),
+            math.prod(chances.max(axis=1).tolist()),
+            (*layout.tokens(known), layout.echo(layout.more)),
+            tuple(place for place, number in enumerate(answers) if number == layout.more),
+        )
+
+    def _continued(self, spelling: _Spelling, chances: Floats) -> Iterator[_Spelling]:
+        """With its piece ended, and with each of the likeliest symbols."""
+        layout, (word, pieces, chance, fed, waiting) = self.layout, spelling
+        *earlier, place = waiting
+        ended = (*fed, layout.echo(layout.more)) if earlier else fed
+        yield _Spelling(word, pieces, chance * chances[layout.nothing], ended, tuple(earlier))
+        if len(pieces[place]) == LONGEST_SPELT:
+            return
+        for n in self._singles[np.argsort(-chances[self._singles], kind="stable")[:BEAM]].tolist():
+            longer = (*pieces[:place], pieces[place] + self._piece_of[n], *pieces[place + 1 :])
+            yield _Spelling(word, longer, chance * chances[n], (*fed, layout.echo(n)), waiting)
 
     def _as_given(self, pair: Pair, found: Rewritten) -> Rewritten:
         """From left to right, with a new letter in place of what stood in for it."""

@@ -1,6 +1,5 @@
 """Families, and the sources that terms name."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,7 +7,7 @@ from typing import cast
 
 from mdlang import limits
 from mdlang.codes.parts.lists import Lists
-from mdlang.codes.parts.rewriting import kinds_of_input
+from mdlang.codes.parts.rewriting import InputKinds
 from mdlang.codes.parts.tape import Tape
 from mdlang.codes.parts.urns import Habits, Naturals, Urn, one_of, padded, place_of
 from mdlang.codes.parts.values import Values, ordered
@@ -59,7 +58,7 @@ class Families:
         roles = [[unit.name for unit, _ in bare.equations if unit.role == role] for role in ROLES]
         self._named = [*roles, list(readable)]
         self._kind_of = {name: kind for kind, names in enumerate(self._named) for name in names}
-        self._lists = Lists(tape, values, [bare.every_symbol, *kinds_of_input([*bare.inputs])])
+        self.lists = Lists(tape, values, [bare.every_symbol, *InputKinds.of([*bare.inputs])])
         self._urns: dict[Hashable, Urn] = {}
         self._lengths = {is_output: Naturals(tape) for is_output in (False, True)}
         self._origins = {is_output: Habits[str | int](tape) for is_output in (False, True)}
@@ -82,7 +81,7 @@ class Families:
         if could_recur and self._flag(first == previous.lists[0], ("again", is_hidden)):
             lists = [previous.lists[0]]
         else:
-            members = self._lists.code([*set(first)], among, is_hidden, is_target=True)
+            members = self.lists.code([*set(first)], among, is_hidden, is_target=True)
             more = 0
             if self._flag(len(members) < len(first), ("repeats", len(members) > 1), (15, 1)):
                 more = 1 + self._tape.count(
@@ -94,11 +93,8 @@ class Families:
         ):
             limits.require_within(len(lists) + 1, _MOST_LISTS, "paired lists")
             paired = given.lists[len(lists)] if len(given.lists) > len(lists) else ()
-            members = self._lists.code([*set(paired)], self._every, "paired")
-            if len(lists) == 1 and len(set(lists[0])) < len(members) == len(lists[0]):
-                lists.append(self._shared_out(paired, members, lists[0]))
-            else:
-                lists.append(self._values.arranged(paired, len(lists[0]), members))
+            members = self.lists.code([*set(paired)], self._every, "paired")
+            lists.append(self._values.arranged(paired, len(lists[0]), members))
         if is_hidden:
             self._before[name], self._symbols[name] = next(reversed(self._symbols)), lists[0]
         self._tape.note("wiring", f"{given.name}: for {' '.join(first)}")
@@ -113,15 +109,6 @@ class Families:
         return tuple(
             s for s, (a, b) in zip(members, pairwise(ends), strict=True) for _ in range(a, b)
         )
-
-    def _shared_out(self, given: Symbols, members: Symbols, first: Symbols) -> Symbols:
-        """Distinct symbols, told by which of them go with each symbol of `first`."""
-        listed: list[str] = []
-        for count in Counter(first).values():
-            own = self._values.drawn(given[len(listed) : len(listed) + count], count, members)
-            listed += own
-            members = tuple(symbol for symbol in members if symbol not in own)
-        return tuple(listed)
 
     def body(self, given: Family, head: Family) -> Family:
         tape, is_output = self._tape, head.name == OUTPUT
@@ -245,4 +232,4 @@ class Families:
         symbols: Symbols = () if isinstance(member.of, int) else member.of
         if len(set(symbols)) < len(symbols):
             raise self._tape.refuse("a sum has a symbol twice")
-        return Member(family, self._lists.code(symbols, self._symbols[family], family))
+        return Member(family, self.lists.code(symbols, self._symbols[family], family))

@@ -1,4 +1,6 @@
-"""A whole network: machines, the lists of families, free units, the families' terms, exceptions."""
+"""A whole network: machines, the lists of families, free units, the families' terms, the
+rules of a rewriting, and exceptions.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,11 +10,13 @@ from fractions import Fraction
 from mdlang import limits
 from mdlang.codes.bits import Field, check_digits
 from mdlang.codes.parts import families, tables
-from mdlang.codes.parts.rewriting import spell_chunks
+from mdlang.codes.parts.rewriting import rewrites, spell_chunks
+from mdlang.codes.parts.rule_tree import RuleTree
+from mdlang.codes.parts.rules import Rule, Sources
 from mdlang.codes.parts.tape import Reader, Tape, Writer
 from mdlang.codes.parts.units import describe_units
 from mdlang.codes.parts.urns import padded
-from mdlang.codes.parts.values import Values
+from mdlang.codes.parts.values import Values, ordered
 from mdlang.machines.machine import Machine
 from mdlang.names import plain_units
 from mdlang.network import BOUNDARY, Code, Header, Network, Unit
@@ -64,6 +68,7 @@ def _describe(
     tape: Tape, given: Parts, inputs: Sequence[str], outputs: Sequence[str], code: Code
 ) -> Parts:
     fixed = len(inputs) + len(outputs)
+    given, rules = _without_rules(given) if rewrites(inputs) else (given, [])
     implied = _implied([unit for unit, _ in given.equations[:fixed]], given.machines)
     is_free = [(unit, set(terms)) for unit, terms in given.equations] != [
         (unit, set(terms)) for unit, terms in implied
@@ -84,7 +89,8 @@ def _describe(
         family_count = tape.count(counts[1], limits.UNITS, "families")
     tape.note("counts", f"hidden units {hidden}, machines {machine_count}, families {family_count}")
 
-    spell_chunks(tape, inputs, outputs)
+    if rewrites(inputs):
+        spell_chunks(tape, outputs)
 
     machines = []
     for old_machine in padded(given.machines, machine_count, tables.BLANK):
@@ -107,8 +113,8 @@ def _describe(
             Equation(unit, tuple(term._replace(source=lines.plain(term.source)) for term in terms))
             for unit, terms in given.equations
         ]
-        sources = (term.source for _, terms in plain for term in terms)
-        old_sums = sorted({source for source in sources if isinstance(source, Member)})
+        read_by_units = (term.source for _, terms in plain for term in terms)
+        old_sums = sorted({source for source in read_by_units if isinstance(source, Member)})
         count = 0
         if tape.flag(old_sums, *SUMS):
             count = 1 + tape.count(len(old_sums) - 1, limits.UNITS, "sums")
@@ -117,8 +123,18 @@ def _describe(
         others: list[str | Member] = [*sums, *readable]
         equations = (*describe_units(tape, values, plain, units, others, code.classes),)
     bodies = tuple(map(lines.body, old_families, heads))
+    if rewrites(inputs):
+        sources = Sources(Parts(equations, (), bodies))
+        tree = RuleTree(tape, lines.lists, sources, ordered(outputs))
+        bodies += tuple(map(sources.family, tree.code(rules)))
     parts = Parts(equations, (), bodies, tuple(machines), _rate(tape, given.exceptions))
     return replace(parts, classes=_classes(parts, names))
+
+
+def _without_rules(given: Parts) -> tuple[Parts, list[Rule]]:
+    rules = [*map(Sources(given).rule, given.families)]
+    others = (family for family, rule in zip(given.families, rules, strict=True) if rule is None)
+    return replace(given, families=tuple(others)), [rule for rule in rules if rule]
 
 
 def _implied(units: Sequence[Unit], machines: Sequence[Machine]) -> tuple[Equation, ...]:

@@ -23,6 +23,10 @@ class Lists:
         self._symbols = {is_target: Habits[str](tape) for is_target in (False, True)}
         self._sizes = Naturals(tape)
 
+    def knows(self, symbols: Symbols) -> bool:
+        """Whether a set can be named, and need not be spelt."""
+        return symbols in self._earlier or self._values.knows(symbols)
+
     def code(
         self, symbols: Sequence[str], among: Symbols, context: Hashable, is_target: bool = False
     ) -> Symbols:

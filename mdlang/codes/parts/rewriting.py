@@ -1,35 +1,57 @@
 """What the code makes of the inputs and outputs of a network that rewrites words."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mdlang.codes.parts.tape import Tape
+from mdlang.codes.parts.urns import Habits
 from mdlang.interface.rewriting import IDLE, MORE, START, is_cell, is_echo, piece_of
 from mdlang.interface.symbols import tag_of
 from mdlang.machines.machine import Symbols
 from mdlang.network import BOUNDARY
 
-
-def kinds_of_input(inputs: Sequence[str]) -> list[Symbols]:
-    """Sets that need no spelling out: tags, cells, echoes, places and letters."""
-    if START not in inputs:
-        return []
-    cells = tuple(symbol for symbol in inputs if is_cell(tag_of(symbol) or ""))
-    tags = tuple(symbol for symbol in inputs if tag_of(symbol) and symbol not in cells)
-    echoes = tuple(symbol for symbol in inputs if is_echo(symbol) and symbol != IDLE)
-    places = tuple(symbol for symbol in inputs if not tag_of(symbol) and not is_echo(symbol))
-    return [tags, cells, echoes, places, tuple(s for s in places if s not in (START, BOUNDARY))]
+_END, _AGAIN = range(2)  # among the numbers of a chunk's symbols
+_SYMBOL_WEIGHT, _END_WEIGHT = 2, 8
 
 
-def spell_chunks(tape: Tape, inputs: Sequence[str], outputs: Sequence[str]) -> None:
+class InputKinds(NamedTuple):
+    """Sets that need no spelling out. `places` are the letters and the edges of a word."""
+
+    tags: Symbols
+    cells: Symbols
+    echoes: Symbols
+    places: Symbols
+    letters: Symbols
+
+    @staticmethod
+    def of(inputs: Sequence[str]) -> "InputKinds":
+        if not rewrites(inputs):
+            return InputKinds((), (), (), (), ())
+        cells = tuple(symbol for symbol in inputs if is_cell(tag_of(symbol) or ""))
+        tags = tuple(symbol for symbol in inputs if tag_of(symbol) and symbol not in cells)
+        echoes = tuple(symbol for symbol in inputs if is_echo(symbol) and symbol != IDLE)
+        places = tuple(symbol for symbol in inputs if not tag_of(symbol) and not is_echo(symbol))
+        letters = tuple(symbol for symbol in places if symbol not in (START, BOUNDARY))
+        return InputKinds(tags, cells, echoes, places, letters)
+
+
+def rewrites(inputs: Sequence[str]) -> bool:
+    return START in inputs
+
+
+def spell_chunks(tape: Tape, outputs: Sequence[str]) -> None:
     """Outputs of several symbols are the network's own choice, so it pays for their spelling.
 
-    Otherwise any result could be had for nothing, by naming an output after it.
+    Otherwise any result could be had for nothing, by naming an output after it. A symbol is cheap
+    after one that it has followed before, and so is doubling where other symbols were doubled.
     """
-    if START not in inputs:
-        return
-    pieces = [piece_of(name) for name in outputs if name != MORE]
-    numbers = {s: n for n, s in enumerate(sorted({s for piece in pieces for s in piece}), 1)}
+    pieces = sorted(piece_of(name) for name in outputs if name != MORE)
+    symbols = sorted({symbol for piece in pieces for symbol in piece})
+    numbers = {symbol: n for n, symbol in enumerate(symbols, _AGAIN + 1)}
+    weights, follows = [_END_WEIGHT] * 2 + [_SYMBOL_WEIGHT] * len(symbols), Habits[int](tape)
     for chunk in (piece for piece in pieces if len(piece) > 1):
-        for number in (*map(numbers.__getitem__, chunk), 0):
-            tape.uniform(number, len(numbers) + 1)
+        pairs = zip((None, *chunk), chunk, strict=False)
+        last = _END
+        for number in (*(_AGAIN if one == other else numbers[other] for one, other in pairs), _END):
+            last = follows.choose(number, range(len(weights)), last, weights)
         tape.note("wiring", f"the output {' '.join(chunk)}")

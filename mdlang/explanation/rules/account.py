@@ -105,7 +105,8 @@ def of_rules(
     wording = Wording(sorted(speaker.letters), features, text)
     vowels = frozenset(s for s in speaker.letters if wording.are_vowels([s]))
     parts = parts_of(network)
-    own = (frozenset(family.lists[0]) for family in parts.families if family.activation == "step")
+    latches = (family for family in parts.families if family.activation == "step")
+    own = (speaker.letters.intersection(family.lists[0]) for family in latches)
     tiers = [tier for tier in dict.fromkeys([vowels, *own]) if tier and tier < speaker.letters]
     known = [
         *map(frozenset, features.values()),

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mdlang.codes.parts.rewriting import spell_chunks
+from mdlang.codes.parts.tape import Writer
 from mdlang.interface.aligner import SPELT, Aligner, Alignment, Numbers
 from mdlang.interface.alphabet import NOTHING
 from mdlang.interface.rewriting import (
@@ -35,8 +37,9 @@ _AHEAD, _BEHIND, _SPELT, _TIER = 5, 6, 4, 2
 
 class Slot(NamedTuple):
     """`read` is the symbol `depth` places ahead. `spelt` counts back through what has been spelt,
-    and `tier` through those of its `members` that were read before. `heard` is the last member that
-    was read or spelt, `tag` and `cell` the one that the word has, and `odd` alternates.
+    and `tier` through those of its `members` that were read before, of which the first is `START`.
+    `heard` is the last member that was read or spelt, `tag` and `cell` the one that the word has,
+    and `odd` alternates.
     """
 
     kind: Kind
@@ -51,7 +54,7 @@ class Slot(NamedTuple):
         return self.kind if self.kind in ("spelt", "tag", "cell") else "read"
 
 
-ALWAYS, HERE, JUST_SPELT = range(3)  # the first slots
+ALWAYS, HERE = range(2)  # the first slots
 
 
 class Steps(NamedTuple):
@@ -96,8 +99,10 @@ class Words:
         self.cells = tuple(n for tag, n in self._tag_number.items() if is_cell(tag))
         self.tags = tuple(n for tag, n in self._tag_number.items() if not is_cell(tag))
         self.letters, self.said = self.numbered(letters), self.numbered(said)
+        self.edges = self.numbered([BOUNDARY, START])
         self.symbol_bits = spelling_bits(len(said))
-        self.chunk_bits = {self.pieces[c]: self.symbol_bits * (len(c) + 1) for c in longer}
+        self.chunks = tuple(self.pieces[chunk] for chunk in longer)
+        self.chunks_bits, self.opposites = cache(self._chunks_bits), cache(self._opposites)
         self.times = np.array([times for _, times in counted], np.float64)
         self.read, self.starts = self._joined((START, *p.source, BOUNDARY) for p in self.pairs)
         self.written, _ = self._joined(pair.result for pair in self.pairs)
@@ -105,6 +110,18 @@ class Words:
 
     def numbered(self, symbols: Iterable[str]) -> Members:
         return tuple(sorted(self.number[symbol] for symbol in symbols))
+
+    def _chunks_bits(self, unused: Members) -> int:
+        tape = Writer()
+        spell_chunks(tape, [self.names[n] for n in range(self.outputs) if n not in unused])
+        return tape.spent
+
+    def _opposites(self, members: Members) -> list[Members]:
+        """The letters that are not in a class of letters, without and with the edges."""
+        others = tuple(n for n in self.letters if n not in members)
+        if not 1 < len(others) < len(self.letters):
+            return []
+        return [others, others + tuple(n for n in self.edges if n not in members)]
 
     def _joined(self, strings: Iterable[Sequence[str]]) -> tuple[Values, Numbers]:
         rows = [[self.number[symbol] for symbol in string] for string in strings]
@@ -123,10 +140,12 @@ class Words:
         return Alignment(sizes, np.where(spelt, SPELT, pieces))
 
     def slots(self, tier: Members, lag: int | None) -> list[Slot]:
+        """In the order in which the code's tree asks for them, the nearest first."""
         ahead = _AHEAD if lag is None else lag
+        depths = sorted(range(-_BEHIND, ahead + 1), key=lambda depth: (abs(depth), -depth))
         slots = [Slot("always"), Slot("read")]
         slots += [Slot("spelt", depth) for depth in range(1, _SPELT + 1)]
-        slots += [Slot("read", depth) for depth in range(-_BEHIND, ahead + 1) if depth]
+        slots += [Slot("read", depth) for depth in depths if depth]
         slots += [Slot("tier", depth) for depth in range(1, _TIER + 1)]
         slots += [Slot("heard", 1), Slot("odd", 0, (1,))]
         slots += [Slot("cell", 0, self.cells)] if len(self.cells) > 1 else []
@@ -135,7 +154,8 @@ class Words:
         )
 
     def with_tier(self, slots: Sequence[Slot], tier: Members) -> list[Slot]:
-        members = {"tier": tier, "heard": tuple(n for n in tier if n in self.said)}
+        members = {"tier": (*tier, self.number[START])}
+        members["heard"] = tuple(n for n in tier if n in self.said)
         return [slot._replace(members=members.get(slot.kind, slot.members)) for slot in slots]
 
     @cached_property
@@ -162,12 +182,16 @@ class Words:
         return np.array([min(tags.intersection(members), default=EMPTY) for tags in had], np.int16)
 
     def domain(self, slot: Slot) -> Members:
-        """The symbols that a slot has units for."""
+        """The symbols that a slot may hold."""
         if slot.kind == "spelt":
             return (ESCAPE, *self.said)
         if slot.kind == "read":
-            return self.letters + self.numbered([BOUNDARY, START])
+            return self.letters + self.edges
         return slot.members
+
+    def units(self, slot: Slot) -> Members:
+        """The symbols of a slot's family. All slots for tags share one."""
+        return self.tags if slot.kind == "tag" else self.domain(slot)
 
 
 class Contexts:
@@ -239,11 +263,25 @@ class Contexts:
 
     @property
     def tier(self) -> Members:
-        return next(slot.members for slot in self.slots if slot.kind == "tier")
+        """Its letters."""
+        return next(slot.members[:-1] for slot in self.slots if slot.kind == "tier")
+
+    @cached_property
+    def nearer(self) -> Numbers:
+        """For each slot, the one that comes between it and what is answered, or else `ALWAYS`."""
+        numbers = {slot: n for n, slot in enumerate(self.slots) if slot.kind in ("read", "spelt")}
+        return np.array(
+            [
+                numbers.get(slot._replace(depth=slot.depth - np.sign(slot.depth)), ALWAYS)
+                if slot.depth
+                else ALWAYS
+                for slot in self.slots
+            ]
+        )
 
     @cached_property
     def domains(self) -> NDArray[np.bool_]:
-        """Which symbols each slot has units for."""
+        """Which symbols each slot may hold."""
         domains = np.zeros((len(self.slots), len(self.words.names)), bool)
         for row, slot in zip(domains, self.slots, strict=True):
             row[list(self.words.domain(slot))] = True

@@ -6,24 +6,29 @@ pass over the steps rates every condition on every slot, for a few weights at on
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.search.rewriting import kernels
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Members, Values
-from mdlang.search.rewriting.draws import drawn
-from mdlang.search.rewriting.model import BITS_A_NAT, DECAY, Model
-from mdlang.search.rewriting.prices import Shared
-from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, HERE, Members, Values
+from mdlang.search.rewriting.draws import drawn, similar
+from mdlang.search.rewriting.model import BITS_A_NAT, DECAY, Floats, Model
+from mdlang.search.rewriting.rules import Conditions, Rule, Target, members_of
 
 _WEIGHTS = np.array([-12, -8, -5, -3, -2, -1, 1, 2, 3, 4, 5, 7, 9, 12, 15, 19], np.float64)
 _WEIGHT_BITS = (BITS_A_NAT * DECAY * _WEIGHTS**2 / 2).astype(np.float32)
 _FINENESS, _REACH = 4, 32  # log odds are rounded to quarters, and kept within the reach
 _LEVELS = 2 * _REACH * _FINENESS + 1
-_MOST_CONDITIONS, _MOST_CHANGES = 6, 8
+_MOST_CONDITIONS, _MOST_CHANGES = 7, 8
 _BARRED = 1e10
 _LEAST_ERROR = 0.05
+# Conditions are ranked by what they usually cost in the tree, and only the best few are priced.
+_NODE_BITS, _SYMBOL_BITS, _GAP_BITS = 3.5, 4.5, 3.5
+_MEMBER_BITS = 2.0  # so that the narrower of two classes is what steps have in common
+_PRICED, _MOST_SHARED_BITS = 3, 10.0
+_ANCHORED_SHARE = 0.8  # of the rules that are grown, which begin with the symbol that is answered
 
 
 @cache
@@ -35,33 +40,70 @@ def _gains() -> NDArray[np.float32]:
 
 
 class Menu:
-    """The conditions on offer, at today's prices. `offered` are classes that no rule has yet."""
+    """The conditions on offer, at their usual prices. `offered` classes need be in no rule."""
 
     def __init__(self, model: Model, offered: Sequence[Members]) -> None:
-        contexts, prices, values = model.contexts, model.prices, model.values
-        slots = range(len(contexts.slots))
-        used = [need.members for need in prices.lists()]
-        lists = [*dict.fromkeys([*offered, *used])]
-        entry = np.array([prices.slot_bits(slot) for slot in slots])[:, None]
-        entry[contexts.barred] = _BARRED
-        self.single_bits = np.where(contexts.held, entry + prices.term_bits((1,)), _BARRED)
-        self.single_bits[1:, EMPTY] = [prices.condition_bits(slot, (EMPTY,)) for slot in slots[1:]]
-        self.single_bits[contexts.barred] = _BARRED
-        self.classes = np.zeros((len(lists), values), bool)
-        for n, members in enumerate(lists):
-            self.classes[n, list(members)] = True
-        entry += prices.term_bits((1, 2))
-        sides = [slot.side for slot in contexts.slots]
-        known = {
-            side: [prices.unmet_bits(Shared(each, side)) for each in lists] for side in set(sides)
-        }
-        fits = ~(self.classes & ~contexts.domains[:, None]).any(axis=2)
-        self.class_bits = np.where(fits, entry + [known[side] for side in sides], _BARRED)
-        self.new_bits = entry + [prices.new_lists_bits(slot) for slot in slots]
+        contexts, prices, rate = model.contexts, model.prices, model.prices.rates.rule
+        slots = [slot for slot in range(len(contexts.slots)) if slot not in contexts.barred]
+        used = [members for members, _ in model.classes()]
+        opposites = (other for members in used for other in contexts.words.opposites(members))
+        lists = [*dict.fromkeys([*offered, *used, *opposites])]
+        self.classes = np.zeros((len(lists), model.values), bool)
+        for row, members in zip(self.classes, lists, strict=True):
+            row[list(members)] = True
+        self.single_bits = np.full(contexts.held.shape, _BARRED)
+        self.class_bits = np.full((len(contexts.slots), len(lists)), _BARRED)
+        self.new_bits = np.full((len(contexts.slots), model.values + 2), _BARRED)
+        by_units: dict[Members, Floats] = {}  # slots of one kind ask the same for a class
+        for slot in slots:
+            node_bits, units = rate * _NODE_BITS, contexts.words.units(contexts.slots[slot])
+            bits = node_bits + prices.slot_bits(slot)
+            self.single_bits[slot, contexts.held[slot]] = bits + rate * _SYMBOL_BITS
+            self.single_bits[slot, EMPTY] = node_bits + prices.symbols_bits(slot, (EMPTY,))
+            self.new_bits[slot] = bits + prices.new_class_bits(slot)
+            if units not in by_units:
+                by_units[units] = np.array([prices.class_bits(slot, each) for each in lists])
+            strays = self.classes[:, ~contexts.domains[slot]].sum(axis=1)
+            self.class_bits[slot] = np.where(strays == 0, bits + by_units[units], _BARRED)
+        self._contexts = contexts
+
+    def common(self, one: Values, other: Values) -> Conditions:
+        """What two steps have in common, as in minimal generalisation, but without gaps."""
+        contexts, sizes, found = self._contexts, self.classes.sum(axis=1), dict[int, Members]()
+        for slot, (first, second) in enumerate(zip(one.tolist(), other.tolist(), strict=True)):
+            is_reached = contexts.nearer[slot] in (ALWAYS, HERE, *found)
+            if slot in contexts.barred or not is_reached or EMPTY in (first, second):
+                continue
+            bits = self.class_bits[slot] + _MEMBER_BITS * sizes
+            bits[~(self.classes[:, first] & self.classes[:, second])] = _BARRED
+            if first == second:
+                found[slot] = (first,)
+            elif bits.min(initial=_BARRED) < _BARRED:
+                found[slot] = members_of(self.classes[bits.argmin()])
+        return tuple(found.items())
+
+
+class _Tally(NamedTuple):
+    """What a rule saves by slot, value and weight, and at best with no condition on each slot."""
+
+    sums: NDArray[np.float32]
+    without: list[float]
+
+    @property
+    def gain(self) -> float:
+        return self.without[ALWAYS]
+
+
+class _Options(NamedTuple):
+    """For each slot, the best values to ask for, their gain, and that less their usual price."""
+
+    chosen: NDArray[np.bool_]
+    gains: Floats
+    scores: Floats
 
 
 class Grower:
-    """For one target, and the chances as they are when it is made."""
+    """For one target, and the chances and prices as they are when it is made."""
 
     def __init__(self, model: Model, menu: Menu, target: Target) -> None:
         self._model, self._menu, self._target = model, menu, target
@@ -80,119 +122,124 @@ class Grower:
             self._errors,
         )
         self._base = cover.packed
-        self._tallied: dict[Rule, NDArray[np.float32]] = {}
+        self._target_bits = model.prices.target_bits(target)
+        self._tallies: dict[Conditions, _Tally] = {}
+        self._prices: dict[Conditions, float] = {}
+        self._polished: dict[Conditions, Rule] = {}
         self._no_seed = np.full(steps.values.shape[1], -1, np.int16)
 
-    def _sums(self, rule: Rule) -> NDArray[np.float32]:
-        if rule not in self._tallied:
-            model, values = self._model, self._model.steps.values
+    def _tally(self, rule: Rule) -> _Tally:
+        if rule.conditions not in self._tallies:
+            model, (values, _, times) = self._model, self._model.steps
             slots = np.array([slot for slot, _ in rule.conditions], np.int64)
             met = np.empty((len(slots), len(self._base)), np.uint64)
             for n, condition in enumerate(rule.conditions):
                 met[n] = model.covers.where(*condition)
             sums = np.empty((values.shape[1], model.values, kernels.TRIED), np.float32)
-            times = model.steps.times
+            without = np.empty(len(sums))
             kernels.tally(values, self._kinds, times, _gains(), self._base, slots, met, sums)
-            self._tallied[rule] = sums
-        return self._tallied[rule]
+            kernels.best_totals(sums, _WEIGHT_BITS, slots, without)
+            self._tallies[rule.conditions] = _Tally(sums, without.tolist())
+        return self._tallies[rule.conditions]
 
-    def _options(self, rule: Rule, seed: Values) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-        menu, sums = self._menu, self._sums(rule)
-        scores, chosen = np.empty(len(sums)), np.empty(sums.shape[:2], bool)
+    def _options(self, rule: Rule, seed: Values) -> _Options:
+        menu, contexts, sums = self._menu, self._model.contexts, self._tally(rule).sums
+        options = _Options(np.empty(sums.shape[:2], bool), *np.empty((2, len(sums))))
         kernels.best_conditions(
             sums,
             _WEIGHT_BITS,
             seed,
+            contexts.domains,
             menu.single_bits,
             menu.classes,
             menu.class_bits,
             menu.new_bits,
-            scores,
-            chosen,
+            *options,
         )
-        return scores, chosen
-
-    def _gain(self, rule: Rule) -> float:
-        return float((self._sums(rule)[ALWAYS, 0] - _WEIGHT_BITS).max())
+        is_asked = np.zeros(len(sums), bool)
+        is_asked[[ALWAYS, *(slot for slot, _ in rule.conditions)]] = True
+        options.scores[~is_asked[contexts.nearer]] -= _GAP_BITS
+        return options
 
     def _price(self, rule: Rule) -> float:
-        return sum(self._model.prices.condition_bits(*each) for each in rule.conditions)
+        if rule.conditions not in self._prices:
+            self._prices[rule.conditions] = self._model.prices.conditions_bits(rule)
+        return self._prices[rule.conditions]
 
     def saved(self, rule: Rule) -> float:
-        bare = self._model.prices.rule_bits(Rule(rule.target))
-        return self._gain(rule) - self._price(rule) - bare
+        return self._tally(rule).gain - self._price(rule) - self._target_bits
 
-    def candidates(self, seeds: int, rng: np.random.Generator) -> Iterator[Rule]:
-        """From no conditions, and from steps at which the target's chance is wrong."""
+    def weight(self, rule: Rule) -> float:
+        """Roughly its best."""
+        return float(_WEIGHTS[(self._tally(rule).sums[ALWAYS, 0] - _WEIGHT_BITS).argmax()])
+
+    def candidates(self, rng: np.random.Generator) -> Iterator[Rule]:
+        """From no conditions, from a step at which the target's chance is wrong, and from two."""
         yield self.polished(Rule(self._target))
         values, errors = self._model.steps.values, self._errors
-        for step in drawn(errors, seeds, rng):
-            yield self._grown(step)
+        yield self.grown(values[drawn(errors, rng)], rng)
         missed = np.flatnonzero((self._kinds >= _LEVELS) & (errors > _LEAST_ERROR))
-        for n in drawn(errors[missed], seeds, rng) if len(missed) > 1 else ():
-            odds = errors[missed] * 2.0 ** (values[missed] == values[missed[n]]).sum(axis=1)
-            odds[n] = 0
-            yield self._generalised(missed[n], missed[drawn(odds, 1, rng)[0]])
+        if len(missed) > 1:
+            step = missed[drawn(errors[missed], rng)]
+            others = missed[missed != step]
+            other = similar(values[step], values[others], errors[others], rng)
+            yield self._thinned(Rule(self._target, self._menu.common(values[step], other)))
 
-    def _grown(self, step: int) -> Rule:
+    def grown(self, seed: Values, rng: np.random.Generator) -> Rule:
         """Conditions that hold at a step are added, paying or not, and the best rule is kept."""
-        rule = best = Rule(self._target)
-        seed = self._model.steps.values[step]
-        for _ in range(_MOST_CONDITIONS):
-            scores, chosen = self._options(rule, seed)
-            scores[[slot for slot, _ in rule.conditions]] = -_BARRED
+        rule = Rule(self._target)
+        if seed[HERE] != EMPTY and self._target.slot != HERE and rng.random() < _ANCHORED_SHARE:
+            rule = rule.where(HERE, (int(seed[HERE]),))
+        passed = [rule] if rule.conditions else []
+        while len(rule.conditions) < _MOST_CONDITIONS:
+            chosen, gains, scores = self._options(rule, seed)
+            scores[[slot for slot, _ in rule.conditions]] = -np.inf
             slot = int(scores.argmax())
-            longer = rule.where(slot, tuple(np.flatnonzero(chosen[slot]).tolist()))
-            if self._gain(longer) < self._gain(rule) + 0.5 and rule.conditions:
+            if passed and gains[slot] < self._tally(rule).gain + 0.5:
                 break
-            rule = longer
-            if not best.conditions or self.saved(rule) > self.saved(best):
-                best = rule
-        return self.polished(best)
+            rule = rule.where(slot, members_of(chosen[slot]))
+            passed.append(rule)
+        return self.polished(max(passed, key=self.saved))
 
-    def _generalised(self, step: int, other: int) -> Rule:
-        """From all that two steps have in common, as in minimal generalisation."""
-        menu, values = self._menu, self._model.steps.values
-        conditions: list[tuple[int, Members]] = []
-        for slot, (one, two) in enumerate(
-            zip(values[step].tolist(), values[other].tolist(), strict=True)
-        ):
-            if one == two and slot not in self._model.contexts.barred:
-                conditions.append((slot, (one,)))
-            elif len(menu.classes):
-                bits = np.where(
-                    menu.classes[:, one] & menu.classes[:, two], menu.class_bits[slot], _BARRED
-                )
-                if bits.min() < _BARRED:
-                    best = np.argmin(bits + 2 * menu.classes.sum(axis=1))
-                    conditions.append((slot, tuple(np.flatnonzero(menu.classes[best]).tolist())))
-        rule = Rule(self._target, tuple(conditions))
-        prices = {
-            slot: self._model.prices.condition_bits(slot, members) for slot, members in conditions
-        }
+    def _thinned(self, rule: Rule) -> Rule:
+        """Conditions that do not pay are dropped, the least useful first."""
+        bits = {slot: self._model.prices.symbols_bits(slot, own) for slot, own in rule.conditions}
         while len(rule.conditions) > 1:
-            slots = [slot for slot, _ in rule.conditions]
-            without = (self._sums(rule)[slots].sum(axis=1) - _WEIGHT_BITS).max(axis=1)
-            without += [prices[slot] for slot in slots]
-            if without.max() < self._gain(rule) and len(slots) <= _MOST_CONDITIONS:
+            tally = self._tally(rule)
+            best, slot = max((tally.without[n] + bits[n], n) for n, _ in rule.conditions)
+            if best + _NODE_BITS < tally.gain and len(rule.conditions) <= _MOST_CONDITIONS:
                 break
-            rule = rule.where(slots[int(without.argmax())], None)
+            rule = rule.where(slot, None)
         return self.polished(rule)
 
     def polished(self, rule: Rule) -> Rule:
         """Add, change or drop one condition at a time, while that saves bits."""
-        for _ in range(_MOST_CHANGES):
-            scores, chosen = self._options(rule, self._no_seed)
-            dropped = set()
-            for slot, members in rule.conditions:
-                without = float((self._sums(rule)[slot].sum(axis=0) - _WEIGHT_BITS).max())
-                if without >= scores[slot]:
-                    scores[slot] = without
-                    dropped.add(slot)
-                scores[slot] += self._model.prices.condition_bits(slot, members)
-            slot = int(scores.argmax())
-            if scores[slot] < self._gain(rule) + 0.1:
-                break
-            members = tuple(np.flatnonzero(chosen[slot]).tolist())
-            rule = rule.where(slot, None if slot in dropped else members)
-        return rule
+        passed = []
+        while rule.conditions not in self._polished:
+            passed.append(rule.conditions)
+            gain, other = max(
+                self._changes(rule),
+                key=lambda change: change[0] - self._price(change[1]),
+                default=(-np.inf, rule),
+            )
+            is_better = gain - self._price(other) > self._tally(rule).gain - self._price(rule) + 0.1
+            if not is_better or len(passed) > _MOST_CHANGES:
+                self._polished[rule.conditions] = rule
+            else:
+                rule = other
+        self._polished |= dict.fromkeys(passed, self._polished[rule.conditions])
+        return self._polished[rule.conditions]
+
+    def _changes(self, rule: Rule) -> Iterator[tuple[float, Rule]]:
+        """Those that may pay, with their gains. Filling a gap may lower the price by itself."""
+        tally, own = self._tally(rule), [slot for slot, _ in rule.conditions]
+        for slot in own:
+            if tally.without[slot] > tally.gain - self._price(rule):
+                yield tally.without[slot], rule.where(slot, None)
+        chosen, gains, scores = self._options(rule, self._no_seed)
+        gaps = self._model.contexts.nearer[own].tolist()
+        best = [n for n in (-scores).argsort()[:_PRICED].tolist() if gains[n] > tally.gain + 1]
+        for slot in dict.fromkeys([*own, *gaps, HERE, *best]):
+            may_pay = gains[slot] > tally.gain - _MOST_SHARED_BITS and scores[slot] > -_BARRED / 2
+            if may_pay and (slot in own or len(own) < _MOST_CONDITIONS):
+                yield float(gains[slot]), rule.where(slot, members_of(chosen[slot]))

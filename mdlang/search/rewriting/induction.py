@@ -2,45 +2,46 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 
 import numpy as np
 
-from mdlang.search.rewriting import edits, ruins, tiers
+from mdlang.search.rewriting import edits, tiers
 from mdlang.search.rewriting.classes import alternating, telling_apart
-from mdlang.search.rewriting.contexts import ESCAPE, HERE, Contexts, Members
-from mdlang.search.rewriting.draws import any_of, drawn
+from mdlang.search.rewriting.contexts import HERE, Members
+from mdlang.search.rewriting.draws import any_of, drawn, shuffled
 from mdlang.search.rewriting.growing import Grower, Menu
+from mdlang.search.rewriting.mending import SLACK_BITS, Mender
 from mdlang.search.rewriting.model import Floats, Model, Work
 from mdlang.search.rewriting.prices import Rates
-from mdlang.search.rewriting.rules import Conditions, Rule, Target
+from mdlang.search.rewriting.realigning import realigned
+from mdlang.search.rewriting.ruins import Ruin, any_ruin
+from mdlang.search.rewriting.rules import Rule, Target
 
-_TABLES, _TABLE_WEIGHTS = 12, (5.0, 8.0, 12.0)  # that are tried in a sweep
-_HARMONIES, _RETABULATIONS = 5, 8  # that are tried before rules are rebuilt
-_MORE_TABLES = 2  # than were taken away
-_SEEDS = 2  # steps from which rules are grown, for each target at a time
-_SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
-_LEAST_MISSED = 8.0  # bits, under which an output gets no rule
+_LEAST_MISSED = 8.0  # bits, under which some steps get no rule
+_MOST_MENDS = 6  # for one kind of step in a sweep, or after one ruin
+_MOST_FIRST_MENDS = 3  # before what was ruined may come back
+_HOPELESS_BITS = 30.0  # what a rebuilding may cost before it is tidied
+_UPHILL_BITS = 2.0  # the mean of what it may cost afterwards and be kept
 _MOST_SETTLINGS, _SETTLED_RISE = 3, 0.005
-_MOST_ON_A_TIER, _MOST_THINNED = 8, 20  # rules that are learnt again, and symbols that are tried
-_UPHILL_BITS = 2.0  # the mean of what a rebuilding may cost and be kept
-_TIER_SHARE, _PAIRING_SHARE = 0.08, 0.12  # of the rebuildings
+_HARMONIES, _TIER_SHARE = 4, 0.06  # that are tried first, and of the rebuildings
+_MOST_ON_A_TIER, _MOST_THINNED = 8, 12  # rules that are learnt again, and symbols that are tried
 # No one rule may pay for a slot or a class that several would share. So rules are grown at a
 # discount, and judged at the full price.
-_FULL, _FREE_SLOTS = Rates(), Rates(slot=0)
-_DISCOUNTS = (_FULL, _FREE_SLOTS, Rates(1, 0.5, 0), Rates(0.7, 1, 0.3))
+_FULL, _FREE_SLOTS, _CHEAP_CLASSES = Rates(), Rates(slot=0), Rates(list=0.4, slot=0)
+_CHEAP_RULES = Rates(rule=0.7, list=0.7, slot=0)
+_DISCOUNTS = (_FULL, _FREE_SLOTS, _CHEAP_CLASSES, _CHEAP_RULES)
 
 
 class Induction:
     def __init__(self, model: Model, rng: np.random.Generator) -> None:
         self.model, self._rng = model, rng
         words = model.contexts.words
-        self._classes = [
-            *filter(None, (*alternating(words.read, words.letters), *sorted(model.known)))
-        ]
-        self._offered = [members for members in self._classes if len(members) > 1]
+        vowels, _ = alternating(words.read, words.letters)
+        natural = [vowels, *words.opposites(vowels), *sorted(model.features)]
+        self._offered = [members for members in natural if len(members) > 1]
+        self._tiers = [members for members in natural if members and {*members} < {*words.letters}]
         self._merges_tried: set[tuple[Rule, Rule]] = set()
-        self._bits_before_realigning = math.inf
         if not model.weights:
             self._begin()
 
@@ -60,21 +61,15 @@ class Induction:
     def sketch(self) -> Work:
         """Enough to tell a good alignment from a bad one."""
         for _ in range(2):
-            yield from self._sweep(_FREE_SLOTS, is_thorough=False)
+            yield from self._extend(_CHEAP_CLASSES)
+            self.model = realigned(self.model, may_drop_chunks=False)
         self.model.prices.rates = _FULL
 
     def finish(self) -> Work:
-        yield from self._sweep(Rates(0.7, 0.5, 0))
+        yield from self._sweep(_CHEAP_RULES)
+        self.model = realigned(self.model, may_drop_chunks=False)
         yield from self._thin_tier()
-        yield from self._sweep(Rates(1, 1, 0.3))
         yield from self._settle()
-
-    def _settle(self) -> Work:
-        """The network will be scored on its own alignment, so the rules must catch up with that."""
-        for _ in range(_MOST_SETTLINGS):
-            yield from self._sweep(_FULL)
-            if self.model.bits <= self._bits_before_realigning * (1 + _SETTLED_RISE):
-                break
 
     def borrow(self, rules: Iterable[Rule]) -> Work:
         """Each of another network's rules is tried in place of those that it overlaps."""
@@ -87,20 +82,18 @@ class Induction:
                 if not (rivals and model.attempt(rivals, [rule], near)):
                     model.attempt(added=[rule], refitted=near, slack=math.inf)
                     yield from edits.prune(model, near)
-                    model.kept(bits, dict.fromkeys(model.weights, 0.0) | before)
+                    model.keep_or_restore(bits, before)
 
     def improve(self, rebuildings: int) -> Work:
         yield from self._thin_tier()
         for _ in range(_HARMONIES):
             yield from self._harmonise()
-        for _ in range(_RETABULATIONS):
-            yield from self._retabulate()
         best, least = self.model.saved(), self.model.bits
         for _ in range(rebuildings):
             if self._rng.random() > _TIER_SHARE:
                 yield from self._rebuild()
             elif self._rng.random() < 0.5:
-                yield from self._retier(tiers.other_tier(self.model, self._classes, self._rng))
+                yield from self._retier(tiers.other_tier(self.model, self._tiers, self._rng))
             else:
                 yield from self._harmonise()
             if self.model.bits < least:
@@ -108,107 +101,65 @@ class Induction:
         self.model = Model(*best)
         yield from self._settle()
 
-    def _sweep(self, rates: Rates, is_thorough: bool = True) -> Work:
+    def _settle(self) -> Work:
+        """The network will be scored on its own alignment, so the rules must catch up with that."""
+        for _ in range(_MOST_SETTLINGS):
+            yield from self._sweep(_FULL)
+            bits, self.model = self.model.bits, realigned(self.model, may_drop_chunks=True)
+            if self.model.bits <= bits * (1 + _SETTLED_RISE):
+                break
+
+    def _sweep(self, rates: Rates) -> Work:
         model = self.model
-        model.prices.rates = rates
-        menu = Menu(model, self._offered)
-        for _ in range(_TABLES):
-            self._tabulate(menu, model.surprisals())
-            yield
+        yield from self._extend(rates)
+        mender = Mender(model, self._offered, self._rng)
         for target in self._targets():
-            self._add(target, menu)
+            mender.add_for(target)
             yield
+        yield from self._revise(list(model.weights))
+        yield from edits.merge(model, list(model.weights), self._merges_tried)
+        yield from edits.edit_classes(model)
+        yield from edits.edit_targets(model, list(model.weights))
         model.fit_all()
         yield from edits.prune(model, list(model.weights))
-        if is_thorough:
-            yield from self._revise(list(model.weights))
-            yield from edits.merge(model, self._merges_tried)
-            yield from edits.edit_classes(model)
-            yield from edits.edit_targets(model, list(model.weights))
-            model.fit_all()
-            yield from edits.prune(model, list(model.weights))
-        self._bits_before_realigning = model.bits
-        self._realign()
+
+    def _extend(self, rates: Rates) -> Work:
+        """Each symbol with each of its answers is mended in turn, the costliest first."""
+        model, (values, targets, _) = self.model, self.model.steps
+        model.prices.rates = rates
+        kinds = values[:, HERE].astype(np.int64) * model.values + targets
+        missed = np.bincount(kinds, model.surprisals())
+        mender = Mender(model, self._offered, self._rng)
+        for kind in np.argsort(-missed, kind="stable")[: (missed > _LEAST_MISSED).sum()]:
+            rows = np.flatnonzero(kinds == kind)
+            for _ in range(_MOST_MENDS):
+                own = model.surprisals(rows)
+                if own.sum() < _LEAST_MISSED:
+                    break
+                yield
+                if not mender.mend(int(rows[drawn(own, self._rng)]), model.surprisals()):
+                    break
+        model.fit_all()
+        yield from edits.prune(model, list(model.weights))
 
     def _targets(self) -> list[Target]:
-        """Those that are most often missed come first."""
+        """Outputs that are often missed, copies of a near symbol, and the rules' own tables."""
         model, words = self.model, self.model.contexts.words
         missed = np.bincount(model.steps.targets, model.surprisals(), words.outputs)
         ranked = np.argsort(-missed, kind="stable").tolist()
-        targets = [Target((n,)) for n in ranked if missed[n] > _LEAST_MISSED]
+        targets = [Target((n,)) for n in ranked if missed[n] > 2 * _LEAST_MISSED]
         for number, slot in enumerate(model.contexts.slots):
             if slot.kind in ("read", "heard") and -2 <= slot.depth <= 1:
                 both = tuple(n for n in words.domain(slot) if n in words.said)
-                targets += [Target(both, number, both)] if len(both) > 1 else []
+                if len(both) > 1:
+                    targets.append(Target(both, number, both))
         targets += [rule.target for rule in model.weights if len(rule.target.outputs) > 1]
         return list(dict.fromkeys(targets))
 
-    def _add(self, target: Target, menu: Menu, seeds: int = _SEEDS) -> None:
-        model = self.model
-        grower = Grower(model, menu, target)
-        grown = set(grower.candidates(seeds, self._rng)) - model.weights.keys()
-        for saved, rule in sorted(((grower.saved(rule), rule) for rule in grown), reverse=True):
-            if saved > -_SLACK_BITS:
-                model.attempt(added=[rule], slack=_SLACK_BITS)
-
-    def _tabulate(self, menu: Menu, odds: Floats, slot: int | None = None) -> None:
-        """A table of outputs by cell or by letter, at steps like one that is drawn by `odds`."""
-        model, slots = self.model, self.model.contexts.slots
-        seed = model.steps.values[drawn(odds, 1, self._rng)[0]].tolist()
-        near = [n for n, slot in enumerate(slots) if slot.kind == "read" and abs(slot.depth) <= 2]
-        cells = [n for n, slot in enumerate(slots) if slot.kind == "cell"]
-        cells = [n for n in cells if n not in model.contexts.barred]
-        tags = [n for n, slot in enumerate(slots) if slot.kind == "tag"]
-        slot = slot or any_of(
-            self._rng,
-            [
-                *cells * 3,
-                *([any_of(self._rng, tags)] if tags else ()),
-                HERE,
-                any_of(self._rng, near),
-            ],
-        )
-        asked = sorted({HERE, *(any_of(self._rng, near) for _ in range(4))} - {slot})
-        conditions: Conditions = tuple((n, self._like(seed[n])) for n in asked)
-        weight = any_of(self._rng, _TABLE_WEIGHTS)
-        for _ in range(2):
-            if not (rule := edits.tabulated(model, conditions, slot, weight)):
-                return
-            rule = Grower(model, menu, rule.target).polished(rule)
-            conditions = rule.where(slot, None).conditions
-        if rule and rule not in model.weights:
-            model.attempt(added=[rule])
-
-    def _like(self, symbol: int) -> Members:
-        """One of the classes that hold it, or itself."""
-        classes = [members for members in self._offered if symbol in members]
-        return any_of(self._rng, classes or [(symbol,)])
-
-    def _retabulate(self) -> Work:
-        """Tables that share a slot are drawn up again, as entries may have met by accident."""
-        model, bits, before = self.model, self.model.bits, dict(self.model.weights)
-        if not (ruined := ruins.tables(model, self._rng)):
-            return
-        lost = -model.surprisals()
-        for rule in ruined:
-            model.set(rule, 0.0)
-        model.prices.rates = Rates(1, 0.3, 0)
-        for _ in range(len(ruined) + _MORE_TABLES):
-            odds = np.maximum(lost + model.surprisals(), 0) ** 2 + 1e-9
-            self._tabulate(Menu(model, self._offered), odds, ruined[0].target.slot)
-            yield
-        model.prices.rates = _FULL
-        new = [rule for rule in model.weights if rule not in before or rule in ruined]
-        yield from self._revise(new)
-        yield from edits.edit_targets(model, [r for r in model.weights if r not in before])
-        yield from self._relearn((), None, _FULL)
-        touched = [other for rule in (*ruined, *new) for other in (rule, *model.neighbours(rule))]
-        yield from edits.prune(model, [r for r in dict.fromkeys(touched) if r in model.weights])
-        allowed = bits + self._rng.exponential(_UPHILL_BITS)
-        model.kept(allowed, dict.fromkeys(model.weights, 0.0) | before)
-
     def _revise(self, rules: Sequence[Rule]) -> Work:
         """Each rule's conditions are chosen again, as if it were new."""
+        if not rules:
+            return
         model, menu = self.model, Menu(self.model, self._offered)
         for rule in rules:
             if weight := model.weights.get(rule):
@@ -220,44 +171,54 @@ class Induction:
                 yield
 
     def _rebuild(self) -> Work:
-        model = self.model
+        model, rng = self.model, self._rng
         bits, before = model.bits, dict(model.weights)
-        ruined, paired = (
-            ruins.pairable(model, self._rng) if self._rng.random() < _PAIRING_SHARE else ([], None)
-        )
-        yield from self._relearn(
-            ruined or ruins.related(model, self._rng), paired, any_of(self._rng, _DISCOUNTS)
-        )
-        if model.bits < bits + 3 * _SLACK_BITS:
-            yield from edits.edit_targets(model, [r for r in model.weights if r not in before])
-        allowed = bits + self._rng.exponential(_UPHILL_BITS)
-        model.kept(allowed, dict.fromkeys(model.weights, 0.0) | before)
+        touched = yield from self._relearn(any_ruin(model, rng), any_of(rng, _DISCOUNTS))
+        new = [rule for rule in model.weights if rule not in before]
+        if model.bits < bits + _HOPELESS_BITS and model.weights.keys() != before.keys():
+            yield from self._tidy(new, touched)
+            if model.bits < bits + 3 * SLACK_BITS:
+                yield from edits.merge(model, new, self._merges_tried)
+                yield from edits.edit_targets(model, [r for r in model.weights if r not in before])
+        model.keep_or_restore(bits + rng.exponential(_UPHILL_BITS), before)
 
-    def _relearn(self, ruined: Sequence[Rule], first: Target | None, rates: Rates) -> Work:
-        """Some rules are taken away, and what they did is learnt again."""
+    def _relearn(self, ruin: Ruin, rates: Rates) -> Generator[None, None, list[Rule]]:
+        """What some rules did is learnt again without them. Gives the rules that were refitted."""
         model = self.model
-        touched = [other for rule in ruined for other in model.neighbours(rule)]
-        lost = -model.surprisals() if ruined else np.zeros(len(model.totals))
-        for rule in ruined:
-            model.set(rule, 0.0)
-        left = set(model.weights)
-        odds = np.bincount(model.steps.targets, np.maximum(lost + model.surprisals(), 0))
-        missed = [Target((n,)) for n in drawn(odds.astype(np.float64), 2, self._rng) if odds[n]]
-        targets = [*dict.fromkeys([*(rule.target for rule in ruined), *missed])]
-        targets = [targets[n] for n in self._rng.permutation(len(targets))]
+        touched = [other for rule in ruin.left for other in model.neighbours(rule)]
+        before = model.surprisals() if ruin.left else np.zeros(len(model.totals))
+        weights = dict(model.weights)
+        model.swap(ruin.left)
+        kept = set(model.weights)
         model.prices.rates = rates
-        menu = Menu(model, self._offered)
-        for target in [first, *targets[:2]] if first else targets:
-            self._add(target, menu, seeds=1)
+        mender = Mender(model, self._offered, self._rng)
+        for target in ruin.targets:
+            mender.add_for(target)
             yield
+        yield from self._mend(mender, before, int(self._rng.integers(1, _MOST_FIRST_MENDS + 1)))
+        if model.weights.keys() != kept:
+            for rule in shuffled(self._rng, [r for r, left in ruin.left.items() if not left]):
+                mender.restore(rule, weights[rule])
+        yield from self._mend(mender, before, _MOST_MENDS)
         model.prices.rates = _FULL
-        new = [rule for rule in model.weights if rule not in left]
+        new = [rule for rule in model.weights if rule not in kept]
         touched += (other for rule in new for other in model.neighbours(rule))
-        for rule in (touched := [*dict.fromkeys([*touched, *new])]):
-            if rule in model.weights:
-                model.fit(rule)
-        yield from edits.prune(model, touched)
-        yield from self._revise([rule for rule in new if rule not in ruined])
+        touched = [rule for rule in dict.fromkeys([*touched, *new]) if rule in model.weights]
+        for rule in touched:
+            model.fit(rule)
+        return touched
+
+    def _mend(self, mender: Mender, before: Floats, most: int) -> Work:
+        """Steps are drawn by how much more they cost than before."""
+        for _ in range(most):
+            lost = np.maximum(self.model.surprisals() - before, 0)
+            if lost.sum() < _LEAST_MISSED or not mender.mend(drawn(lost, self._rng), lost):
+                return
+            yield
+
+    def _tidy(self, new: Sequence[Rule], touched: list[Rule]) -> Work:
+        yield from edits.prune(self.model, touched)
+        yield from self._revise(new)
 
     def _harmonise(self) -> Work:
         """Two outputs that vie for the same places are learnt again, on a tier that parts them."""
@@ -265,58 +226,39 @@ class Induction:
         rivals = {*tiers.rivals(model, rng)}
         if len(rivals) < 2 or len(tiers.writing(model, rivals)) > _MOST_ON_A_TIER:
             return
-        sides = telling_apart(model.contexts, *sorted(rivals))
-        tier = any_of(
-            self._rng, [*sides, *[tuple(sorted(sides[0] + sides[1]))] * 2, model.contexts.tier]
-        )
-        if tier:
-            self.model = tiers.with_tier(model, tier)
-            yield from self._relearn(tiers.writing(self.model, rivals), None, Rates(1, 0.3, 0))
+        one, other = telling_apart(model.contexts, *sorted(rivals))
+        both = tuple(sorted(one + other))
+        if not (tier := any_of(rng, [one, other, both, both, model.contexts.tier])):
+            return
+        self.model = tiers.with_tier(model, tier)
+        rules = tiers.writing(self.model, rivals)
+        ruin = Ruin(dict.fromkeys(rules), [Target((n,)) for n in sorted(rivals)])
+        touched = yield from self._relearn(ruin, _CHEAP_CLASSES)
+        if tiers.on_the_tier(self.model):
+            yield from self._tidy([rule for rule in touched if rule not in model.weights], touched)
             yield from edits.edit_classes(self.model)
-            yield from edits.merge(self.model, self._merges_tried)
-            if self.model.bits > model.bits + rng.exponential(_UPHILL_BITS):
-                self.model = model
+            yield from edits.merge(self.model, touched, self._merges_tried)
+        if self.model.bits > model.bits + rng.exponential(_UPHILL_BITS):
+            self.model = model
 
     def _thin_tier(self) -> Work:
         """Harmony passes over neutral vowels, which are found by leaving each out in turn."""
-        for symbol in (
-            self.model.contexts.tier[:_MOST_THINNED] if tiers.on_the_tier(self.model) else ()
-        ):
+        if not tiers.on_the_tier(self.model):
+            return
+        for symbol in shuffled(self._rng, self.model.contexts.tier)[:_MOST_THINNED]:
             yield from self._retier(tuple(n for n in self.model.contexts.tier if n != symbol))
 
     def _retier(self, other: Members) -> Work:
+        """Where no rule reads the tier, another is taken for nothing."""
         model = self.model
         if not other or other == model.contexts.tier:
             return
-        is_used = bool(tiers.on_the_tier(self.model))
         self.model = tiers.with_tier(model, other)
         users = tiers.on_the_tier(self.model)
-        yield from self._revise(users if len(users) <= _MOST_ON_A_TIER else ())
+        if len(users) <= _MOST_ON_A_TIER:
+            yield from self._revise(users)
         for rule in users:
             if rule in self.model.weights:
                 self.model.fit(rule)
-        if is_used and self.model.bits > model.bits:
+        if tiers.on_the_tier(model) and self.model.bits > model.bits:
             self.model = model
-
-    def _realign(self) -> None:
-        """As the rules would have it and, if that is shorter, without chunks that none writes."""
-        model, words = self.model, self.model.contexts.words
-        places = np.arange(len(words.read))
-        with np.errstate(divide="ignore"):
-            bits = np.log2(model.totals[places, None] / model.masses[: len(places)])
-        written = {output for rule in model.weights for output in rule.target.outputs}
-        idle = tuple(n for n in words.chunk_bits if n not in written)
-        choices = [model.unused, idle] if model.prices.rates == _FULL else [model.unused]
-        for unused in dict.fromkeys(choices):
-            bits[:, list(unused)] = np.inf
-            alignment = words.aligner.align(bits, places, ESCAPE, words.symbol_bits)
-            if unused == model.unused and all(
-                map(np.array_equal, alignment, model.contexts.alignment)
-            ):
-                continue
-            contexts = Contexts(words, alignment, model.contexts.slots)
-            other = Model(contexts, model.weights, model.known, unused)
-            other.prices.rates = model.prices.rates
-            other.fit_all(8)
-            if other.bits < self.model.bits or unused == model.unused:
-                self.model = other

@@ -14,7 +14,7 @@ from mdlang.search.native.cache import cached
 Compiled = TypeVar("Compiled", bound=Callable[..., Any])
 TRIED = 16  # how many weights a condition is tried with at once
 _LEAST_SHARE = 1e-14
-_MEMBER_BITS = (1.5, 4.0)  # what a symbol must gain to join a new class
+_MEMBER_BITS = (1.5, 4.0, -3.0)  # what a symbol must gain to be in a new class
 
 
 def _compiled(function: Compiled) -> Compiled:
@@ -113,6 +113,40 @@ def loss_and_slopes(
 
 
 @_compiled
+def entry_gains(
+    masses: Array,
+    totals: Array,
+    targets: Array,
+    times: Array,
+    rows: Array,
+    values: Array,
+    weight: float,
+    least: float,
+    gains: Array,
+) -> None:
+    """The nats that a weight saves on each output, at the rows with each value.
+
+    Only those are worked out that now cost at least `least`, and the others are left at 0.
+    """
+    missed = np.zeros(gains.shape)
+    for n, row in enumerate(rows):
+        missed[values[n], targets[row]] += times[row] * math.log(
+            totals[row] / masses[row, targets[row]]
+        )
+    tried, counts = np.empty(gains.shape, np.int64), np.zeros(len(gains), np.int64)
+    for value in range(len(gains)):
+        for output in range(gains.shape[1]):
+            if missed[value, output] > least:
+                tried[value, counts[value]] = output
+                counts[value] += 1
+    growth = math.expm1(weight)
+    for n, row in enumerate(rows):
+        for output in tried[values[n], : counts[values[n]]]:
+            rise = math.log1p(masses[row, output] / totals[row] * growth)
+            gains[values[n], output] += times[row] * (weight * (output == targets[row]) - rise)
+
+
+@_compiled
 def levels(
     masses: Array,
     totals: Array,
@@ -179,58 +213,85 @@ def tally(
 
 
 @_compiled
+def best_totals(sums: Array, weight_bits: Array, slots: Array, totals: Array) -> None:
+    """The gain over all values, at the best weight. Only `slots` differ from the first slot."""
+    total = np.empty(TRIED, np.float32)
+    for slot in range(len(sums)):
+        if slot and slot not in slots:
+            totals[slot] = totals[0]
+            continue
+        total[:] = 0
+        for value in range(sums.shape[1]):
+            for w in range(TRIED):
+                total[w] += sums[slot, value, w]
+        totals[slot] = -1e30
+        for w in range(TRIED):
+            totals[slot] = max(totals[slot], total[w] - weight_bits[w])
+
+
+@_compiled
 def best_conditions(
     sums: Array,
     weight_bits: Array,
     seed: Array,
+    domains: Array,
     single_bits: Array,
     classes: Array,
     class_bits: Array,
     new_bits: Array,
-    scores: Array,
     chosen: Array,
+    gains: Array,
+    scores: Array,
 ) -> None:
     """For each slot, the values that gain most over their price: one, a known class, or a new one.
 
     Where the slot's `seed` is not negative, only that value and the classes that hold it are tried.
+    A new class has the values that gain enough, or all but those that lose enough.
     """
-    total = np.empty(TRIED, np.float32)
-    counts = np.empty(TRIED, np.int64)
+    total, counts = np.empty(TRIED, np.float32), np.empty(TRIED, np.int32)
+    seen = np.empty(sums.shape[1], np.int64)
     for slot in range(len(sums)):
-        gains, best = sums[slot], -1e30
+        own, best, price, count = sums[slot], -1e30, 0.0, 0
         single, known, new, new_floor = -1, -1, -1, 0.0
-        for value in range(len(gains)):
-            if single_bits[slot, value] < 1e9 and (seed[slot] < 0 or seed[slot] == value):
+        for value in range(len(own)):
+            if own[value, 0] == 0 and own[value, TRIED - 1] == 0 and value != seed[slot]:
+                continue
+            if domains[slot, value]:
+                seen[count] = value
+                count += 1
+            if seed[slot] < 0 or seed[slot] == value:
                 for w in range(TRIED):
-                    score = gains[value, w] - weight_bits[w] - single_bits[slot, value]
+                    score = own[value, w] - weight_bits[w] - single_bits[slot, value]
                     if score > best:
-                        best, single = score, value
+                        best, price, single = score, single_bits[slot, value], value
         for n in range(len(classes)):
             if class_bits[slot, n] < 1e9 and (seed[slot] < 0 or classes[n, seed[slot]]):
                 total[:] = 0
-                for value in range(len(gains)):
+                for value in seen[:count]:
                     if classes[n, value]:
                         for w in range(TRIED):
-                            total[w] += gains[value, w]
+                            total[w] += own[value, w]
                 for w in range(TRIED):
-                    if total[w] - weight_bits[w] - class_bits[slot, n] > best:
-                        best, known = total[w] - weight_bits[w] - class_bits[slot, n], n
+                    score = total[w] - weight_bits[w] - class_bits[slot, n]
+                    if score > best:
+                        best, price, known = score, class_bits[slot, n], n
         for floor in _MEMBER_BITS:
             if seed[slot] >= 0:
                 break
             total[:] = 0
             counts[:] = 0
-            for value in range(1, len(gains)):
+            for value in seen[:count]:
                 for w in range(TRIED):
-                    total[w] += gains[value, w] if gains[value, w] > floor else np.float32(0)
-                    counts[w] += gains[value, w] > floor
+                    total[w] += own[value, w] if own[value, w] > floor else np.float32(0)
+                    counts[w] += own[value, w] > floor
             for w in range(TRIED):
-                score = total[w] - weight_bits[w] - new_bits[slot, counts[w]]
-                if counts[w] > 1 and score > best:
-                    best, new, new_floor = score, w, floor
-        scores[slot] = best
-        for value in range(len(gains)):
+                listed = counts[w] if floor > 0 else count - counts[w]
+                score = total[w] - weight_bits[w] - new_bits[slot, listed]
+                if counts[w] > 1 and listed > 0 and score > best:
+                    best, price, new, new_floor = score, new_bits[slot, listed], w, floor
+        scores[slot], gains[slot] = best, best + price
+        for value in range(len(own)):
             if new >= 0:
-                chosen[slot, value] = value > 0 and gains[value, new] > new_floor
+                chosen[slot, value] = domains[slot, value] and own[value, new] > new_floor
             else:
                 chosen[slot, value] = classes[known, value] if known >= 0 else value == single

@@ -1,6 +1,7 @@
 """Weighted rules with the chances that they give, changed one rule at a time."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.optimize import minimize
 
 from mdlang.interface.aligner import Numbers
 from mdlang.search.rewriting import kernels
-from mdlang.search.rewriting.contexts import Contexts, Members
+from mdlang.search.rewriting.contexts import Contexts, Members, Side
 from mdlang.search.rewriting.prices import Prices
 from mdlang.search.rewriting.rules import Cover, Covers, Rule
 
@@ -24,24 +25,24 @@ _MOST_IDLE_ROWS = 1_000_000
 
 
 class Model:
-    """`unused` are chunks that are left out of the outputs."""
+    """`features` are the code line's classes, and `unused` the chunks that are no outputs."""
 
     def __init__(
         self,
         contexts: Contexts,
         weights: Mapping[Rule, float],
-        known: frozenset[Members],
+        features: frozenset[Members],
         unused: Members = (),
     ) -> None:
-        self.contexts, self.known, self.unused = contexts, known, unused
+        self.contexts, self.features, self.unused = contexts, features, unused
         self.steps, words = contexts.steps, contexts.words
         self.values, self._outputs = len(words.names), words.outputs - len(unused)
-        self.covers, self.prices = Covers(self.steps, self.values), Prices(contexts, known)
+        self.covers, self.prices = Covers(self.steps, self.values), Prices(contexts, features)
         self.masses = np.ones((len(self.steps.targets), words.outputs))
         self.masses[:, list(unused)] = 0
         self.totals = np.full(len(self.masses), float(self._outputs))
         self._coded_bits = float(self.steps.times.sum()) * math.log2(self._outputs)
-        self._coded_bits += sum(bits for n, bits in words.chunk_bits.items() if n not in unused)
+        self._coded_bits += words.chunks_bits(unused)
         self.weights: dict[Rule, float] = {}
         self._covered: dict[Rule, Cover] = {}
         self._idle_rows = 0  # about how many are kept for rules that were only tried
@@ -54,7 +55,29 @@ class Model:
 
     def saved(self) -> tuple[Contexts, dict[Rule, float], frozenset[Members], Members]:
         """What would make the same model again."""
-        return self.contexts, dict(self.weights), self.known, self.unused
+        return self.contexts, dict(self.weights), self.features, self.unused
+
+    def moved(self, contexts: Contexts, unused: Members) -> "Model":
+        """The same rules in other contexts, less what those have no symbols for."""
+        weights: defaultdict[Rule, float] = defaultdict(float)
+        for rule, weight in self.weights.items():
+            if kept := rule.within(contexts.domains):
+                weights[kept] += weight
+        other = Model(contexts, weights, self.features, unused)
+        other.prices.rates = self.prices.rates
+        return other
+
+    def holds(self, rule: Rule, step: int) -> bool:
+        return bool(int(self.cover(rule).packed[step // 64]) >> step % 64 & 1)
+
+    def classes(self) -> dict[tuple[Members, Side], list[tuple[Rule, int]]]:
+        """Those that conditions ask for, each with the rules and slots that do."""
+        users = defaultdict(list)
+        for rule in self.weights:
+            for slot, members in rule.conditions:
+                if len(members) > 1:
+                    users[members, self.contexts.slots[slot].side].append((rule, slot))
+        return dict(users)
 
     def neighbours(self, rule: Rule) -> list[Rule]:
         """The rules whose steps are most nearly its own."""
@@ -85,18 +108,20 @@ class Model:
         nats = kernels.scale(self.masses, self.totals, self.steps.times, rows, outputs, factor)
         nats += DECAY * (weight**2 - before**2) / 2 - hits * (weight - before)
         self._coded_bits += BITS_A_NAT * nats
-        if not before or not weight:
-            self.prices.add(rule, 1 if weight else -1)
+        if not before:
+            self.prices.add(rule)
         if weight:
             self.weights[rule] = weight
         else:
+            self.prices.remove(rule)
             del self.weights[rule]
 
-    def bits_with(self, rule: Rule, weight: float) -> float:
-        """What another weight would add to the data bits."""
-        cover, change = self.cover(rule), weight - self.weights[rule]
-        rises = np.log1p(self.chances(cover) * math.expm1(change))
-        return BITS_A_NAT * (float((rises * cover.times).sum()) - cover.hits * change)
+    def bits_with(self, rule: Rule, weights: Sequence[float]) -> Floats:
+        """What each of some other weights would add to the data bits."""
+        cover, changes = self.cover(rule), np.array(weights) - self.weights.get(rule, 0.0)
+        rises = np.log1p(np.outer(np.expm1(changes), self.chances(cover)))
+        bits: Floats = BITS_A_NAT * (rises @ cover.times - cover.hits * changes)
+        return bits
 
     def chances(self, cover: Cover) -> Floats:
         chances = np.empty(len(cover.rows))
@@ -124,33 +149,39 @@ class Model:
         slack: float = 0.0,
     ) -> bool:
         """Keep a change if it saves bits, or costs less than `slack`."""
-        removed = list(removed)
-        bits = self.bits
-        before = {rule: self.weights.get(rule, 0.0) for rule in (*removed, *added, *refitted)}
+        bits, before = self.bits, dict(self.weights)
         for rule in removed:
             self.set(rule, 0.0)
         fitted = [*added, *(rule for rule in refitted if rule in self.weights)]
         for rule in fitted * 2 if len(fitted) > 1 else fitted:
             self.fit(rule)
-        return self.kept(bits + slack, before)
+        return self.keep_or_restore(bits + slack, before)
 
-    def replace(self, others: Mapping[Rule, Rule], refitted: Sequence[Rule] = ()) -> bool:
+    def replace(self, others: Mapping[Rule, Rule]) -> bool:
         """`attempt`, with other rules taking over the weights of some."""
-        bits, added = self.bits, list(others.values())
-        before = {rule: self.weights.get(rule, 0.0) for rule in (*others, *added, *refitted)}
+        bits, before = self.bits, dict(self.weights)
+        self.swap(others)
+        for rule in others.values():
+            self.fit(rule)
+        return self.keep_or_restore(bits, before)
+
+    def swap(self, others: Mapping[Rule, Rule | None]) -> None:
+        """Each rule's weight goes to another, or to none."""
+        weights = [self.weights[rule] for rule in others]
         for rule in others:
             self.set(rule, 0.0)
-        for rule, other in others.items():
-            self.set(other, self.weights.get(other, 0.0) + before[rule])
-        for rule in (*added, *(rule for rule in refitted if rule in self.weights)):
-            self.fit(rule)
-        return self.kept(bits, before)
+        for other, weight in zip(others.values(), weights, strict=True):
+            if other:
+                self.set(other, self.weights.get(other, 0.0) + weight)
 
-    def kept(self, most_bits: float, before: Mapping[Rule, float]) -> bool:
+    def keep_or_restore(self, most_bits: float, before: Mapping[Rule, float]) -> bool:
+        """Whether the model is short enough to keep. If not, it gets the weights from before."""
         if self.bits < most_bits - 0.01:
             return True
-        for rule, weight in before.items():
-            self.set(rule, weight)
+        for rule in [rule for rule, weight in self.weights.items() if before.get(rule) != weight]:
+            self.set(rule, before.get(rule, 0.0))
+        for rule in [rule for rule in before if rule not in self.weights]:
+            self.set(rule, before[rule])
         return False
 
     def fit_all(self, iterations: int = 25) -> None:

@@ -1,7 +1,7 @@
-"""About what the parts code asks for rules, kept up as they come and go.
+"""About what the parts code asks for rules: their tree, and the classes and units that they share.
 
-The code's urns make a price depend on all that was written before. These are its averages, by
-which a change can be rated without writing the whole network again.
+The tree is priced by the code's own chances. The rest depends on the order of writing, and on
+weights that are not yet whole, so it is priced by the code's averages.
 """
 
 import math
@@ -13,23 +13,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, ESCAPE, Contexts, Members, Side
-from mdlang.search.rewriting.rules import Rule
+from mdlang.codes.parts.rule_tree import LISTED, as_told
+from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, ESCAPE, HERE, Contexts, Members
+from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.tree import Tree
 
-_RULE_BITS = 5.0
-TERM_BITS = 2.8
-SYMBOL_BITS = 4.4
-REUSE_BITS = 4.5
-_LIST_BITS = 7.0
-_DELAY_BITS, _LATCH_BITS, _FAMILIES_BITS = 6.0, 12.0, 50.0
-_EMPTY_BITS, _SELF_FED_BITS = 35.0, 22.0
+_WEIGHT_BITS = 2.0  # besides the decay
+_NAMING_BITS, _BUT_BITS = 4.3, 1.5  # a class that was written before, and all but one
+_FEATURE_BITS = 6.0  # a class of the code line
+# The units of a slot: a delay, a latch, several families, a test for no symbol, and a loop.
+_DELAY_BITS, _LATCH_BITS, _FAMILIES_BITS, _EMPTY_BITS, _LOOP_BITS = 4.0, 12.0, 50.0, 35.0, 22.0
 
 
 class Shared(NamedTuple):
     """What several rules may need: a list of symbols, or a slot's units, or its test for none."""
 
     members: Members = ()
-    side: Side = "none"
+    among: int = 0
     slot: int = ALWAYS
     is_empty: bool = False
 
@@ -42,107 +42,125 @@ class Rates(NamedTuple):
     slot: float = 1.0
 
 
-class Prices:
-    """`known` are the lists that the code does not have to spell."""
+class _Use(NamedTuple):
+    """What a condition or a rule costs each time outside the tree, and what it shares."""
 
-    def __init__(self, contexts: Contexts, known: frozenset[Members]) -> None:
+    bits: float
+    needs: tuple[Shared, ...]
+
+
+class Prices:
+    """`features` are the classes of the code line."""
+
+    def __init__(self, contexts: Contexts, features: frozenset[Members]) -> None:
         words = contexts.words
-        self._contexts, self._known = (
-            contexts,
-            known | {words.said, words.letters, words.cells, (ESCAPE, *words.said)},
-        )
-        self._classes = known
-        self._among = {"read": len(words.letters) + 2, "spelt": len(words.said) + 1}
-        self._among |= {"tag": len(words.tags), "cell": len(words.cells)}
-        self._tier = set(contexts.tier)
-        self.uses: Counter[Shared] = Counter()
+        self._contexts, self._features = contexts, features
+        self._given = {words.said, words.letters, words.cells, (ESCAPE, *words.said)}
+        self._units = [frozenset(words.units(slot)) for slot in contexts.slots]
+        self._tree, self._uses = Tree(contexts), Counter[Shared]()
         self.rates = Rates()
         self._rules = self._lists = self._slots = 0.0
-        self._rule_bits = cache(self._own_bits)
-        self.needs = cache(lambda rule: tuple(self._needs_of(rule)))
-        self._condition_needs = cache(lambda *condition: tuple(self._needs_on(*condition)))
-        self._chain = cache(lambda slot: tuple(self._chain_of(slot)))
+        self._rule_use, self._use = cache(self._use_by), cache(self._use_of)
+        self._class_use = cache(self._use_of_class)
+        self._chain, self._need_bits = cache(self._chain_of), cache(self._bits_of)
 
     @property
     def bits(self) -> float:
         rule, per_list, slot = self.rates
-        return rule * self._rules + per_list * self._lists + slot * self._slots
+        return rule * (self._tree.bits + self._rules) + per_list * self._lists + slot * self._slots
 
-    def add(self, rule: Rule, times: int = 1) -> None:
-        """A rule is taken away with `times` of -1."""
-        self._rules += times * self._rule_bits(rule)
-        for need in self.needs(rule):
-            self.uses[need] += times
-            if self.uses[need] != max(times, 0):
+    def add(self, rule: Rule) -> None:
+        self._tree.add(rule)
+        self._count(rule, 1)
+
+    def remove(self, rule: Rule) -> None:
+        self._tree.remove(rule)
+        self._count(rule, -1)
+
+    def _count(self, rule: Rule, change: int) -> None:
+        bits, needs = self._rule_use(rule)
+        self._rules += change * bits
+        for need in needs:
+            was_needed = self._uses[need] > 0
+            self._uses[need] += change
+            if was_needed == (self._uses[need] > 0):
                 continue
             if need.members:
-                self._lists += times * self._shared_bits(need)
+                self._lists += change * self._need_bits(need)
             else:
-                self._slots += times * self._shared_bits(need)
+                self._slots += change * self._need_bits(need)
 
-    def lists(self) -> list[Shared]:
-        return [need for need, uses in self.uses.items() if uses and need.members]
+    def needs(self, rule: Rule) -> tuple[Shared, ...]:
+        return self._rule_use(rule).needs
 
-    def rule_bits(self, rule: Rule) -> float:
-        """Without what it shares."""
-        return self.rates.rule * self._rule_bits(rule)
+    def target_bits(self, target: Target) -> float:
+        """What a rule would add for its outputs and its weight."""
+        bits, needs = self._rule_use(Rule(target))
+        own = self._tree.target_bits(target) + bits
+        return self.rates.rule * own + sum(map(self._unmet_bits, needs))
 
-    def condition_bits(self, slot: int, members: Members) -> float:
-        """What one more use of a condition would cost."""
-        needs = self._condition_needs(slot, members)
-        return self.term_bits(members) + sum(map(self.unmet_bits, needs))
+    def conditions_bits(self, rule: Rule) -> float:
+        """What it would add besides."""
+        bits, needs = self._tree.conditions_bits(rule), set[Shared]()
+        for condition in rule.conditions:
+            use = self._use(*condition)
+            bits += use.bits
+            needs.update(use.needs)
+        return self.rates.rule * bits + math.fsum(map(self._unmet_bits, needs))
 
-    def term_bits(self, members: Members) -> float:
-        return self.rates.rule * _term_bits(members)
+    def symbols_bits(self, slot: int, members: Members) -> float:
+        """What a condition would add outside the tree, for its class and its slot's units."""
+        bits, needs = self._use(slot, members)
+        return self.rates.rule * bits + sum(map(self._unmet_bits, needs))
+
+    def class_bits(self, slot: int, members: Members) -> float:
+        """The same, for the class alone."""
+        bits, needs = self._class_use(self._units[slot], members)
+        return self.rates.rule * bits + sum(map(self._unmet_bits, needs))
 
     def slot_bits(self, slot: int) -> float:
-        return sum(map(self.unmet_bits, self._chain(slot)))
+        return sum(map(self._unmet_bits, self._chain(slot)))
 
-    def unmet_bits(self, need: Shared) -> float:
-        rate = self.rates.list if need.members else self.rates.slot
-        return 0.0 if self.uses[need] else rate * self._shared_bits(need)
+    def new_class_bits(self, slot: int) -> NDArray[np.float64]:
+        """For each number of symbols that it has, or lacks."""
+        lists = _lists_bits(len(self._units[slot]), len(self._contexts.words.names) + 1)
+        return self.rates.rule * _NAMING_BITS + self.rates.list * lists
 
-    def new_lists_bits(self, slot: int) -> NDArray[np.float64]:
-        """For each size."""
-        own = self._contexts.slots[slot]
-        among = len(own.members) or self._among.get(own.side, 0)
-        return self.rates.list * _lists_bits(among, len(self._contexts.words.names) + 1)
+    def _unmet_bits(self, need: Shared) -> float:
+        if self._uses.get(need):
+            return 0.0
+        return self._need_bits(need) * (self.rates.list if need.members else self.rates.slot)
 
-    def _own_bits(self, rule: Rule) -> float:
-        target = rule.target
-        bits = _RULE_BITS + sum(_term_bits(members) for _, members in rule.conditions)
-        if target.slot == ALWAYS:
-            return bits + _term_bits(target.outputs) - TERM_BITS
-        bits += _term_bits(target.sources)
-        if target.copies:
-            return bits
-        counts = Counter(target.outputs).values()
-        orders = math.lgamma(len(target.outputs) + 1) - sum(math.lgamma(n + 1) for n in counts)
-        repeats = _list_bits(len(target.outputs) - 1, len(counts) - 1)
-        return (
-            bits
-            + _list_bits(self._contexts.words.outputs, len(counts))
-            + repeats
-            + orders / math.log(2)
-        )
-
-    def _needs_of(self, rule: Rule) -> Iterator[Shared]:
-        target = rule.target
+    def _use_by(self, rule: Rule) -> _Use:
+        target, uses = rule.target, [self._use(*condition) for condition in rule.conditions]
         if target.slot != ALWAYS:
-            yield from self._condition_needs(target.slot, target.sources)
+            uses.append(self._use(target.slot, target.sources))
         elif len(target.outputs) > 1:
-            yield Shared(target.outputs, "read")
-        for slot, members in rule.conditions:
-            yield from self._condition_needs(slot, members)
+            uses.append(_Use(_NAMING_BITS, (Shared(target.outputs, self._contexts.words.outputs),)))
+        needs = tuple(need for use in uses for need in use.needs)
+        return _Use(_WEIGHT_BITS + sum(use.bits for use in uses), needs)
 
-    def _needs_on(self, slot: int, members: Members) -> Iterator[Shared]:
-        yield from self._chain(slot)
-        if len(members) > 1:
-            yield Shared(members, self._contexts.slots[slot].side)
-        elif members == (EMPTY,) and self._contexts.slots[slot].kind != "odd":
-            yield Shared(slot=slot, is_empty=True)
+    def _use_of(self, number: int, members: Members) -> _Use:
+        slot, chain = self._contexts.slots[number], self._chain(number)
+        if members == (EMPTY,) and slot.kind != "odd":
+            return _Use(0.0, (*chain, Shared(slot=number, is_empty=True)))
+        if len(members) == 1:
+            return _Use(0.0, chain)
+        bits, needs = self._class_use(self._units[number], members)
+        return _Use(bits, (*chain, *needs))
 
-    def _chain_of(self, number: int) -> Iterator[Shared]:
+    def _use_of_class(self, among: frozenset[int], members: Members) -> _Use:
+        if len(members) == len(among):
+            return _Use(_NAMING_BITS / 2, ())
+        way, told = as_told(set(members), among, {*self._contexts.words.edges})
+        if way == LISTED or members in self._features or members in self._given:
+            return _Use(_NAMING_BITS, (Shared(members, len(among)),))
+        return _Use(_NAMING_BITS + _BUT_BITS, (Shared(tuple(sorted(told)), len(among)),))
+
+    def _chain_of(self, number: int) -> tuple[Shared, ...]:
+        return tuple(self._units_for(number))
+
+    def _units_for(self, number: int) -> Iterator[Shared]:
         """A slot is filled from those of its kind that are nearer."""
         slots = self._contexts.slots
         kind, depth, members = slots[number]
@@ -150,38 +168,37 @@ class Prices:
             if slot.kind == kind != "tag" and (0 < slot.depth <= depth or depth <= slot.depth < 0):
                 yield Shared(slot=other)
         if kind in ("tier", "heard"):
-            yield Shared(members, "read")
+            yield Shared(self._contexts.tier if kind == "tier" else members, len(self._units[HERE]))
         elif kind in ("odd", "cell"):
             yield Shared(slot=number)
 
-    def _shared_bits(self, need: Shared) -> float:
-        if need.members and need.members in self._known:
-            return _LIST_BITS if need.members in self._classes else 0.0
-        if need.members and set(need.members) < self._tier:
-            return _list_bits(len(self._tier), len(need.members))
+    def _bits_of(self, need: Shared) -> float:
         if need.members:
-            return _list_bits(self._among.get(need.side, 0), len(need.members))
+            return self._list_bits(need)
         if need.is_empty:
             return _EMPTY_BITS
         kind, depth, _ = self._contexts.slots[need.slot]
         if kind in ("read", "spelt"):
             return 0.0 if depth in (1, -1) else _DELAY_BITS
         if kind in ("odd", "cell"):
-            return _SELF_FED_BITS
+            return _LOOP_BITS
         return _LATCH_BITS if (kind, depth) == ("tier", 1) else _FAMILIES_BITS
 
-
-def _term_bits(members: Members) -> float:
-    if len(members) > 1:
-        return TERM_BITS + REUSE_BITS
-    return TERM_BITS + SYMBOL_BITS
+    def _list_bits(self, need: Shared) -> float:
+        members = need.members
+        if members in self._given:
+            return 0.0
+        if members in self._features:
+            return _FEATURE_BITS
+        return _subset_bits(need.among, len(members))
 
 
 @cache
-def _list_bits(among: int, size: int) -> float:
-    return _LIST_BITS + math.log2(math.comb(max(among, size), size))
+def _subset_bits(among: int, size: int) -> float:
+    """Its size, and which it is of that size."""
+    return 2 + 1.3 * math.log2(max(size, 1)) + math.log2(math.comb(max(among, size), size))
 
 
 @cache
 def _lists_bits(among: int, most: int) -> NDArray[np.float64]:
-    return np.array([_list_bits(among, size) for size in range(most + 1)])
+    return np.array([_subset_bits(among, size) for size in range(most + 1)])

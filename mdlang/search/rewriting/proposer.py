@@ -26,15 +26,17 @@ _RACED_PLACES = 12_000  # the first round sees a sample of this size
 _MOST_MASSES = 5_000_000  # places times outputs, past which no chunk is added
 # A later round rebuilds rules some number of times, which is smaller where there are more steps.
 _FEWEST, _MOST, _STEPS_REBUILT = 20, 150, 1_000_000
-_OWN_ROUNDS = 2  # after these, both directions work on the run's best
+# After some rounds both directions work on the run's best, and at once where theirs is not close.
+_OWN_ROUNDS, _CLOSE = 2, 1.05
+_PLACES_A_PAUSE, _MOST_SKIPPED = 100_000, 12
 
 
 def from_the_left(plan: Plan, round: Round) -> Iterator[Network | None]:
-    return _Learner(plan, round).propose(backwards=False)
+    return _Learner(plan, round).proposals(backwards=False)
 
 
 def from_the_right(plan: Plan, round: Round) -> Iterator[Network | None]:
-    return _Learner(plan, round).propose(backwards=True)
+    return _Learner(plan, round).proposals(backwards=True)
 
 
 def warm_up(plan: Plan) -> None:
@@ -55,15 +57,25 @@ class _Learner:
         assert plan.rewritings
         self._plan, self._round, self._given = plan, round, plan.rewritings
         self._pairs = [pair for pair, _ in self._given.pairs]
+        self._places = sum(len(pair.source) + 2 for pair in self._pairs)
         self._rng = np.random.default_rng(round.rng.getrandbits(64))
 
-    def propose(self, backwards: bool) -> Iterator[Network | None]:
-        number, _, best, own, *_ = self._round
+    def proposals(self, backwards: bool) -> Iterator[Network | None]:
+        """A round may pause only so often, so some pauses are skipped where the work is light."""
+        every = max(1, min(_MOST_SKIPPED, _PLACES_A_PAUSE // self._places))
+        for n, network in enumerate(self._proposals(backwards)):
+            if network or n % every == 0:
+                yield network
+
+    def _proposals(self, backwards: bool) -> Iterator[Network | None]:
+        number, _, best, own, best_bits, own_bits, _ = self._round
         backwards = backwards and self._given.lag is None
         if own is None:
             induction = yield from self._race(backwards)
         elif number < _OWN_ROUNDS or _is_rules(best):
-            start = best if best and number >= _OWN_ROUNDS else own
+            assert best and best_bits and own_bits
+            is_close = own_bits.total_bits < _CLOSE * best_bits.total_bits
+            start = own if not _is_rules(best) or (number < _OWN_ROUNDS and is_close) else best
             # What this island found meanwhile may serve the other's network too.
             is_akin = own != start and own.header.backwards == start.header.backwards
             induction = Induction(self._model_of(start, own.outputs if is_akin else ()), self._rng)
@@ -80,8 +92,7 @@ class _Learner:
 
     def _race(self, backwards: bool) -> Generator[Network | None, None, Induction]:
         """Each alignment gets a sketch, and the shortest is finished."""
-        given = self._given.pairs
-        places = sum(len(pair.source) + 2 for pair in self._pairs)
+        given, places = self._given.pairs, self._places
         kept = self._rng.permutation(len(given))[: max(1, len(given) * _RACED_PLACES // places)]
         sample = [given[n] for n in sorted(kept)]
         best: Induction | None = None
@@ -106,9 +117,9 @@ class _Learner:
     def _model(self, words: Words, cut: Alignment, tier: Members, network: Network | None) -> Model:
         slots = words.slots(tier or alternating(words.read, words.letters)[0], self._given.lag)
         classes = (set(members) for _, members in self._plan.classes)
-        known = frozenset(words.numbered(c) for c in classes if c <= words.number.keys())
+        features = frozenset(words.numbered(c) for c in classes if c <= words.number.keys())
         weights = rules_in(network, words, slots) if network else {}
-        return Model(Contexts(words, cut, slots), weights, known)
+        return Model(Contexts(words, cut, slots), weights, features)
 
     def _model_of(self, network: Network, more_outputs: Sequence[str] = ()) -> Model:
         rewriter = Rewriter(Predictor(network, alphabet_for(network)))

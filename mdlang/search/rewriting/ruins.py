@@ -1,22 +1,54 @@
-"""Which rules to take away together, so that what they did can be learnt again."""
+"""What to take away from a model, so that what it did can be learnt again."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mdlang.search.rewriting import edits
-from mdlang.search.rewriting.draws import any_of
+from mdlang.search.rewriting import tables
+from mdlang.search.rewriting.contexts import HERE
+from mdlang.search.rewriting.draws import any_of, drawn, shuffled
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.rules import Rule, Target
 
-MOST_RUINED = 4
-_NONE_SHARE = 0.15  # of the draws, in which rules are only added
-_JOINING, _JOINING_A_TABLE = 0.6, 0.7  # the chance of each further rule
+_MOST_RULES, _MOST_JOINED = 4, 8
+_JOINING = 0.65  # the chance of each further rule
+_REGROWN = 0.5  # the chance that conditions are sought anew for a ruined rule's own outputs
 
 
-def related(model: Model, rng: np.random.Generator) -> list[Rule]:
+class Ruin(NamedTuple):
+    """`left` has what remains of each rule, if anything. `targets` are to be tried first."""
+
+    left: dict[Rule, Rule | None]
+    targets: list[Target]
+
+    @staticmethod
+    def of(rules: list[Rule], rng: np.random.Generator) -> "Ruin":
+        targets = [*dict.fromkeys(rule.target for rule in rules if rng.random() < _REGROWN)]
+        return Ruin(dict.fromkeys(rules), targets)
+
+
+def any_ruin(model: Model, rng: np.random.Generator) -> Ruin:
+    ways = {_nothing: 2, _related: 5, _at_a_step: 4, _a_table: 2, _pairable: 1.5}
+    return [*ways][drawn(np.array([*ways.values()]), rng)](model, rng)
+
+
+def _nothing(model: Model, rng: np.random.Generator) -> Ruin:
+    return Ruin({}, [])
+
+
+def _narrow(model: Model) -> list[Rule]:
+    """All but those that answer most letters, which would only come back."""
+    return [
+        rule
+        for rule in model.weights
+        if rule.conditions or 2 * len(rule.target.sources) < len(model.contexts.words.letters)
+    ]
+
+
+def _related(model: Model, rng: np.random.Generator) -> Ruin:
     """A rule with its neighbours, with others of its target, or of its slot or class."""
-    narrow = [rule for rule in model.weights if rule.conditions or not rule.target.copies]
-    if not narrow or rng.random() < _NONE_SHARE:
-        return []
+    if not (narrow := _narrow(model)):
+        return _nothing(model, rng)
     rule, way = any_of(rng, narrow), rng.integers(3)
     if way == 0:
         others = [other for other in narrow if other.target == rule.target]
@@ -24,36 +56,53 @@ def related(model: Model, rng: np.random.Generator) -> list[Rule]:
         need = any_of(rng, needs)
         others = [other for other in narrow if need in model.prices.needs(other)]
     else:
-        others = [
-            other for other in model.neighbours(rule) if other in narrow and rng.random() < _JOINING
-        ]
-    others = [others[n] for n in rng.permutation(len(others))]
-    return [*dict.fromkeys([rule, *others])][:MOST_RUINED]
+        others = [r for r in model.neighbours(rule) if r in narrow and rng.random() < _JOINING]
+    return Ruin.of([*dict.fromkeys([rule, *shuffled(rng, others)])][:_MOST_RULES], rng)
 
 
-def pairable(model: Model, rng: np.random.Generator) -> tuple[list[Rule], Target | None]:
-    """Rules that each write something else for a value of one slot, and a target for all."""
-    raising = [rule for rule, weight in model.weights.items() if weight > 0]
-    options = [(r, slot) for r in raising for slot in sorted(r.slots) if edits.pairs_in(r, slot)]
-    if not options:
-        return [], None
-    first, slot = any_of(rng, options)
-    rules, pairs = [first], edits.pairs_in(first, slot)
-    for n in rng.permutation(len(raising)):
-        more = edits.pairs_in(raising[n], slot)
-        is_alike = len(raising[n].slots ^ first.slots) <= 2 and len(rules) < 2 * MOST_RUINED
-        if more and is_alike and pairs.keys().isdisjoint(more) and rng.random() < _JOINING_A_TABLE:
-            rules.append(raising[n])
-            pairs |= more
-    return (rules, Target.paired(slot, pairs)) if len(rules) > 1 else ([], None)
+def _at_a_step(model: Model, rng: np.random.Generator) -> Ruin:
+    """What bears on a step that costs much. A table loses only its entry for that step."""
+    step = drawn(model.surprisals(), rng)
+    held, left = model.steps.values[step].tolist(), dict[Rule, Rule | None]()
+    for rule in shuffled(rng, [*model.weights]):
+        slot = rule.target.slot or HERE
+        entries = tables.entries(rule, slot)
+        if len(entries) > 1 and entries.pop(held[slot], None) is not None:
+            left[rule] = tables.table(rule.conditions, slot, entries)
+        elif rule.conditions and (model.holds(rule, step) or held[slot] in entries):
+            left[rule] = None
+    return Ruin(dict([*left.items()][: _MOST_RULES + 1]), [])
 
 
-def tables(model: Model, rng: np.random.Generator) -> list[Rule]:
-    """Some that pair outputs with the values of one slot."""
-    paired = [rule for rule in model.weights if rule.target.sources and not rule.target.copies]
+def _a_table(model: Model, rng: np.random.Generator) -> Ruin:
+    """With others of the same slot, since entries may have met by accident."""
+    paired = [rule for rule in _narrow(model) if rule.target.sources and not rule.target.copies]
     if not paired:
-        return []
+        return _related(model, rng)
     first = any_of(rng, paired)
-    alike = (rule for rule in paired if rule.target.slot == first.target.slot)
-    joined = [rule for rule in alike if rng.random() < _JOINING_A_TABLE]
-    return [*dict.fromkeys([first, *joined])][:MOST_RUINED]
+    sources = set(first.target.sources)
+    alike = [
+        rule
+        for rule in shuffled(rng, _narrow(model))
+        if sources & tables.entries(rule, first.target.slot).keys() and rng.random() < _JOINING
+    ]
+    return Ruin(dict.fromkeys([*dict.fromkeys([first, *alike])][: _MOST_RULES - 1]), [])
+
+
+def _pairable(model: Model, rng: np.random.Generator) -> Ruin:
+    """Rules that each write something else for a value of one slot, and a target for all."""
+    raising = [rule for rule in _narrow(model) if model.weights[rule] > 0]
+    options = [(r, slot) for r in raising for slot in sorted(r.slots) if tables.entries(r, slot)]
+    if not options:
+        return _nothing(model, rng)
+    first, slot = any_of(rng, options)
+    rules, entries = [first], tables.entries(first, slot)
+    for rule in shuffled(rng, raising):
+        more = tables.entries(rule, slot)
+        is_alike = len(rule.slots ^ first.slots) <= 2 and len(rules) < _MOST_JOINED
+        if more and is_alike and entries.keys().isdisjoint(more) and rng.random() < _JOINING:
+            rules.append(rule)
+            entries |= more
+    if len(set(entries.values())) < 2:
+        return Ruin(dict.fromkeys(rules), [first.target])
+    return Ruin(dict.fromkeys(rules), [Target.paired(slot, entries)])

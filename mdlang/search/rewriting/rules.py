@@ -82,6 +82,10 @@ def mask(members: Members, values: int) -> NDArray[np.bool_]:
     return allowed
 
 
+def members_of(allowed: NDArray[np.bool_]) -> Members:
+    return tuple(allowed.nonzero()[0].tolist())
+
+
 class Covers:
     """Finds where rules hold, and remembers where each condition does."""
 
@@ -115,10 +119,13 @@ class Covers:
         outputs = np.tile(target.table(self._values), (len(self._rows), 1))
         return Cover(self._rows, outputs, self._steps.times, 0.0, self.packed(Rule(target)))
 
+    def rows(self, rule: Rule) -> NDArray[np.int64]:
+        bits = np.unpackbits(self.packed(rule).view(np.uint8), bitorder="little")
+        return bits.view(bool).nonzero()[0]
+
     def of(self, rule: Rule) -> Cover:
         steps, target = self._steps, rule.target
-        packed = self.packed(rule)
-        rows = np.flatnonzero(np.unpackbits(packed.view(np.uint8), bitorder="little").view(bool))
+        packed, rows = self.packed(rule), self.rows(rule)
         outputs = target.table(self._values).take(self._columns[target.slot].take(rows), axis=0)
         times = steps.times.take(rows)
         right = outputs == steps.targets.take(rows)[:, None]

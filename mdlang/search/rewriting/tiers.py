@@ -25,16 +25,7 @@ def on_the_tier(model: Model) -> list[Rule]:
 
 def with_tier(model: Model, tier: Members) -> Model:
     words, alignment, slots = model.contexts.words, model.contexts.alignment, model.contexts.slots
-    contexts, weights = (
-        Contexts(words, alignment, words.with_tier(slots, tier)),
-        dict[Rule, float](),
-    )
-    for rule, weight in model.weights.items():
-        if kept := rule.within(contexts.domains):
-            weights[kept] = weights.get(kept, 0.0) + weight
-    other = Model(contexts, weights, model.known, model.unused)
-    other.prices.rates = model.prices.rates
-    return other
+    return model.moved(Contexts(words, alignment, words.with_tier(slots, tier)), model.unused)
 
 
 def rivals(model: Model, rng: np.random.Generator) -> list[int]:
@@ -43,11 +34,10 @@ def rivals(model: Model, rng: np.random.Generator) -> list[int]:
     """
     if rng.random() < 0.5:
         here, targets = model.steps.values[:, HERE], model.steps.targets
-        is_changed = (targets != here) & (targets != EMPTY)
-        (step,) = drawn(is_changed + 1e-9, 1, rng)
-        (other,) = drawn((here == here[step]) * (targets != targets[step]) + 1e-9, 1, rng)
-        return [int(targets[step]), int(targets[other])]
-    (step,) = drawn(model.surprisals(), 1, rng)
+        step = drawn(((targets != here) & (targets != EMPTY)).astype(np.float64), rng)
+        is_rival = (here == here[step]) & (targets != targets[step])
+        return [int(targets[step]), int(targets[drawn(is_rival.astype(np.float64), rng)])]
+    step = drawn(model.surprisals(), rng)
     right, masses = int(model.steps.targets[step]), model.masses[step].copy()
     masses[right] = 0
     return [right, int(masses.argmax())]

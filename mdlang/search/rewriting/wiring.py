@@ -6,14 +6,16 @@ so the farthest needs no units of its own: rules read its neighbour through `pre
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from mdlang.interface.rewriting import IDLE, MORE, echo
+from mdlang.codes.parts.rules import adding
+from mdlang.codes.parts.values import ordered
+from mdlang.interface.rewriting import IDLE, MORE, START, echo
 from mdlang.interface.symbols import tag_of, tag_symbol
 from mdlang.machines.machine import Symbols
 from mdlang.names import plain_units
-from mdlang.network import Classes, Header, Network, Unit, Weight, symbol_order
+from mdlang.network import Classes, Header, Network, Unit, Weight
 from mdlang.parts import INPUT, OUTPUT, Equation, Family, Member, Parts, Term, compose, parts_of
 from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, HERE, Members, Slot, Words
 from mdlang.search.rewriting.rules import Rule, Target
@@ -32,8 +34,13 @@ def _name(slot: Slot) -> str:
     return f"{kind}{depth}" if kind in ("spelt", "tag") else kind
 
 
-def _ordered(symbols: Iterable[str]) -> Symbols:
-    return tuple(sorted(symbols, key=symbol_order))
+def _without_idle_start(slots: Sequence[Slot], rules: Collection[Rule], start: int) -> list[Slot]:
+    """A tier needs a unit for the start only if a rule asks for that, or for no symbol."""
+    asked = [(rule.target.slot, rule.target.sources) for rule in rules]
+    asked += (condition for rule in rules for condition in rule.conditions)
+    if any(slots[n].kind == "tier" and {start, EMPTY} & {*members} for n, members in asked):
+        return list(slots)
+    return [s._replace(members=s.members[:-1]) if s.kind == "tier" else s for s in slots]
 
 
 class Wiring:
@@ -42,6 +49,7 @@ class Wiring:
     def __init__(
         self, words: Words, slots: Sequence[Slot], weights: Mapping[Rule, int], lag: int | None
     ) -> None:
+        slots = _without_idle_start(slots, weights, words.number[START])
         self._words, self._slots, self._weights = words, slots, weights
         named = (slot for rule in weights for slot in rule.slots)
         used = {slots[number] for number in named}
@@ -67,7 +75,7 @@ class Wiring:
         outputs = [name for n, name in enumerate(words.names[: words.outputs]) if n not in unused]
         classes = self._classes(families, features)
         taken = [*self._units, *(family.name for family in families), *dict(classes)]
-        bare = plain_units(_ordered(inputs), _ordered(outputs), 0, taken)
+        bare = plain_units(ordered(inputs), ordered(outputs), 0, taken)
         parts = Parts((*map(Equation, bare), *self._units.values()), classes, families)
         return compose(parts, replace(header, lag=self._lag, backwards=words.backwards))
 
@@ -99,12 +107,12 @@ class Wiring:
             if slot.kind in self._kinds:
                 own = self._term(slot, 0)._replace(recurrent=True)
                 name = _TAGS if slot.kind == "tag" else _name(slot)
-                yield Family(name, (_ordered(self._symbols(slot)),), (Term(Member(INPUT, 0)), own))
+                yield Family(name, (ordered(self._symbols(slot)),), (Term(Member(INPUT, 0)), own))
         chain = [Slot("read", depth) for depth in range(self._lag - 1, self._nearest, -1)]
         for slot in (*chain, *(Slot("spelt", depth) for depth in range(2, self._spelt))):
-            yield Family(_name(slot), (_ordered(self._symbols(slot)),), (self._delayed(slot, 0),))
+            yield Family(_name(slot), (ordered(self._symbols(slot)),), (self._delayed(slot, 0),))
         if tiers := sorted(slot for slot in self._used if slot.kind == "tier"):
-            tier = _ordered(self._symbols(tiers[0]))
+            tier = ordered(self._symbols(tiers[0]))
             arrives = self._term(here, tier)
             yield _latch(_TIER, (tier,), [self._term(here, 0)], [arrives])
             if tiers[-1].depth > 1:
@@ -112,7 +120,7 @@ class Wiring:
                 yield Family("pushed", (tier,), pushed, product=True)
                 yield _latch(_EARLIER, (tier,), [Term(Member("pushed", 0))], [arrives])
         for slot in (slot for slot in self._used if slot.kind == "heard"):
-            tier = _ordered(self._symbols(slot))
+            tier = ordered(self._symbols(slot))
             echoes = tuple(map(echo, tier))
             comings = [self._term(here, 0), Term(Member(INPUT, 1))]
             yield _latch(
@@ -128,9 +136,7 @@ class Wiring:
             flipped = Term("odd", _MINUS, recurrent=True)
             self._units["odd"] = Equation(Unit("odd", bias=Weight()), (flipped,))
             return Term("odd", recurrent=(members[0] + self._lag) % 2 == 1)
-        held = self._term(
-            slot, _ordered(self._symbols(slot, None if EMPTY in members else members))
-        )
+        held = self._term(slot, ordered(self._symbols(slot, None if EMPTY in members else members)))
         if EMPTY not in members:
             return held
         name = f"no_{_name(slot)}"
@@ -140,17 +146,13 @@ class Wiring:
     def _family(self, rule: Rule) -> Family:
         target, weight = rule.target, Weight.of(self._weights[rule])
         outputs = [self._words.names[number] for number in target.outputs]
-        lists, terms = [_ordered(outputs)], [self._condition(*each) for each in rule.conditions]
+        lists, terms = [ordered(outputs)], [self._condition(*each) for each in rule.conditions]
         if target.slot != ALWAYS:
             slot = self._slots[target.slot]
             turns = sorted(zip(self._symbols(slot, target.sources), outputs, strict=True))
             lists = [*dict.fromkeys([*zip(*turns, strict=True)][::-1])]
             terms.insert(0, self._term(slot, len(lists) - 1))
-        if len(terms) > 1:
-            return Family(OUTPUT, tuple(lists), tuple(terms), product=True, scale=weight)
-        if terms:
-            return Family(OUTPUT, tuple(lists), (terms[0]._replace(weight=weight),))
-        return Family(OUTPUT, tuple(lists), (), bias=weight)
+        return adding(tuple(lists), terms, weight)
 
     def _classes(self, families: Sequence[Family], features: Classes) -> Classes:
         """Names for the lists that are long or recur."""
@@ -159,18 +161,18 @@ class Wiring:
         sums = (t.source.of for line in lines for t in line if isinstance(t.source, Member))
         lists = [*(each for family in families for each in family.lists), *sums]
         uses = Counter(
-            s for s in lists if not isinstance(s, int) and len(s) > 1 and s == _ordered(set(s))
+            s for s in lists if not isinstance(s, int) and len(s) > 1 and s == ordered([*set(s)])
         )
-        names = {_ordered(members): _spoken(name) for name, members in features}
+        names = {ordered(members): _spoken(name) for name, members in features}
         for slot in self._slots:
             if slot.kind == "tier":
-                names.setdefault(_ordered(self._symbols(slot)), "tier")
-        names[_ordered(self._symbols(Slot("tag"), words.tags))] = "tags"
-        names[_ordered(self._symbols(Slot("cell"), words.cells))] = "cells"
-        names[_ordered(self._symbols(here))] = "places"
-        names[_ordered(self._symbols(Slot("spelt")))] = "echoes"
-        names[_ordered(self._symbols(here, words.letters))] = "letters"
-        uses.pop(_ordered(self._symbols(here, tuple({*words.letters} & {*words.said}))), None)
+                names.setdefault(ordered(self._symbols(slot)), "tier")
+        names[ordered(self._symbols(Slot("tag"), words.tags))] = "tags"
+        names[ordered(self._symbols(Slot("cell"), words.cells))] = "cells"
+        names[ordered(self._symbols(here))] = "places"
+        names[ordered(self._symbols(Slot("spelt")))] = "echoes"
+        names[ordered(self._symbols(here, words.letters))] = "letters"
+        uses.pop(ordered(self._symbols(here, tuple({*words.letters} & {*words.said}))), None)
         classes: dict[str, Symbols] = {}
         for members, count in uses.items():
             if members in names or count > 1 or len(members) > _LONGEST_UNNAMED:
@@ -200,7 +202,8 @@ def _latch(
 def tier_in(network: Network) -> Symbols:
     """Of a network that `Wiring` made. It is empty if there is none."""
     families = parts_of(network).families
-    return next((family.lists[0] for family in families if family.name in (_TIER, _HEARD)), ())
+    tier = next((family.lists[0] for family in families if family.name in (_TIER, _HEARD)), ())
+    return tuple(symbol for symbol in tier if symbol != START)
 
 
 def rules_in(network: Network, words: Words, slots: Sequence[Slot]) -> dict[Rule, float]:
