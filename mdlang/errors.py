@@ -52,6 +52,15 @@ class InputError(Exception):
         return "\n  ".join([head, *details, *([self.mend] if self.mend else [])])
 
 
+@contextmanager
+def placed(place: Place) -> Iterator[None]:
+    """Give a place to any error within that has none."""
+    try:
+        yield
+    except InputError as error:
+        raise error.at(place) from None
+
+
 class PartError(InputError):
     """A fault in one part of a network, which the reader of its text can trace to a line."""
 

@@ -1,7 +1,9 @@
 """Names for units that have none: evolved, decoded or imported."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from mdlang.network import ACTIVATIONS, BOUNDARY, ROLES, Unit
 
@@ -20,13 +22,49 @@ _SPOKEN = {
     "0": "zero",
     "1": "one",
 }
+# Marks whose names in Unicode are long or seldom heard.
+_MARKS = _SPOKEN | {
+    "*": "star",
+    "/": "slash",
+    "\\": "backslash",
+    "|": "bar",
+    ".": "dot",
+    "<": "less",
+    ">": "greater",
+    "^": "caret",
+    "@": "at",
+    "`": "backtick",
+    '"': "quote",
+    "#": "hash",
+    "\N{FULLWIDTH NUMBER SIGN}": "hash",
+}
+_WRAPPED = re.compile(r"[(\[{<⟨](\w+)[)\]}>⟩]|(\w+)\(\)")
+_LONGEST_WORD = 40
 
 
 def word_for(symbol: str) -> str:
-    """A symbol as the end of a name."""
-    if re.fullmatch(r"\w{1,40}", symbol) and f"_{symbol}".isidentifier():
-        return symbol
-    return "edge" if symbol == BOUNDARY else _SPOKEN.get(symbol, "symbol")
+    """A symbol as the end of a name: `check-in` is check_in, and `<=` is less_equals."""
+    if symbol == BOUNDARY:
+        return "edge"
+    if wrapped := _WRAPPED.fullmatch(symbol):
+        symbol = wrapped[1] or wrapped[2]
+    runs = [(fits, "".join(run)) for fits, run in groupby(symbol, _fits_in_a_name)]
+    words: list[str] = []
+    for at, (fits, run) in enumerate(runs):
+        if fits:
+            words.append(run.strip("_") if len(runs) > 1 else run)
+        elif at in (0, len(runs) - 1):  # between words, marks only part them
+            words += map(_word_for_mark, run)
+    return "_".join(words)[:_LONGEST_WORD]
+
+
+def _fits_in_a_name(letter: str) -> bool:
+    return f"_{letter}".isidentifier()
+
+
+def _word_for_mark(mark: str) -> str:
+    name = _MARKS.get(mark) or unicodedata.name(mark, "symbol").lower()
+    return re.sub(r"\W", "_", re.sub(r" (sign|mark)$", "", name))
 
 
 def plain_units(

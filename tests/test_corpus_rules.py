@@ -445,7 +445,7 @@ def test_another_encoding_is_named_with_its_line(tmp_path):
 
 def test_labels_that_differ_by_a_slip(saved):
     assert held(["a", "b", "ab"], labels=["Yes.", "no", "yes"]) == once("a>1", "b>0", "a b>1")
-    with pytest.raises(InputError, match="'Noun' and 'noun' could be one class"):
+    with pytest.raises(InputError, match="'noun' and 'Noun' could be one name"):
         held(["a", "b", "ab"], labels=["Noun", "verb", "noun"])
 
 

@@ -76,6 +76,24 @@ def test_a_table_keeps_its_columns_and_its_rows_of_unknown_symbols(predicted):
     assert "new.csv:3: no prediction, since the network has no symbol '2'" in told
 
 
+def test_a_log_keeps_the_names_of_its_columns_and_its_events_apart(predicted):
+    network = """symbols pay check_in
+machine trace
+  state first
+    check_in -> paying
+  state paying
+    pay -> paid
+  state paid
+    end"""
+    log = "Case ID,Activity\n7,check in\n8,check in\n8,pay\n"
+    rows, _ = predicted(network, log, name="log.csv")
+    assert [row[:3] for row in rows] == [
+        ["Case ID", "Activity", "prediction"],
+        ["7", "check_in", "pay"],
+        ["8", "check_in pay", "#"],
+    ]
+
+
 def test_a_step_of_the_wrong_width_names_its_line(predicted):
     with pytest.raises(InputError, match=r"new\.txt:2: a step has 2 numbers"):
         predicted(SUMS, "1 2\n3,4 5,6\n")

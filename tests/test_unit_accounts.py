@@ -100,6 +100,6 @@ def test_the_events_of_a_log_are_not_sounds(tmp_path):
     traces = enumerate(["kato", "tokata", "kety", "tyteke", "kota", "teky"])
     rows = (f"{case},{event}\n" for case, trace in traces for event in trace)
     (tmp_path / "log.csv").write_text("case,activity\n" + "".join(rows))
-    text = str(explain(HARMONY, tmp_path / "log.csv", group="case"))
+    text = str(explain(HARMONY, tmp_path / "log.csv"))
     assert "Agreement: a sequence" in text
     assert not any(word in text for word in ("sound", "word", "owel"))

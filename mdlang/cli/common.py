@@ -37,6 +37,8 @@ _CORPUS_FLAGS = {
     "group": ("NAME", "A sequence for each value of this column, as in an event log."),
     "order": ("NAME", "The column that orders a group's events, or none."),
     "heading": ("LINE", "The line that names the columns, 1-2 with units, or none."),
+    "footer": ("HOW", "skip or keep last rows of one cell that could be a footer."),
+    "name_case": ("HOW", "ignore or keep the letter case of events and labels."),
     "precision": ("HOW", "Numeric targets keep their own digits, or shared places."),
     "missing_count": ("COUNT", "What a row counts for if its count is missing."),
     "encoding": ("NAME", "The encoding of a file that is not UTF-8."),

@@ -176,6 +176,10 @@ class Problem:
         kind = self._training_file.kind if self._training_file else None
         return isinstance(kind, Rewriting) and kind.is_spaced
 
+    @property
+    def is_log(self) -> bool:
+        return self._training_file is not None and self._training_file.table.is_log
+
     def open_rows(self, given: Path | Data, alphabet: Alphabet) -> CorpusFile:
         """For scoring each row alone, so a table's counts, and labels of no use, are let be."""
         file = self.open(given, alphabet, is_lenient=True)
@@ -217,7 +221,7 @@ def _strangers(file: CorpusFile, task: Task) -> Iterator[str]:
     """Tell of lines that the task cannot produce, among as many as can be checked quickly."""
     steps, strange, first, among = 0, 0, None, ""
     cut = _CHECKED_STEPS if file.options.stream else _CHECKED_OF_A_LINE
-    for line, cells, repeats, example in file.rows():
+    for line, cells, repeats, example, _ in file.rows():
         if steps > _CHECKED_STEPS:
             among = f" among the first {line - 1:,}"
             break

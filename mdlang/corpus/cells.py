@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from typing import TypeAlias
 
 from mdlang import limits
@@ -34,14 +35,11 @@ MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>", *_SPREA
 _COUNT = re.compile(r"(\d++([.,]\d*+)?|\.\d++)([eE][-+]?\d++)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[,.]\d{3}")
 _UNUSUAL_SPACE = re.compile(r"[^\S\x00-\x7f]")
+composed = partial(unicodedata.normalize, "NFC")
 
 
 def plain_spaces(text: str) -> str:
     return text if text.isascii() else _UNUSUAL_SPACE.sub(" ", text)
-
-
-def composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def shown(cell: Cell) -> str:

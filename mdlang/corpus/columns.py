@@ -2,11 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from mdlang.corpus import names
-from mdlang.corpus.cells import shown
+from mdlang.corpus.cells import Cells, shown
 from mdlang.corpus.names import folded
 from mdlang.corpus.options import FileOptions, Format, ambiguous
 from mdlang.corpus.table import Column, Table
@@ -17,6 +17,7 @@ from mdlang.interface.symbols import split_known
 _TAGS = re.compile(r"[A-Z0-9][A-Z0-9;.,()+/_ -]*")
 _NOT_WORDS = names.LABELS | names.TARGETS | names.COUNTS | names.OTHERS
 _SOURCES = {"string", "word", "input", "source", "x"}
+_RARER = 10
 _OWN_NAMES = {"", "string", "input", "label", "target", "count"}
 
 
@@ -33,13 +34,29 @@ class Columns(NamedTuple):
     def answers(self) -> Column | None:
         return self.labels or self.targets
 
+    def of(self, table: Table) -> "Columns":
+        return Columns._make(column and table.columns[column.at] for column in self)
+
+    def changed(self, column: Column, change: Callable[[str], list[str]], note: str) -> "Columns":
+        """With a row for each text that `change` makes of a cell. If it makes none, that stays."""
+
+        def rows(cells: Cells) -> list[Cells]:
+            before, after = cells[: column.at], cells[column.at + 1 :]
+            return [(*before, new, *after) for new in change(shown(column.of(cells)))] or [cells]
+
+        return self.of(column.table.each(rows, note))
+
     def notes(self) -> list[str]:
-        every = self.strings.table.columns
-        used = [f"{role} in {column}" for role, column in self._asdict().items() if column]
-        unused = ", ".join([str(column) for column in every if column not in self][:12])
-        if not unused and (len(every) < 2 or not self.strings.table.heading):
-            return []
-        return [f"columns: {', '.join(used)}" + (f"; not used: {unused}" if unused else "")]
+        return [] if self.strings.table.is_log else uses(self.strings.table, **self._asdict())
+
+
+def uses(table: Table, **roles: Column | None) -> list[str]:
+    """A note on which column holds what, unless that goes without saying."""
+    used = [f"{role} in {column}" for role, column in roles.items() if column]
+    unused = ", ".join([str(c) for c in table.columns if c not in roles.values()][:12])
+    if not unused and (len(table.columns) < 2 or not table.heading):
+        return []
+    return [f"columns: {', '.join(used)}" + (f"; not used: {unused}" if unused else "")]
 
 
 def flag(key: str, column: Column) -> str:
@@ -52,6 +69,22 @@ def are_forms(words: Column, others: Column) -> bool:
     table = words.table
     akin = table.count(lambda row: names.are_akin(shown(words.of(row)), shown(others.of(row))))
     return 2 * akin > table.count(bool)
+
+
+def spellings(column: Column, options: FileOptions, known: Alphabet | None) -> dict[str, str]:
+    """What each event or label stands for, where `close` and `CLOSE` are to be one."""
+    rows, own = column.values, (*known.tokens, *known.classes) if known else ()
+    usual = {names.alike(name): name for name in own}
+    for name in sorted(rows, key=lambda name: (-rows[name], name.swapcase())):
+        other = usual.setdefault(names.alike(name), name)
+        # Those of one letter, as a and A or Bb and bb, are meant to differ, unless one is rare.
+        is_slip = len(set(names.alike(name))) > 1 or _RARER * rows[name] <= rows[other]
+        if other != name and is_slip and not (options.name_case or known):
+            readings = {"--name-case ignore": "one", "--name-case keep": "two"}
+            message = f"{other[:40]!r} and {name[:40]!r} could be one name, or two"
+            raise ambiguous(message, column.find(name.__eq__), readings)
+    merged = rows.keys() - {*own, *usual.values()} if options.name_case == "ignore" else ()
+    return {name: usual[names.alike(name)] for name in merged}
 
 
 def likeness_to_labels(column: Column) -> tuple[bool, bool, int]:

@@ -12,6 +12,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import all_characters, characters
 
 NUMBER = re.compile(r"\d++(?:\.\d*+)?(?:[eE][-+]?\d++)?")
+MARKS = (":", "|", "=", "\N{FULLWIDTH COLON}")  # before a count, but as often symbols
 _FEW_CLASSES = 5
 
 
@@ -39,6 +40,15 @@ def are_counts(table: Table, side: str, gap: str, known: Alphabet | None) -> boo
         return False
     if odd > counted or (odd and is_tabbed and side == "first" and wholes <= {0, 1}):
         return False
+    if gap in MARKS:
+        # A formal language has digits elsewhere, a digit for each letter, or lines that recur.
+        has_digits = strings.mostly(NUMBER.search) or table.count(has_a_digit_a_step) == rows > 2
+        is_formal = has_digits or 2 * sum(1 for _ in table.distinct()) <= rows
+        if is_formal or counted < 0.9 * rows or (known and gap in known.tokens):
+            return False
+        readings = {f"--counts {side}": "counts", "--counts none": "symbols"}
+        readings |= {"--format labelled": "labels"} if 0 in wholes or _are_few(numbers) else {}
+        raise ambiguous("these numbers could be counts or symbols", numbers.find(bool), readings)
     alone = {f"--column {strings.at + 1}": "the strings alone"}
     if odd and not has_gaps:
         if numbers.is_numeric and (missing := numbers.find(MISSING.__contains__)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mdlang.corpus.cells import Cell, text_of, tokens_of
+from mdlang.corpus.cells import Cell, text_of, tokens_of, usable
 from mdlang.corpus.options import FileOptions, Split, ambiguous
 from mdlang.corpus.table import Column
 from mdlang.errors import InputError
@@ -18,6 +18,7 @@ _SPLITS: dict[Split, tuple[Callable[[str], Sequence[str]], str]] = {
     "ipa": (symbols.sounds, "cut into sounds of the IPA"),
     "jamo": (symbols.jamo, "with Korean syllables cut into letters"),
 }
+_has_dots = re.compile(r"[^.]\.++[^.]").search
 _LONGEST_SOUND = 3  # in characters, on average
 
 
@@ -60,10 +61,8 @@ def cut_of(
         return Cut(None, known or {})
     split, notes = options.split, []
     stressed = column.letters & set(symbols.STRESS)
-    keeps_stress = options.stress == "keep" or bool(
-        not options.stress and stressed & set(known or ())
-    )
-    if split == "ipa" and stressed and not keeps_stress and not options.stress:
+    stress = options.stress or ("keep" if stressed & set(known or ()) else None)
+    if split == "ipa" and stressed and not stress:
         notes.append("marks of stress are dropped; --stress keep makes them symbols")
     if split is None and known is None:
         is_chosen = column.table.heading or options.column or options.format == "labelled"
@@ -73,7 +72,7 @@ def cut_of(
             split = "dots"
         else:
             split, notes = "characters", _other_splits(column)
-    return Cut(split, known or {}, keeps_stress, tuple(notes))
+    return Cut(split, known or {}, stress == "keep", tuple(notes))
 
 
 def _is_spaced(column: Column, trim: Callable[[str], str], has_phrases: bool) -> bool:
@@ -94,14 +93,11 @@ def _is_spaced(column: Column, trim: Callable[[str], str], has_phrases: bool) ->
     if spaced and solid and (all_characters(words) or 4 * solid > spaced):
         if has_phrases:
             return False
+        list(column.table.map(lambda row: usable(column.of(row))))  # a faulty cell is the cause
         place = column.find(is_solid if solid <= spaced else is_spaced)
         readings = {"--split tokens": "spaces between symbols", "--split characters": "letters"}
         raise ambiguous("some lines have spaces between symbols, and some not", place, readings)
     return bool(spaced)
-
-
-def _has_dots(text: str) -> bool:
-    return "." in text.strip(".")
 
 
 def _is_dotted(column: Column) -> bool:

@@ -6,12 +6,10 @@ from decimal import Decimal
 from operator import itemgetter
 from unicodedata import normalize
 
-from msgspec import structs
-
 from mdlang import limits
 from mdlang.corpus import names
-from mdlang.corpus.cells import MISSING, Cell, Cells, shown, usable
-from mdlang.corpus.columns import Chooser, flag
+from mdlang.corpus.cells import MISSING, Cell, Cells, shown, tokens_of, usable
+from mdlang.corpus.columns import Chooser, Columns, flag, spellings, uses
 from mdlang.corpus.options import FileOptions, ambiguous
 from mdlang.corpus.table import Column, Table
 from mdlang.errors import InputError
@@ -24,33 +22,38 @@ _ORDERS = names.TIMES | {"seq", "order"}
 
 
 def grouped(
-    table: Table, options: FileOptions, known: Alphabet | None
-) -> tuple[Table, FileOptions]:
-    """Any other table is returned as it is. Events at the same time keep the order of the rows."""
+    table: Table, options: FileOptions, known: Alphabet | None, needs_answers: bool
+) -> Columns | None:
+    """None for any other table. Events at the same time keep the order of the rows."""
     if options.said("group") == "none" or len(table.columns) < 2:
-        return table, options
+        return None
     chooser = Chooser(table, options, known)
     if not (cases := chooser.asked("group") or _evident_cases(chooser)):
-        return table, options
+        return None
     events, labels, targets, times = map(chooser.asked, ("column", "labels", "targets", "order"))
-    labels = labels or chooser.role("labels", names.LABELS)
-    targets = targets or chooser.role("targets", names.TARGETS)
+    if not (labels or targets or options.format == "strings"):
+        labels = chooser.role("labels", names.LABELS)
+        targets = None if labels else chooser.role("targets", names.TARGETS)
+    if needs_answers and not (labels or targets):
+        raise InputError("no column holds the answers", mend="name it with --labels or --targets")
     if options.order is None:
         times = chooser.take(_times(chooser), "order", {"--order none": ""})
     chooser.free = [column for column in chooser.free if not column.all(_DATED.match)]
     events = events or chooser.take(chooser.named(names.EVENTS), "column") or chooser.strings()
     # With targets, a column of numbers is a channel. Else its numbers are names of events.
     channels = [column for column in (events, targets) if column and column.all(_NUMBER.fullmatch)]
+    usual = {column: spellings(column, options, known) for column in (events, targets) if column}
     traces: dict[str, tuple[int, Cell, list[tuple[Decimal, Cell, Cell]]]] = {}
 
     def step(cells: Cells, column: Column) -> Cell:
         text = _filled(column, cells)
-        return Decimal(text) if targets and column in channels else text
+        (name,) = tokens_of((usual[column].get(text, text),))
+        return Decimal(name) if targets and column in channels else name
 
     def read(cells: Cells) -> tuple[str, Cell, tuple[Decimal, Cell, Cell]]:
         case = names.whole(normalize("NFKC", _filled(cases, cells)))
         label = labels.of(cells) if labels else None
-        if case in traces and label != traces[case][1]:
+        if case in traces and names.alike(shown(label)) != names.alike(shown(traces[case][1])):
             mend = "give each sequence one label, or give --labels none"
             raise InputError(f"{case[:40]!r} had another label before", mend=mend)
         time = _time(_filled(times, cells)) if times else Decimal()
@@ -59,14 +62,16 @@ def grouped(
     for count, ((line, _, _), (case, label, event)) in enumerate(table.map(read, in_order=True)):
         limits.require_within(count, limits.CORPUS_STEPS, "events")
         traces.setdefault(case, (line, label, []))[2].append(event)
-    heading = ("id", "string", *(["label"] if labels else ["target"] if targets else []))
+    roles = {"cases": cases, "events": events, "labels": labels, "targets": targets}
+    heading = tuple(column.name or role for role, column in roles.items() if column)[:3]
     rows = []
     for case, (line, label, trace) in traces.items():
         _, steps, wanted = zip(*sorted(trace, key=itemgetter(0)), strict=True)
         rows.append((line, (case, steps, label if labels else wanted)[: len(heading)], 1))
-    note = f"a sequence of {events} for each {cases}, in the order of {times or 'the rows'}"
-    whole = Table(table.origin, rows.__iter__, heading, (*table.notes, note), is_typed=True)
-    return whole, structs.replace(options, column=None, labels=None, targets=None, counts="none")
+    order = f"the events of a case are in the order of {times or 'the rows'}"
+    notes = (*table.notes, *uses(table, **roles, times=times), order)
+    log = Table(table.origin, rows.__iter__, heading, notes, is_typed=True, is_log=True).columns
+    return Columns(log[1], labels and log[2], None if labels else targets and log[2], None, None)
 
 
 def _times(chooser: Chooser) -> list[Column]:

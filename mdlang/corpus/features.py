@@ -53,7 +53,7 @@ def features_from(value: Any) -> FeatureTable:
             raise InputError("the features are not a table", mend=mend)
         keys = [key for row in rows.values() for key in row]
         value = [{"": symbol} | dict.fromkeys(keys, "") | row for symbol, row in rows.items()]
-    table = Data.of("the features", value).table()
+    table = Data.of("the features", value)
     return _features(table, table.place)
 
 
@@ -72,7 +72,7 @@ def _features(table: Table, top: Place) -> FeatureTable:
         raise InputError(twice if odd[0] else "a feature has no name", top)
     rows: dict[str, list[str]] = {}
 
-    def values(cells: Cells) -> list[str]:
+    def values(cells: Cells) -> tuple[str, list[str]]:
         if any(table.heading[len(cells) :]) or any(cells[len(table.heading) :]):
             raise InputError(f"this row has {len(cells)} cells, unlike the heading")
         if not (symbol := shown(symbols.of(cells))) or symbol in rows:
@@ -81,10 +81,9 @@ def _features(table: Table, top: Place) -> FeatureTable:
         for name, value in zip(names, found, strict=True):
             if value not in _SIGNS:
                 raise InputError(f"{value[:40]!r} is no value for {name}", mend="write +, - or 0")
-        return found
+        return symbol, found
 
-    for (_, cells, _), found in table.map(values, in_order=True):
-        rows[shown(symbols.of(cells))] = found
+    rows.update(row for _, row in table.map(values, in_order=True))
     used = {value for row in rows.values() for value in row} - {"", "nan", "na"}
     sign_of = _SIGNS | ({"0": "-"} if used == {"0", "1"} else {})
     signs = {symbol: tuple(sign_of[value] for value in row) for symbol, row in rows.items()}

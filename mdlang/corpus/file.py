@@ -1,25 +1,23 @@
 """A corpus file, or a Python caller's data, as examples. It is read in bounded memory."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from mdlang import limits
-from mdlang.corpus.cells import Cells, count_of, shown
+from mdlang.corpus.cells import Cells, count_of
 from mdlang.corpus.columns import Columns
 from mdlang.corpus.data import Corpus, Example
 from mdlang.corpus.kinds import KINDS, Kind, Numbers, Rewriting
 from mdlang.corpus.layout import layout_of
 from mdlang.corpus.options import FileOptions
 from mdlang.corpus.readers import WORKBOOKS, read_table
-from mdlang.corpus.readers.objects import Data
 from mdlang.corpus.table import Table
 from mdlang.corpus.tidying import require_no_total
-from mdlang.errors import InputError, Place
+from mdlang.errors import InputError, placed
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.rewriting import Pair
 from mdlang.interface.symbols import Unscorable
@@ -32,20 +30,20 @@ _MISFITS = {
 
 
 class Row(NamedTuple):
-    """`example` occurs once, or is the reason why the alphabet has no place for this row."""
+    """In place of an `example`, the reason why the alphabet has no place for this row."""
 
     line: int
     cells: Cells
     repeats: int
     example: Example | Unscorable
+    times: float  # with its repeats and its count
 
 
 class Word(NamedTuple):
-    """A row's input: as it is written, and as symbols, which may be new to the network."""
+    """A row's input as symbols, which may be new to the network."""
 
     line: int
     cells: Cells
-    text: str
     symbols: Sequence[str]
     tags: tuple[str, ...]
 
@@ -60,7 +58,7 @@ class CorpusFile:
 
     def __init__(
         self,
-        given: Path | Data,
+        given: Path | Table,
         options: FileOptions,
         known: Alphabet | None,
         is_lenient: bool = False,
@@ -69,7 +67,7 @@ class CorpusFile:
     ) -> None:
         self.options, self.known = options, known
         self._is_lenient, self._is_bare, self._is_free = is_lenient, is_bare, is_free
-        self._table = given.table() if isinstance(given, Data) else read_table(given, options)
+        self._table = given if isinstance(given, Table) else read_table(given, options)
         self.place = self._table.place
         has_sheets = isinstance(given, Path) and given.suffix.lower() in WORKBOOKS
         if options.sheet is not None and not has_sheets and not known:
@@ -82,17 +80,10 @@ class CorpusFile:
             unsaid = {key: "none" for key in keys if self.options.said(key) is None}
             self.options = structs.replace(self.options, **unsaid)
 
-    @contextmanager
-    def _placed(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise error.at(self.place) from None
-
     @cached_property
     def kind(self) -> Kind[Any]:
         known, options = self.known, self.options
-        with self._placed():
+        with placed(self.place):
             form, columns = layout_of(self._table, options, known, self._is_bare)
         kind = KINDS[form](columns, options, known, self._is_free)
         if known and not kind.fits(known):
@@ -119,7 +110,7 @@ class CorpusFile:
             return self.known
         for _ in self.table.map(lambda cells: kind.meet(kind.item(cells))):
             pass
-        with self._placed():
+        with placed(self.place):
             alphabet = kind.alphabet()
             if len(alphabet.classes) < 2 and not alphabet.numeric:
                 raise InputError("there is nothing to predict: every target is the same symbol")
@@ -127,12 +118,12 @@ class CorpusFile:
 
     def rows(self, in_order: bool = False) -> Iterator[Row]:
         """The example of each row. Equal rows are merged, unless they are wanted `in_order`."""
-        found = self.table.map(partial(self._example, self.alphabet), in_order)
-        return (Row(*record, example) for record, example in found)
+        found = self.table.map(lambda cells: (self._example(cells), self._count(cells)), in_order)
+        return (Row(*record, example, record[2] * count) for record, (example, count) in found)
 
-    def _example(self, alphabet: Alphabet, cells: Cells) -> Example | Unscorable:
+    def _example(self, cells: Cells) -> Example | Unscorable:
         try:
-            return self.kind.example(self.kind.item(cells), alphabet)
+            return self.kind.example(self.kind.item(cells), self.alphabet)
         except Unscorable as error:
             if not self._is_lenient:
                 raise
@@ -147,9 +138,9 @@ class CorpusFile:
 
     def words(self) -> Iterator[Word]:
         """The input of each row, in order. The cells are under `table.heading`, if there is one."""
-        kind, strings = self.kind, self.columns.strings
+        kind = self.kind
         found = self.table.map(lambda row: (kind.source(row), kind.tags(row)), in_order=True)
-        return (Word(n, cells, shown(strings.of(cells)), *rest) for (n, cells, _), rest in found)
+        return (Word(line, cells, *rest) for (line, cells, _), rest in found)
 
     def pairs(self) -> list[tuple[Pair, float]]:
         """Each distinct row of a rewriting as it is written, and how often it occurs."""
@@ -158,20 +149,13 @@ class CorpusFile:
         found = self.table.map(lambda cells: (kind.item(cells), self._count(cells)))
         return [(pair, repeats * count) for (_, _, repeats), (pair, count) in found]
 
-    def _counted(self) -> Iterator[tuple[int, Example | Unscorable, float]]:
-        alphabet = self.alphabet
-        found = self.table.map(lambda cells: (self._example(alphabet, cells), self._count(cells)))
-        return ((line, example, repeats * count) for (line, _, repeats), (example, count) in found)
-
     def batches(self) -> Iterator[Corpus]:
         """The corpus in parts. A lenient file may have none."""
         require_no_total(self.columns.strings)
         examples: list[Example] = []
         steps, is_empty = 0, True
-        for _, example, times in self._counted():
-            if isinstance(example, Unscorable):
-                is_empty = False
-            elif example.tokens and times:
+        for _, _, _, example, times in self.rows():
+            if isinstance(example, Example) and example.tokens and times:
                 examples.append(Example(example.tokens, example.targets, times))
                 steps, is_empty = steps + len(example.tokens), False
             if steps >= BATCH_STEPS:
@@ -179,7 +163,7 @@ class CorpusFile:
                 examples, steps = [], 0
         if examples:
             yield Corpus(self.alphabet, tuple(examples))
-        if is_empty:
+        if is_empty and not self.left_out:
             raise InputError("the corpus has no step to score", self.place)
 
     def require_holdable(self) -> None:
@@ -196,20 +180,18 @@ class CorpusFile:
                 limits.require_within(size, limits.HELD_CHARACTERS, what, self.place)
 
     @cached_property
-    def left_out(self) -> list[tuple[Place, str, float]]:
-        """Each row of a lenient file that has no example: where, why, and how often it occurs."""
-        return [
-            (self.table.origin.place(line), example.message, times)
-            for line, example, times in (self._counted() if self._is_lenient else ())
-            if isinstance(example, Unscorable)
-        ]
+    def left_out(self) -> list[tuple[int, Unscorable, float]]:
+        """Each row of a lenient file that has no example: its line, why, and its `times`."""
+        rows = self.rows() if self._is_lenient else ()
+        return [(n, why, times) for n, _, _, why, times in rows if isinstance(why, Unscorable)]
 
     def notes(self) -> Iterator[str]:
         """How the file was read."""
         table, columns, alphabet = self.table, self.columns, self.alphabet
-        rows, unit = table.count(bool), "items" if table.origin.itemised else "lines"
+        rows = table.count(bool)
+        unit = "cases" if table.is_log else "items" if table.origin.itemised else "lines"
         counted = ", with counts," if columns.counts else ""
-        with self._placed():
+        with placed(self.place):
             notes = [f"read {rows:,} {unit}{counted} as {self.kind.summary(alphabet)}"]
             notes += [*table.notes, *columns.notes(), *self.kind.notes(alphabet)]
         if counted and (zeros := sum(row[2] for row, count in table.map(self._count) if not count)):
@@ -218,5 +200,6 @@ class CorpusFile:
             notes.append(f"empty strings: {empty:,}")
         yield from (f"{self.place}: {note}" for note in notes)
         if self.left_out:
-            (place, reason, _), total = self.left_out[0], sum(row[2] for row in self.left_out)
-            yield f"{place}: {reason}; such rows ({total:,.10g}) are left out of the held-out bits"
+            (line, why, _), total = self.left_out[0], sum(row[2] for row in self.left_out)
+            reason = f"{table.origin.place(line)}: {why.message}"
+            yield f"{reason}; such rows ({total:,.10g}) are left out of the held-out bits"

@@ -7,7 +7,7 @@ from typing import TypeGuard, cast, get_args
 
 from mdlang.corpus import names, plain
 from mdlang.corpus.cells import Cell, Cells, shown
-from mdlang.corpus.columns import Chooser, Columns, are_forms
+from mdlang.corpus.columns import Chooser, Columns, are_forms, spellings
 from mdlang.corpus.events import grouped
 from mdlang.corpus.notation import NUMBERS, with_lists, with_pronunciations
 from mdlang.corpus.options import FileOptions, Format, ambiguous
@@ -18,6 +18,7 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.symbols import all_characters, characters, tag_of
 
 _BITS = re.compile(r"[01_\s,;]+")
+_ANSWERED = ("labelled", "pairs", "inflections", "sequences")
 FEW_LABELS = 20
 
 
@@ -33,13 +34,26 @@ def layout_of(
     if not table.heading and (not table.is_typed or len(table.columns) > 1):
         form = _stated(options, table, known)
         table, flags = plain.with_flags(table, options, known, form, is_bare)
-    table, flags = grouped(table, flags, known)
     form = _stated(flags, table, known)
-    columns = Chooser(table, flags, known).choose(form, needs_answers=not is_bare)
+    columns = grouped(table, flags, known, needs_answers=not is_bare and form in _ANSWERED)
+    columns = columns or Chooser(table, flags, known).choose(form, needs_answers=not is_bare)
     if columns.labels and columns.labels.has_lists:  # a label for each step
         columns = columns._replace(labels=None, targets=columns.labels)
     columns = with_pronunciations(with_lists(columns, form, options), options)
-    return _format(columns, form, options), columns
+    form = _format(columns, form, options)
+    return form, _with_labels_alike(columns, form, options, known)
+
+
+def _with_labels_alike(
+    columns: Columns, form: Format, options: FileOptions, known: Alphabet | None
+) -> Columns:
+    """Beside spaced symbols, targets of one word that recur are labels too."""
+    if not (labels := columns.answers) or labels.has_lists or names.are_truths(labels.values):
+        return columns
+    are_labels = " " in columns.strings.letters and " " not in labels.letters and labels.recurs()
+    usual = spellings(labels, options, known) if are_labels or form == "labelled" else {}
+    note = "labels that differ only in letter case are one"
+    return columns.changed(labels, lambda s: [usual.get(s, s)], note) if usual else columns
 
 
 def _stated(options: FileOptions, table: Table, known: Alphabet | None) -> Format | None:

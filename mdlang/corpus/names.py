@@ -71,7 +71,7 @@ def whole(label: str) -> str:
 
 def alike(label: str) -> str:
     """Without what a slip may change: letter case, full-width letters and a final point."""
-    return unicodedata.normalize("NFKC", label).lower().removesuffix(".")
+    return unicodedata.normalize("NFKC", label).lower().removesuffix(".").replace(" ", "_")
 
 
 def _spelt(label: str) -> str:

@@ -8,7 +8,6 @@ from mdlang.corpus.cells import Cell, Cells, shown
 from mdlang.corpus.columns import Columns
 from mdlang.corpus.options import FileOptions, Format
 from mdlang.corpus.readers.records import decoded
-from mdlang.corpus.table import Table
 from mdlang.errors import InputError
 
 _NUMBER = r"(?<!\d)[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,3})?(?![-+.\d])"
@@ -74,7 +73,7 @@ def with_lists(columns: Columns, stated: Format | None, options: FileOptions) ->
                 row[column.at] = Decimal(is_last_step[0]) if is_last_step else _list_of(text)
         return [tuple(row)]
 
-    return _moved(columns, strings.table.each(read))
+    return columns.of(strings.table.each(read))
 
 
 def with_pronunciations(columns: Columns, options: FileOptions) -> Columns:
@@ -84,18 +83,9 @@ def with_pronunciations(columns: Columns, options: FileOptions) -> Columns:
     def parts(text: str) -> list[str]:
         if _SEVERAL.fullmatch(text) and (is_ipa or (text[0] == "/" and "//" not in text)):
             return _BRACKETED.findall(text)
-        found = re.split(r"[,;/]|~ ", text) if is_ipa else []
-        return list(filter(None, map(str.strip, found)))
+        found = list(filter(None, map(str.strip, re.split(r"[,;/]|~ ", text))))
+        return found if is_ipa and len(found) > 1 else []
 
-    def rows(cells: Cells) -> list[Cells]:
-        found = parts(shown(column.of(cells)))
-        before, after = cells[: column.at], cells[column.at + 1 :]
-        return [(*before, each, *after) for each in found] if len(found) > 1 else [cells]
-
-    if not (is_ipa or "/" in column.letters) or not column.find(lambda text: parts(text)[1:]):
+    if not (is_ipa or "/" in column.letters) or not column.find(parts):
         return columns
-    return _moved(columns, column.table.each(rows, "each pronunciation in a cell is a row"))
-
-
-def _moved(columns: Columns, table: Table) -> Columns:
-    return Columns._make(column and table.columns[column.at] for column in columns)
+    return columns.changed(column, parts, "each pronunciation in a cell is a row")

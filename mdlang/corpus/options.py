@@ -41,6 +41,8 @@ class FileOptions(Struct, frozen=True):
     stress: Literal["keep", "drop"] | None = None
     precision: Literal["own", "shared"] | None = None
     missing_count: Annotated[float, Meta(ge=0, lt=1e12)] | None = None
+    footer: Literal["skip", "keep"] | None = None
+    name_case: Literal["ignore", "keep"] | None = None
 
     @property
     def rewrites(self) -> bool:

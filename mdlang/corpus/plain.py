@@ -9,15 +9,16 @@ from msgspec import structs
 from mdlang.corpus import names
 from mdlang.corpus.cells import Cells, shown
 from mdlang.corpus.columns import likeness_to_labels
-from mdlang.corpus.counts import NUMBER, are_counts
+from mdlang.corpus.counts import MARKS, NUMBER, are_counts
 from mdlang.corpus.options import COLUMN_KEYS, FileOptions, Format, ambiguous
 from mdlang.corpus.table import Column, Table
+from mdlang.corpus.tidying import without_footer
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import MOST_CHANNELS
 
 _SIDES = ("first", "last")
-_GAPS = (";", ",", ": ", " ")  # of those that part equally many lines, the first is taken
+_GAPS = (";", ",", ": ", *MARKS, " - ", " ")  # of those that part equally many lines, the first
 _SIGNED = re.compile(r"[-+0]( [^-+]*+)?")
 _VALUED = re.compile(r"[^=]*+=\s*-?[0-9]+")
 _BROKEN_COUNT = re.compile(r"[ ,;]([-+]\d[\d.,]*+|\d++,\d++)$")
@@ -48,6 +49,7 @@ def with_flags(
             mend = "write digits only, with a point before any decimals"
             raise InputError("this line's count is not a number of 0 or more", place, mend)
         table, gap = _parted(lines, side, is_count=True)
+        table = table if gap in (None, "\t") else without_footer(table, options)
         options = options if gap else structs.replace(options, counts="none")
     if form == "bits" or (form == "strings" and options.split == "tokens"):
         return _rejoined(table, options.said("counts"), form == "bits"), options
@@ -83,7 +85,10 @@ def _parted(lines: Column, side: str, is_count: bool = False) -> tuple[Table, st
 
 
 def _separator(lines: Column) -> str | None:
-    return next((mark for mark in ";," if lines.all(re.compile(mark).search)), None)
+    """A mark that may be a symbol parts only a number from a word."""
+    patterns = {mark: rf"^(\D+[{mark}] *[\d.]+|[\d.]+ *[{mark}]\D+)$" for mark in MARKS}
+    patterns = {";": ";", ",": ","} | patterns
+    return next((mark for mark in patterns if lines.all(re.compile(patterns[mark]).search)), None)
 
 
 def _in_columns(lines: Column) -> Table:
@@ -150,7 +155,7 @@ def _require_strings(lines: Column, could_be_labelled: bool) -> None:
             readings = {"--format csv": "columns", f"--split {split}": "a symbol"}
             message = f"{mark!r} is in every line, and could be a symbol or part columns"
             raise ambiguous(message, lines.find(bool), readings)
-    if could_be_labelled and " " in lines.letters and lines.all(_has_a_truth):
+    if could_be_labelled and lines.all(lambda line: any(map(names.truth, line.split()))):
         for labels, is_own in (_labels_at(lines, side) for side in _SIDES):
             if is_own and names.are_truths(labels.values):
                 readings = {"--format labelled": "labels", "--format strings": "symbols"}
@@ -164,10 +169,6 @@ def _require_corpus(lines: Column) -> None:
     if "`" in lines.letters and (at := lines.find(re.compile("```").match)):
         mend = "remove it, or give --split characters"
         raise InputError("this looks like a Markdown fence", at, mend)
-
-
-def _has_a_truth(line: str) -> bool:
-    return bool(names.truth(line.partition(" ")[0]) or names.truth(line.rpartition(" ")[2]))
 
 
 def _by_place(table: Table, options: FileOptions, form: Format | None) -> FileOptions:

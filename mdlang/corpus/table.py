@@ -49,6 +49,7 @@ class Table:
     notes: tuple[str, ...] = ()
     is_typed: bool = False
     is_sheet: bool = False  # whose cells are parted already, unlike lines of plain text
+    is_log: bool = False  # each row is a case, with its events
     decimal_commas: bool = False
     beside: tuple[str, ...] = ()
     shortcut: Callable[[], Iterable[Record]] | None = None
@@ -101,21 +102,18 @@ class Table:
 
 def _merged(records: Iterable[Record], most_bytes: int) -> Iterator[tuple[list[Record], bool]]:
     """Parts of bounded size, and whether each is the last."""
-    lines: dict[Cells, int] = {}
-    more: Counter[Cells] = Counter()
+    rows: dict[Cells, Record] = {}
     size = 0
     for line, cells, repeats in records:
-        if cells in lines:
-            more[cells] += repeats
+        if first := rows.get(cells):
+            rows[cells] = first[0], first[1], first[2] + repeats
             continue
         if size > most_bytes:
-            yield [(n, row, 1 + more.get(row, 0)) for row, n in lines.items()], False
-            lines, more, size = {}, Counter(), 0
-        lines[cells] = line
+            yield list(rows.values()), False
+            rows, size = {}, 0
+        rows[cells] = line, cells, repeats
         size += _BYTES_A_ROW + sum(map(getsizeof, cells))
-        if repeats > 1:
-            more[cells] = repeats - 1
-    yield [(n, row, 1 + more.get(row, 0)) for row, n in lines.items()], True
+    yield list(rows.values()), True
 
 
 @dataclass(eq=False)

@@ -1,10 +1,13 @@
-"""Rows that are not data: blank ones, comments, and a spreadsheet's total."""
+"""Rows that are not data: blank ones, comments, a footer, and a spreadsheet's total."""
 
 import re
+from collections import deque
 from math import isclose
 
-from mdlang.corpus.cells import Cells, shown
-from mdlang.corpus.options import FileOptions
+from mdlang.corpus.cells import NUMERAL, Cells, shown
+from mdlang.corpus.options import FileOptions, ambiguous
+from mdlang.corpus.readers.heading import TOP_ROWS
+from mdlang.corpus.readers.traits import column_of, looks_odd
 from mdlang.corpus.table import Column, Table
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
@@ -14,6 +17,7 @@ from mdlang.network import BOUNDARY
 _TOTAL = re.compile(
     r"(?i:total|gesamt|итого|合计|合計|^(sum|summe|somme|suma):?$)|^(All|Mean|Average)$"
 )
+_FOOTER = re.compile(rf"(?i:^\W*(end|eof|notes?|sources?)\b)|:$|{_TOTAL.pattern}")
 
 
 def tidied(table: Table, options: FileOptions, known: Alphabet | None) -> Table:
@@ -36,7 +40,33 @@ def tidied(table: Table, options: FileOptions, known: Alphabet | None) -> Table:
     if (is_list or not table.heading) and (blanks := table.count(lambda cells: not any(cells))):
         done = "read as the empty string" if way == "empty" else "skipped"
         notes.append(f"blank lines {done}: {blanks:,} (--blank-lines {way})")
-    return table.each(tidy, *notes) if notes or len(table.columns) > 1 else table
+    table = table.each(tidy, *notes) if notes or len(table.columns) > 1 else table
+    return table if is_list and not table.is_sheet else without_footer(table, options)
+
+
+def without_footer(table: Table, options: FileOptions) -> Table:
+    """Up to three last rows of one cell each could be a footer, if two signs say so."""
+    tail = list(deque(table.distinct(), TOP_ROWS)) if options.footer != "keep" else []
+    rows = [list(map(shown, cells)) for _, cells, _ in tail]
+    widths = [len(row) - row.count("") for row in rows]
+
+    def begins(at: int) -> bool:
+        (before, _, _), (last, _, _), (line, _, repeats) = tail[at - 2 : at + 1]
+        above = column_of(rows[:at], rows[at].index(text := max(rows[at])))
+        if repeats > 1 or text in above or NUMERAL.match(text) or set(widths[at:]) != {1}:
+            return False
+        is_alone = 4 * at >= 3 * len(rows) and min(widths[:at]) > 1
+        is_odd = (is_alone and table.heading) or looks_odd(text, above)
+        is_set_off = line - last > last - before == 1
+        return sum(map(bool, (is_alone, is_odd, is_set_off, _FOOTER.search(text)))) > 1
+
+    if not (start := next(filter(begins, range(max(3, len(rows) - 3), len(rows))), None)):
+        return table
+    (line, first, _), foot = tail[start], [cells for _, cells, _ in tail[start:]]
+    if not options.footer:
+        readings = {"--footer skip": "a footer", "--footer keep": "data"}
+        raise ambiguous("a footer could begin here", table.origin.place(line, first), readings)
+    return table.each(lambda row: [] if row in foot else [row], f"a footer begins on line {line}")
 
 
 def _is_comment(cells: Cells) -> bool:

@@ -47,14 +47,12 @@ def line_of(example: Example, alphabet: Alphabet) -> str:
         return f"{spell(tokens, alphabet)}\t{said[-1]}"
     if alphabet.predicts and tokens[1:] == targets[:-1] and tokens[0] == 0:
         return spell((*tokens, targets[-1] or 0), alphabet)
-    results, tags = symbols_of(alphabet.classes), []
-    letters = [symbol for symbol in alphabet.tokens if not tag_of(symbol)]
+    letters, tags = [symbol for symbol in alphabet.tokens if not tag_of(symbol)], []
+    among = [*letters, *symbols_of(alphabet.classes)]
     if alphabet.feed == "words":
         given, said = given[: len(given) - alphabet.added_steps], symbols_of(said[alphabet.lag :])
         tags = list(filter(None, map(tag_of, given)))
-    line = (
-        f"{joined(given[len(tags) :], [*letters, *results])}\t{joined(said, [*letters, *results])}"
-    )
+    line = "\t".join(joined(side, among) for side in (given[len(tags) :], said))
     return f"{line}\t{';'.join(tags)}" if tags else line
 
 

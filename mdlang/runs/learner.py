@@ -100,7 +100,7 @@ class Learner(BaseEstimator):  # type: ignore[misc]
         An item with an unknown symbol gets the commonest label, or else None, with a warning.
         """
         check_is_fitted(self)
-        if not (data := Data.of("X", X)).rows:
+        if not any((data := Data.of("X", X)).read()):
             return np.empty(0, object)
         predicted = FilePredictions(Runner(self.network_, resolve(None, **self._layout)), data)
         answers = [self._answer(prediction) for _, prediction in predicted]

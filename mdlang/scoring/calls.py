@@ -32,7 +32,7 @@ def surprisal(
         raise InputError(f"there is no file {strings[:100]!r}", mend=mend)
     keys = settings | {"file": strings}
     given = take_data(keys, "file", "the strings") or Path(str(keys.pop("file")))
-    if isinstance(given, Data) and not given.rows:
+    if isinstance(given, Data) and not any(given.read()):
         return np.zeros(0)
     lines = Surprisals(Runner(network, resolve(task, **keys)), given)
     bits = [math.nan if row.steps is None else sum(b for _, _, b in row.steps) for row in lines]

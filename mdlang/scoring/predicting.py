@@ -188,8 +188,9 @@ class FilePredictions:
 
 
 def _written(cell: Cell) -> object:
-    """A list of tokens has spaces between them, as in a plain file."""
-    if isinstance(cell, tuple):
-        is_nested = any(isinstance(step, tuple) for step in cell)
-        return json.dumps(builtin(cell), ensure_ascii=False) if is_nested else shown(cell)
-    return builtin(cell)
+    """A list of tokens has spaces between them, as in a plain file, and so none within one."""
+    if not isinstance(cell, tuple):
+        return builtin(cell)
+    if any(isinstance(step, tuple) for step in cell):
+        return json.dumps(builtin(cell), ensure_ascii=False)
+    return " ".join("_".join(shown(step).split()) for step in cell)

@@ -33,8 +33,9 @@ class Surprisals:
             raise InputError("a recogniser's surprisal is that of a label", mend=_UNLABELLED)
         self.file = runner.problem.open_rows(given, runner.alphabet)
         self._predictor = runner.predictor
-        heading = self.file.table.heading
-        self._kept = [place for place, name in enumerate(heading) if name != "string"]
+        table = self.file.table
+        kept = table.heading[:1] if table.is_log else table.heading  # a log's case
+        self._kept = [place for place, name in enumerate(kept) if name != "string"]
         self._skipped = SkippedRows(self.file.place, "not scored")
 
     def other_names(self, taken: Sequence[str]) -> list[str]:
@@ -61,7 +62,7 @@ class Surprisals:
                 ]
                 for example, own in zip(examples, aligned, strict=True)
             }
-            for line, cells, _, example in batch:
+            for line, cells, _, example, _ in batch:
                 string = "\t".join(shown(column.of(cells)) for column in written if column)
                 others = [builtin(table.columns[place].of(cells)) for place in self._kept]
                 if isinstance(example, Example):

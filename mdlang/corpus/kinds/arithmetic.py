@@ -15,24 +15,20 @@ from mdlang.interface.expressions import alphabet_with, read_expression, strateg
 class Arithmetic(Kind[Example]):
     title = "arithmetic expressions"
 
-    @staticmethod
-    def fits(alphabet: Alphabet) -> bool:
+    def fits(self, alphabet: Alphabet) -> bool:
         return alphabet.feed == "expression"
 
     def source(self, cells: Cells) -> Sequence[str]:
         names = (self.known or self.alphabet()).tokens
-        text = text_of(shown(self.strings.of(cells))).partition("=")[0]
+        text = text_of(shown(self.columns.strings.of(cells))).partition("=")[0]
         return [names[token] for token in read_expression(text)]
 
     def item(self, cells: Cells) -> Example:
-        text, equals, value = text_of(shown(self.strings.of(cells))).partition("=")
+        text, equals, value = text_of(shown(self.columns.strings.of(cells))).partition("=")
         value = value.strip() or shown(self.answer(cells))
         if (equals or value) and not re.fullmatch(rf"-?[0-9]{{1,{limits.DIGITS}}}", value):
             raise InputError("the value is not a whole number", mend="write (5 - 7) = -2")
         return example_of(read_expression(text), int(value) if value else None)
-
-    def meet(self, item: Example) -> None:
-        """Every corpus has the same alphabet."""
 
     def alphabet(self) -> Alphabet:
         return alphabet_with("numeric")

@@ -12,7 +12,6 @@ from mdlang.corpus.columns import Columns
 from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
 from mdlang.corpus.options import FileOptions
-from mdlang.corpus.table import Column
 from mdlang.interface.alphabet import Alphabet
 
 Item = TypeVar("Item")
@@ -35,24 +34,23 @@ class Kind(ABC, Generic[Item]):
     read: set[str] = field(default_factory=set)
     said: set[str] = field(default_factory=set)
 
-    @staticmethod
     @abstractmethod
-    def fits(alphabet: Alphabet) -> bool: ...
+    def fits(self, alphabet: Alphabet) -> bool: ...
 
     @cached_property
     def cut(self) -> Cut:
-        return cut_of(self.strings, self.options, self.known.token_of if self.known else None)
+        known = self.known.token_of if self.known else None
+        return cut_of(self.columns.strings, self.options, known, self.trim)
 
-    @cached_property
-    def strings(self) -> Column:
-        return self.columns.strings
+    def trim(self, text: str) -> str:
+        return text
 
     def answer(self, cells: Cells) -> Cell:
         return answers.of(cells) if (answers := self.columns.answers) else None
 
     def source(self, cells: Cells) -> Sequence[str]:
         """The symbols of a row's input, without any that the network adds."""
-        return self.cut(self.strings.of(cells))
+        return self.cut(self.columns.strings.of(cells))
 
     def tags(self, cells: Cells) -> tuple[str, ...]:
         if not self.columns.tags or (cell := self.columns.tags.of(cells)) is None:
@@ -62,8 +60,8 @@ class Kind(ABC, Generic[Item]):
     @abstractmethod
     def item(self, cells: Cells) -> Item: ...
 
-    @abstractmethod
-    def meet(self, item: Item) -> None: ...
+    def meet(self, item: Item) -> None:
+        """Where every corpus has the same alphabet, there is nothing to gather."""
 
     @abstractmethod
     def alphabet(self) -> Alphabet:

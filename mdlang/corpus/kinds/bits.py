@@ -17,8 +17,7 @@ class Bits(Kind[list[str]]):
     title = "rows of bits, the last being the target"
     _channels = 1
 
-    @staticmethod
-    def fits(alphabet: Alphabet) -> bool:
+    def fits(self, alphabet: Alphabet) -> bool:
         return alphabet.feed == "bits"
 
     def source(self, cells: Cells) -> Sequence[str]:
@@ -28,7 +27,7 @@ class Bits(Kind[list[str]]):
 
     def item(self, cells: Cells) -> list[str]:
         wanted = shown(self.answer(cells)).replace(" ", "")
-        return [*bit_rows((self.strings.of(cells),)), *filter(None, [wanted])]
+        return [*bit_rows((self.columns.strings.of(cells),)), *filter(None, [wanted])]
 
     def meet(self, item: list[str]) -> None:
         limits.require_within(len(item) - 1, MOST_CHANNELS, "channels")

@@ -19,8 +19,7 @@ Labelled = tuple[Sequence[str], str]
 class Labels(Kind[Labelled]):
     title = "labelled strings"
 
-    @staticmethod
-    def fits(alphabet: Alphabet) -> bool:
+    def fits(self, alphabet: Alphabet) -> bool:
         return alphabet.labelled
 
     def item(self, cells: Cells) -> Labelled:
@@ -39,18 +38,12 @@ class Labels(Kind[Labelled]):
         gather(self.said, [label])
 
     def alphabet(self) -> Alphabet:
-        if len({label.lower() for label in self.said}) < 2:
+        if len({label.lower() if names.truth(label) else label for label in self.said}) < 2:
             mend = "give strings of two classes or more; --labels none reads the strings alone"
             raise InputError(f"every string has the label {listed(self.said)}", mend=mend)
         if not self.read:
             raise InputError("every string is empty", mend="give --column and that of the strings")
         are_truths = names.are_truths(name for name in self.said if name.lower() not in _UNSURE)
-        spelt: dict[str, str] = {}
-        for label in () if are_truths else sorted(self.said):
-            # Short ones, such as Bb and bb, may be meant to differ.
-            if (other := spelt.setdefault(names.alike(label), label)) != label and len(label) > 2:
-                message = f"the labels {other!r} and {label!r} could be one class, or two"
-                raise InputError(message, mend="spell them alike, or give one another name")
         return Alphabet.of_labels(self.read, ("0", "1") if are_truths else self.said)
 
     def example(self, item: Labelled, alphabet: Alphabet) -> Example:
@@ -72,10 +65,10 @@ class Labels(Kind[Labelled]):
         yield from self.cut.notes
         first: dict[int, str | None] = {}
         noisy = set()
-        for _, cells, _ in islice(self.strings.table.distinct(), _MOST_COMPARED):
-            string, label = hash(self.strings.of(cells)), names.whole(shown(self.answer(cells)))
+        for _, cells, _ in islice(self.columns.strings.table.distinct(), _MOST_COMPARED):
+            label = names.whole(shown(self.answer(cells)))
             name = names.truth(label) if alphabet.targets == "bit" else label
-            if first.setdefault(string, name) != name:
+            if first.setdefault(string := hash(self.columns.strings.of(cells)), name) != name:
                 noisy.add(string)
         if noisy:
             both = "both labels" if len(alphabet.classes) == 2 else "more than one label"

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from mdlang.corpus.cells import Cells
-from mdlang.corpus.cutting import Cut, cut_of
 from mdlang.corpus.data import Example
 from mdlang.corpus.kinds.base import Kind
 from mdlang.corpus.options import ambiguous
@@ -13,40 +12,36 @@ from mdlang.interface.alphabet import Alphabet, gather
 from mdlang.interface.symbols import HASH, listed, look_up, strip_boundaries, with_plain_hash
 from mdlang.network import BOUNDARY
 
+_INNER_HASH = re.compile(r"\s#\s|^\S[^\s#]*+#\S+$")  # among spaced symbols, or among letters
+
 
 class Language(Kind[Sequence[str]]):
     title = "strings"
 
-    @staticmethod
-    def fits(alphabet: Alphabet) -> bool:
+    def fits(self, alphabet: Alphabet) -> bool:
         return alphabet.predicts
 
     @cached_property
     def _is_hash_plain(self) -> bool:
-        strings = self.strings
+        strings = self.columns.strings
         if self.options.hash or BOUNDARY not in strings.letters:
             return self.options.hash == "symbol"
         if self.known:
             return HASH in self.known.token_of and not strings.all(re.compile("#.*#").fullmatch)
         if self.options.stream or strings.all(lambda text: text[0] == BOUNDARY):
             return False
-        if strings.find(_has_inner_hash) and (place := strings.find(_has_one_end)):
+        if strings.find(_INNER_HASH.search) and (place := strings.find(_has_one_end)):
             readings = {"--hash symbol": "", "--hash boundary": ""}
             raise ambiguous("# could be an ordinary symbol, or a string's end", place, readings)
         return False
 
-    def _trim(self, text: str) -> str:
+    def trim(self, text: str) -> str:
         if BOUNDARY not in text or self._is_hash_plain:
             return text
         return strip_boundaries(text, bool(self.options.stream))
 
-    @cached_property
-    def cut(self) -> Cut:
-        known = self.known.token_of if self.known else None
-        return cut_of(self.strings, self.options, known, self._trim)
-
     def source(self, cells: Cells) -> Sequence[str]:
-        symbols = self.cut(string := self.strings.of(cells), self._trim)
+        symbols = self.cut(string := self.columns.strings.of(cells), self.trim)
         if self._is_hash_plain:
             return with_plain_hash(symbols)
         if isinstance(string, tuple) and BOUNDARY in symbols:
@@ -75,21 +70,13 @@ class Language(Kind[Sequence[str]]):
     def notes(self, alphabet: Alphabet) -> Iterator[str]:
         yield from self.cut.notes
         is_settled = self.options.stream or self.options.hash or self._is_hash_plain
-        if BOUNDARY in self.strings.letters and not is_settled:
-            if self.strings.find(re.compile("#.*[^#]").fullmatch):
+        if BOUNDARY in (strings := self.columns.strings).letters and not is_settled:
+            if strings.find(re.compile("#.*[^#]").fullmatch):
                 yield "a final # was added; --stream adds none"
-            if self.strings.find(lambda text: text[0] != BOUNDARY and _has_inner_hash(text)):
+            if strings.find(lambda text: text[0] != BOUNDARY and _INNER_HASH.search(text)):
                 yield "an inner # is the boundary; --hash symbol makes it a plain symbol"
 
 
-def _pieces(text: str) -> Sequence[str]:
-    return text.split() if " " in text else text
-
-
-def _has_inner_hash(text: str) -> bool:
-    return BOUNDARY in _pieces(text)[1:-1]
-
-
 def _has_one_end(text: str) -> bool:
-    pieces = _pieces(text)
+    pieces = text.split() if " " in text else text
     return text == BOUNDARY or (pieces[0] == BOUNDARY) != (pieces[-1] == BOUNDARY)

@@ -26,12 +26,11 @@ class Numbers(Kind[Steps]):
     title = "sequences"
     _inventory: Inventory = field(default_factory=Inventory)
 
-    @staticmethod
-    def fits(alphabet: Alphabet) -> bool:
+    def fits(self, alphabet: Alphabet) -> bool:
         return alphabet.feed != "words" or alphabet.added_steps == alphabet.lag
 
     def _given(self, cells: Cells) -> tuple[Step, ...]:
-        if not isinstance(given := usable(self.strings.of(cells)), tuple) or not given:
+        if not isinstance(given := usable(self.columns.strings.of(cells)), tuple) or not given:
             raise InputError("the input is not a list of one or more steps", mend=_SHAPE)
         inputs = tuple(map(_step, given))
         if any(step is None or (isinstance(step, tuple) and None in step) for step in inputs):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -26,8 +26,7 @@ class Rewriting(Kind[Pair]):
     _pairs: list[Pair] = field(default_factory=list)
     _new_tags: set[str] = field(default_factory=set)
 
-    @staticmethod
-    def fits(alphabet: Alphabet) -> bool:
+    def fits(self, alphabet: Alphabet) -> bool:
         return not alphabet.numeric and not alphabet.labelled
 
     @cached_property
@@ -42,7 +41,7 @@ class Rewriting(Kind[Pair]):
             return Cut("characters", {}) if all_characters(said) else Cut(None, said)
         if self.known:
             known = dict.fromkeys([UNSCORED, *symbols_of(self.known.classes)], 0)
-        is_spaced = self.cut.split == "tokens" or self.strings.has_lists
+        is_spaced = self.cut.split == "tokens" or self.columns.strings.has_lists
         if is_spaced and not known and not self.options.split:
             distinct = len(answers.values) or math.inf
             least = FEW_LABELS if self.options.format is None else 0
@@ -71,7 +70,7 @@ class Rewriting(Kind[Pair]):
         return Layout(self.known or alphabet_of(plain, self.is_spaced))
 
     def source(self, cells: Cells) -> Sequence[str]:
-        cell = self.strings.of(cells)
+        cell = self.columns.strings.of(cells)
         if self.known and self.is_free and not self.options.split and not isinstance(cell, tuple):
             return self._layout.cut(text_of(cell))
         return super().source(cells)
@@ -109,16 +108,12 @@ class Rewriting(Kind[Pair]):
 
     def summary(self, alphabet: Alphabet) -> str:
         title = "lemmas, forms and tags" if self.columns.tags else self.title
-        other = self.result_cut if self.result_cut.split != self.cut.split else ""
-        read, said = alphabet.tokens, alphabet.classes
+        other = f"{self.result_cut}," if self.result_cut.split not in (self.cut.split, None) else ""
+        sides: Iterable[Sequence[str]] = alphabet.tokens, alphabet.classes
         if self.is_free:
-            read, said = (
-                tuple(sorted(s - {UNSEEN})) for s in (self._layout.letters, self._layout.said)
-            )
-        return (
-            f"{title}{self.cut}; the symbols are {listed(read)}, "
-            f"and the targets{other and f'{other},'} {listed(said)}"
-        )
+            sides = (sorted(side - {UNSEEN}) for side in (self._layout.letters, self._layout.said))
+        read, said = map(listed, sides)
+        return f"{title}{self.cut}; the symbols are {read}, and the targets{other} {said}"
 
     def notes(self, alphabet: Alphabet) -> Iterator[str]:
         yield from dict.fromkeys((*self.cut.notes, *self.result_cut.notes))

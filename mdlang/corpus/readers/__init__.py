@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from mdlang.corpus.options import FileKind, FileOptions, ambiguous
+from mdlang.corpus.options import FileOptions, ambiguous
 from mdlang.corpus.readers import published
 from mdlang.corpus.readers.delimited import read_delimited
 from mdlang.corpus.readers.heading import TOP_ROWS
@@ -31,37 +31,30 @@ def read_table(path: Path, options: FileOptions) -> Table:
     if path.suffix.lower() in _NOT_READ:
         message = f"{path.suffix} files are not read"
         raise InputError(message, Place(text.origin.name), "save it as .csv or .xlsx")
-    match _kind_of(text, options):
-        case "json":
-            return read_json(text)
-        case "abbadingo" | "pautomac" as contest:
-            return published.read_contest(text, contest)
-        case "dictionary":
-            return published.read_dictionary(text, options)
-    return read_delimited(text, options)
+    return _of_special_kind(text, options) or read_delimited(text, options)
 
 
-def _kind_of(text: Text, options: FileOptions) -> FileKind | None:
+def _of_special_kind(text: Text, options: FileOptions) -> Table | None:
     """By `--format`, or else by the end of the name, or else by how the file begins."""
     lines = islice(replace(text, longest=DOCUMENT_CHARACTERS).filled(), TOP_ROWS)
-    top, form = [line[:100_000] for _, line in lines], options.format
+    top, form, place = [s[:100_000] for _, s in lines], options.format, Place(text.origin.name)
     if not top and options.blank_lines == "skip":
-        raise InputError("the corpus is empty", Place(text.origin.name))
+        raise InputError("the corpus is empty", place)
     if not top or form == "csv":
         return None
-    if form in ("json", "dictionary", "abbadingo", "pautomac"):
-        return form
-    if text.ending in (".json", ".jsonl", ".ndjson"):
-        return "json"
-    if (text.ending == ".dict" or top[0].startswith(";;;")) and form in (None, "pairs"):
-        return "dictionary"
+    if form in ("abbadingo", "pautomac"):
+        return published.read_contest(text, form)
+    if form == "json" or (text.ending in (".json", ".jsonl", ".ndjson") and form != "dictionary"):
+        return read_json(text)
+    is_marked = text.ending == ".dict" or top[0].startswith(";;;")
+    if form == "dictionary" or (is_marked and form in (None, "pairs")):
+        return published.read_dictionary(text, options)
     if text.ending in (".csv", ".tsv") or form == "strings":
         return None
     if _JSON_START.match("\n".join(top[:20])):
-        return "json"
+        return read_json(text)
     if form is None and options.column is None and published.is_dictionary(top):
         readings = {"--format dictionary": "the sounds alone", "--format strings": "whole lines"}
-        raise ambiguous(
-            "this looks like a pronouncing dictionary", Place(text.origin.name), readings
-        )
-    return published.contest_of(top) if form in (None, "labelled") else None
+        raise ambiguous("this looks like a pronouncing dictionary", place, readings)
+    contest = published.contest_of(top) if form in (None, "labelled") else None
+    return published.read_contest(text, contest) if contest else None

@@ -42,7 +42,8 @@ def read_delimited(text: Text, options: FileOptions) -> Table:
 def _separator_of_heading(text: Text, options: FileOptions, is_sheet: bool) -> str | None:
     """Spaces part cells only in rows of one width, which end in numbers unless a flag insists."""
     lines = [line[:100_000].replace('"', "") for line in islice(text, TOP_ROWS)]
-    mark = _commonest(lines, f"{_SEPARATORS}|")
+    in_all = (mark for mark in ":=" if all(mark in line for line in lines if line.strip()))
+    mark = _commonest(lines, f"{_SEPARATORS}|") or next(in_all, None)
     top = Top(Table(text.origin, partial(_split, lines, mark), is_sheet=is_sheet), options)
     if (line := top.heading()) not in top.rows or (width := len(top.rows[line])) < 2:
         return None

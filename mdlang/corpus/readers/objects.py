@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
 from typing import Any
 
 from mdlang import limits
@@ -13,14 +12,8 @@ from mdlang.corpus.table import Origin, Table
 from mdlang.errors import InputError
 
 
-@dataclass(frozen=True, eq=False)
-class Data:
-    """A corpus that a Python caller gave. `beside` names the columns that came as keywords."""
-
-    name: str
-    heading: tuple[str, ...]
-    rows: Sequence[Cells]
-    beside: tuple[str, ...] = ()
+class Data(Table):
+    """A corpus that a Python caller gave."""
 
     @staticmethod
     def of(name: str, value: Any, **beside: Any) -> "Data":
@@ -28,21 +21,13 @@ class Data:
         heading, rows = rows_of(value, name)
         given = {role: column for role, column in beside.items() if column is not None}
         columns = [_matched(column, role, value, rows, name) for role, column in given.items()]
-        width = len(heading)
-        rows = [
-            (*row, *[None] * (width - len(row)), *rest)
-            for row, *rest in zip(rows, *columns, strict=True)
+        records = [
+            (number, (*row, *[None] * (len(heading) - len(row)), *rest), 1)
+            for number, (row, *rest) in enumerate(zip(rows, *columns, strict=True), 1)
         ]
-        return Data(name, (*heading, *given), rows, tuple(given))
-
-    def table(self) -> Table:
-        return Table(
-            Origin(self.name, itemised=True),
-            lambda: ((number, row, 1) for number, row in enumerate(self.rows, 1)),
-            self.heading if any(self.heading) else (),
-            is_typed=True,
-            beside=self.beside,
-        )
+        origin, heading = Origin(name, itemised=True), (*heading, *given)
+        heading = heading if any(heading) else ()
+        return Data(origin, records.__iter__, heading, is_typed=True, beside=tuple(given))
 
 
 def rows_of(value: Any, name: str) -> tuple[tuple[str, ...], list[Cells]]:
@@ -99,9 +84,8 @@ def _matched(column: Any, role: str, data: Any, rows: Sequence[Cells], name: str
         values = list(values.values())
     elif isinstance(values, dict):
         keyed = {cell_of(key): entry for key, entry in values.items()}
-        strings = max(
-            zip(*rows, strict=False), key=lambda cells: len(keyed.keys() & cells), default=()
-        )
+        columns = zip(*rows, strict=False)
+        strings = max(columns, key=lambda cells: len(keyed.keys() & cells), default=())
         if missing := [key for key in strings if key not in keyed]:
             raise InputError(f"no {role[:-1]} is given for {builtin(missing[0])!r:.40}")
         if role == "counts" and len(set(strings)) < len(strings):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile, zip_longest
+from itertools import product, takewhile, zip_longest
 from pathlib import Path
 
 from mdlang.corpus.cells import Cell, Faulty
@@ -14,7 +14,7 @@ from mdlang.corpus.table import Record, Table
 from mdlang.errors import InputError, Place
 
 _SIZES = re.compile(r"([0-9]{1,12})\s+([0-9]{1,12})")
-_TITLES = {"abbadingo": "Abbadingo", "pautomac": "PAutomaC"}
+_TITLES: dict[FileKind, str] = {"abbadingo": "Abbadingo", "pautomac": "PAutomaC"}
 _UNKNOWN = "this string's label is {}, which in Abbadingo means unknown"
 _CHANCE = re.compile(r"[01]|[0-9]*\.[0-9]+([eE]-?[0-9]+)?|[0-9]e-[0-9]+")
 
@@ -24,8 +24,7 @@ def contest_of(top: Sequence[str]) -> FileKind | None:
     first, *rest = top
     if not (sizes := _SIZES.fullmatch(first)) or not rest:
         return None
-    kinds: tuple[FileKind, ...] = ("abbadingo", "pautomac")
-    for kind in kinds:
+    for kind in _TITLES:
         fitting = sum(_contest_row(line, kind) is not None for line in rest)
         if fitting == len(rest) == int(sizes[1]) or (fitting > 2 and 4 * fitting >= 3 * len(rest)):
             return kind
@@ -68,11 +67,10 @@ def read_contest(text: Text, kind: FileKind) -> Table:
 
 def _flare_files(folder: Path) -> tuple[Path, Path] | None:
     """The strings and the labels of a folder of FLaRe, or of its `train` folder."""
-    for place in (folder, folder / "train"):
-        for ending in ("", ".gz"):
-            strings, labels = (place / f"{name}{ending}" for name in ("main.tok", "labels.txt"))
-            if all(map(os.path.isfile, (strings, labels))):
-                return strings, labels
+    for place, ending in product((folder, folder / "train"), ("", ".gz")):
+        files = place / f"main.tok{ending}", place / f"labels.txt{ending}"
+        if all(map(os.path.isfile, files)):
+            return files
     return None
 
 

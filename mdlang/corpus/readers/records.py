@@ -17,7 +17,7 @@ from mdlang.corpus import names
 from mdlang.corpus.cells import Cell, Faulty, plain_spaces
 from mdlang.corpus.readers.lines import Text
 from mdlang.corpus.table import Origin, Record, Table
-from mdlang.errors import InputError, Place
+from mdlang.errors import InputError, Place, placed
 from mdlang.interface.numbers import MOST_DIGITS, as_decimal
 
 DOCUMENT_CHARACTERS = 200_000_000
@@ -33,24 +33,16 @@ def read_json(text: Text) -> Table:
         value = decoded(first, place)
     except InputError:
         value = None
-    is_record = isinstance(value, dict) and bool(
-        {"input", "string"} & set(map(names.folded, value))
-    )
+    is_record = isinstance(value, dict) and {"input", "string"} & set(map(names.folded, value))
     has_lines = text.ending in (".jsonl", ".ndjson") and not _LIST_OF_RECORDS.match(first)
     if has_lines or (value is not None and more) or is_record:
         return table_of(
             text.origin,
             lambda: ((n, decoded(s, Place(place.file, n, text=s))) for n, s in text.filled()),
         )
-    lines, size = [], 0
-    for line in text:
-        lines.append(line)
-        size += len(line)
-        limits.require_within(size, DOCUMENT_CHARACTERS, "characters of JSON", place)
-    try:
-        items = items_of(decoded("\n".join(lines), place), "the JSON")
-    except InputError as error:
-        raise error.at(place) from None
+    with placed(place):
+        limits.require_within(sum(map(len, text)), DOCUMENT_CHARACTERS, "characters of JSON")
+        items = items_of(decoded("\n".join(text), place), "the JSON")
     return table_of(Origin(place.file, itemised=True), lambda: enumerate(items, 1))
 
 
@@ -157,14 +149,10 @@ def cell_of(value: Any, depth: int = 0) -> Cell:
         return as_decimal(value)
     if isinstance(value, float | Fraction):
         value = Decimal(repr(float(value)))
-    if isinstance(value, Decimal):
-        is_finite = value.is_finite()
-        return (
-            value if is_finite else Faulty(str(value), f"{value} is not text or a number", _MISSING)
-        )
+    if isinstance(value, Decimal) and value.is_finite():
+        return value
     if isinstance(value, Enum):
         return str(value)
-    text = (
-        json.dumps(value, default=str, skipkeys=True) if isinstance(value, Mapping) else str(value)
-    )
-    return Faulty(text, f"{text:.40} is not text or a number", _MISSING)
+    if isinstance(value, Mapping):
+        value = json.dumps(value, default=str, skipkeys=True)
+    return Faulty(str(value), f"{value!s:.40} is not text or a number", _MISSING)

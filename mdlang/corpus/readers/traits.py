@@ -43,7 +43,7 @@ def _is_no_value(cell: str, cells: Texts) -> bool:
     return heads_numbers(cell, cells) or (are_labels and len(cell) > _SHORT and cell not in rows)
 
 
-def _looks_odd(cell: str, cells: Texts) -> bool:
+def looks_odd(cell: str, cells: Texts) -> bool:
     """Whether a cell is alone in its case, its digits or its spaces, or in having new letters."""
     if not cells or cell in cells:
         return False
@@ -83,7 +83,7 @@ def _are_likely(row: Texts, below: Sequence[Texts]) -> bool:
 def could_be_names(row: Texts, below: Sequence[Texts], is_table: bool) -> bool:
     """A line of plain text has to be a common name, and to look odd too."""
     cells = [(cell, column_of(below, at)) for at, cell in enumerate(row) if cell]
-    is_odd = any(_is_no_value(*each) or _looks_odd(*each) for each in cells)
+    is_odd = any(_is_no_value(*each) or looks_odd(*each) for each in cells)
     if not is_table:
         return is_odd and len(row[0]) > _SHORT and _are_likely(row, below)
     are_numbered = [cell for cell, _ in cells] == list(map(str, range(len(cells))))  # by pandas
@@ -98,6 +98,6 @@ def are_units(row: Texts, below: Sequence[Texts]) -> bool:
         return False
     if len(below[0]) > 1 and all(cell in _DASHES and cell not in rest for cell, rest in cells):
         return True
-    are_odd = all(_looks_odd(*each) for each in cells) or _is_odd_pair(row, below)
+    are_odd = all(looks_odd(*each) for each in cells) or _is_odd_pair(row, below)
     are_names = _are_likely(row, below) and min(map(len, row)) > _SHORT
     return any(_is_no_value(*each) for each in cells) or (len(cells) > 1 and (are_odd or are_names))

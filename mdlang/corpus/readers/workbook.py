@@ -5,7 +5,7 @@ import shlex
 import warnings
 import zipfile
 from collections import Counter
-from datetime import date
+from datetime import date, time, timedelta
 from decimal import Decimal
 from itertools import repeat
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, cast
 
 from mdlang import limits
 from mdlang.corpus.cells import Cell, Faulty, plain_spaces, shown
+from mdlang.corpus.names import truth
 from mdlang.corpus.options import FileOptions, ambiguous
 from mdlang.corpus.readers.heading import Top
 from mdlang.corpus.table import Origin, Table
@@ -25,6 +26,9 @@ _MOST_CELLS = 10_000_000
 _DIGITS_KEPT = 15  # by Excel
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)""")
 _ACROSS = "this cell is merged across columns", "if it is the title of a section, remove its row"
+_AS_TEXT = "format the column as text, and enter it again"
+_CONVERTED = (bool, date, time, timedelta)  # as a typed `true` or `1:2` is, whose spelling is lost
+_TIME = re.compile(r"\d+([-/:.]\d| days?,)")
 _FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
 
 
@@ -93,6 +97,14 @@ def _rows(sheet: Any, formulas: Any, cells_before: int) -> list[list[Cell]]:
         width = max(width, len(cells))
         limits.require_within(cells_before + width * len(rows), _MOST_CELLS, "cells in a workbook")
     rows = [row + [""] * (width - len(row)) for row in rows]
+    for at in {at for row in rows for at, cell in enumerate(row) if isinstance(cell, _CONVERTED)}:
+        texts = [text for row in rows if (text := shown(row[at]))]
+        are_words = 2 * sum(bool(truth(text) or _TIME.match(text)) for text in texts) < len(texts)
+        for row in (row for row in rows if isinstance(row[at], _CONVERTED)):
+            if are_words:
+                row[at] = Faulty(str(row[at]), f"{row[at]} was not stored as text", _AS_TEXT)
+            elif not isinstance(row[at], date):
+                row[at] = str(row[at])
     spans = [range_boundaries(span.decode()) for span in _MERGED.findall(xml)]
     alike = Counter((left, right) for left, _, right, _ in spans)
     for left, top, right, bottom in cast(list[tuple[int, int, int, int]], spans):
@@ -104,7 +116,7 @@ def _rows(sheet: Any, formulas: Any, cells_before: int) -> list[list[Cell]]:
     return rows
 
 
-def _cell(cell: Any, written: Any) -> Cell:
+def _cell(cell: Any, written: Any) -> Any:
     """A whole number is text, as the sheet shows it, since a string of digits is stored so."""
     from openpyxl.utils.escape import unescape
 
@@ -113,13 +125,13 @@ def _cell(cell: Any, written: Any) -> Cell:
         return Faulty(f"{value}", f"{value} is a spreadsheet's error", "mend it, or remove it")
     if written is not None and written.data_type == "f" and (value, cell.data_type) == (None, "n"):
         return Faulty("", "this formula has no value", "open the workbook and save it again")
-    if isinstance(value, date):
+    if isinstance(value, _CONVERTED):
         return value
     if type(value) not in (int, float):
         return "" if value is None else plain_spaces(unescape(str(value))).strip()
     if not abs(value) < 10**_DIGITS_KEPT:
         reason = f"this was stored as a number, of which Excel keeps {_DIGITS_KEPT} digits"
-        return Faulty(str(value), reason, "format the column as text, and enter it again")
+        return Faulty(str(value), reason, _AS_TEXT)
     if value % 1:
         return Decimal(repr(value))
     digits = cell.number_format.partition(";")[0]

@@ -99,8 +99,7 @@ def accounts(
         Ablation(formulas, header, alphabet.tokens, units), pool[:taken], pool
     )
     features = problem.features.values(alphabet.tokens) if problem.features else {}
-    is_log = problem.corpus_settings.said("group") not in (None, "none")
-    spelt = [] if is_log else [alphabet.tokens[token] for word in pool for token in word]
+    spelt = [] if problem.is_log else [alphabet.tokens[token] for word in pool for token in word]
     wording, told = Wording(alphabet.tokens, features, spelt), []
     for number, name in enumerate(units):
         measures = experiments.measure(number)
