@@ -31,7 +31,7 @@ def test_a_number_after_a_mark_is_a_count_or_symbols(saved, mark, side):
     }
 
 
-@pytest.mark.parametrize("gap", [" | ", " = ", " - ", " : "])
+@pytest.mark.parametrize("gap", [" | ", " = ", " : "])
 def test_a_spaced_mark_is_no_part_of_the_word(saved, gap):
     text = "".join(f"{word}{gap}{count}\n" for word, count in COUNTS.items())
     assert held(saved("c.txt", text), counts="last") == COUNTED
@@ -41,6 +41,12 @@ def test_a_spaced_mark_is_no_part_of_the_word(saved, gap):
 def test_a_heading_settles_what_a_mark_is(saved, gap):
     rows = {"word": "count"} | COUNTS
     assert held(saved("c.txt", "".join(f"{w}{gap}{n}\n" for w, n in rows.items()))) == COUNTED
+
+
+def test_one_odd_line_hides_no_counts(saved):
+    with pytest.raises(InputError, match="--counts last"):
+        held(path := saved("c.txt", "taka:12\npata:3\nkimo:7\nEnd\n"))
+    assert held(path, counts="last", footer="skip") == COUNTED
 
 
 def test_a_number_after_a_mark_may_be_a_label(saved):
@@ -73,6 +79,7 @@ def test_marks_digits_and_capitals_stay_symbols_of_a_language(saved, text):
         ("c.csv", GLOSSED + "sumi,sky\nnapa,sun\nlaki,sea\n", "Source:\nfieldwork"),
         ("c.csv", "word\ntaka\npata\nkimo\n", "Total"),
         ("c.txt", "taka\t12\npata\t3\nkimo\t7\n", "end"),
+        ("c.csv", "word,gloss\ntaka,stone\npata,river\n", "Total"),
         ("c.txt", "taka 12\npata 3\nkimo 7\n", "Draft"),
     ],
 )

@@ -44,7 +44,7 @@ def are_counts(table: Table, side: str, gap: str, known: Alphabet | None) -> boo
         # A formal language has digits elsewhere, a digit for each letter, or lines that recur.
         has_digits = strings.mostly(NUMBER.search) or table.count(has_a_digit_a_step) == rows > 2
         is_formal = has_digits or 2 * sum(1 for _ in table.distinct()) <= rows
-        if is_formal or counted < 0.9 * rows or (known and gap in known.tokens):
+        if is_formal or counted < 0.9 * (rows - 1) or (known and gap in known.tokens):
             return False
         readings = {f"--counts {side}": "counts", "--counts none": "symbols"}
         readings |= {"--format labelled": "labels"} if 0 in wholes or _are_few(numbers) else {}

@@ -18,10 +18,10 @@ from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.feeds import MOST_CHANNELS
 
 _SIDES = ("first", "last")
-_GAPS = (";", ",", ": ", *MARKS, " - ", " ")  # of those that part equally many lines, the first
+_GAPS = (";", ",", ": ", *MARKS, " ")  # of those that part equally many lines, the first is taken
 _SIGNED = re.compile(r"[-+0]( [^-+]*+)?")
 _VALUED = re.compile(r"[^=]*+=\s*-?[0-9]+")
-_BROKEN_COUNT = re.compile(r"[ ,;]([-+]\d[\d.,]*+|\d++,\d++)$")
+_BROKEN_COUNT = re.compile(r"[ ,;:|=]([-+]\d[\d.,]*+|\d++,\d++)$")
 
 
 def with_flags(

@@ -60,7 +60,7 @@ def without_footer(table: Table, options: FileOptions) -> Table:
         is_set_off = line - last > last - before == 1
         return sum(map(bool, (is_alone, is_odd, is_set_off, _FOOTER.search(text)))) > 1
 
-    if not (start := next(filter(begins, range(max(3, len(rows) - 3), len(rows))), None)):
+    if not (start := next(filter(begins, range(max(2, len(rows) - 3), len(rows))), None)):
         return table
     (line, first, _), foot = tail[start], [cells for _, cells, _ in tail[start:]]
     if not options.footer:
