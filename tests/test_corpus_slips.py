@@ -147,6 +147,11 @@ def test_a_name_in_two_letter_cases_is_one_or_two(saved, text, ignored, kept):
     assert found == {"--name-case ignore": ignored, "--name-case keep": kept}
 
 
+def test_a_slip_in_the_first_row_is_no_row_of_units(saved):
+    path = saved("c.csv", "string,label\na,NOUN\nb,noun\nab,noun\nba,verb\nbb,verb\n")
+    assert readings(path)["--name-case ignore"]["a>noun"] == 1
+
+
 def test_single_letters_differ_by_their_case_unless_one_is_rare(saved):
     assert held(saved("c.csv", "case,event\n1,a\n1,A\n2,a\n")) == once("a A", "a")
     assert held(["a", "b", "ab"], labels=["Bb", "bb", "BB"]) == once("a>Bb", "b>bb", "a b>BB")

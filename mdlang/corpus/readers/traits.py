@@ -38,9 +38,9 @@ def _is_no_value(cell: str, cells: Texts) -> bool:
         return not any(map(_UNIT.fullmatch, cells))
     if names.are_truths(set(cells)):
         return cell not in MISSING and names.truth(cell) is None
-    rows = Counter(cells)
+    rows, name = Counter(map(names.alike, cells)), names.alike(cell)
     are_labels = len(rows) > 1 and min(rows.values()) > 1 and not _FIGURE.fullmatch(cell)
-    return heads_numbers(cell, cells) or (are_labels and len(cell) > _SHORT and cell not in rows)
+    return heads_numbers(cell, cells) or (are_labels and len(cell) > _SHORT and name not in rows)
 
 
 def looks_odd(cell: str, cells: Texts) -> bool:
