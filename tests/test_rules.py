@@ -3,6 +3,7 @@
 import math
 import random
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations_with_replacement, pairwise, product
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from mdlang.runs.planning import plan_for
 from mdlang.scoring.predicting import FilePredictions
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.running import Runner
+from mdlang.search.class_names import with_classes_in_use
 from mdlang.search.objective import weighed
 from mdlang.search.proposals import Round
 from mdlang.search.rewriting.alignment import by_stems
@@ -62,12 +64,10 @@ def written(tmp_path, rows, name="pairs.tsv"):
     return tmp_path / name
 
 
-def learnt(path, propose=from_the_left, rounds=1, **keys):
-    plan, own = plan_for(resolve(path, **keys), 1), None
-    for number in range(rounds):
-        *_, last = propose(plan, Round(number, random.Random(number), own, own))
-        own = plan.network_of(weighed(plan, last))
-    return own
+def learnt(path, propose=from_the_left, **keys):
+    plan = plan_for(resolve(path, **keys), 1)
+    *_, last = propose(plan, Round(0, random.Random(0), None, None))
+    return plan.network_of(weighed(plan, last))
 
 
 def said(network, *words):
@@ -325,10 +325,51 @@ def test_tags_share_a_prefix_and_a_suffix(tmp_path):
     assert next(lines_of(resolve(path, format="inflections").corpus)) == "\t".join(rows[0])
 
 
+def test_doubling_is_one_rule_that_holds_for_a_letter_never_doubled(tmp_path):
+    lasts = "bcdfgklmnprstvz"
+    doubled = [(s + c, s + c + c + "ed") for n, c in enumerate(lasts) for s in STEMS[2 * n :][:2]]
+    plain = [(s + "r" + c, s + "r" + c + "ed") for s in STEMS[:5] for c in lasts + "x"]
+    network = learnt(written(tmp_path, doubled + plain))
+    assert said(network, "pumix", "pumirx") == ["pumixxed", "pumirxed"]
+
+
+def test_the_vowels_are_a_cheap_class():
+    def bits(members):
+        text = SPELLING.replace("a e g t", "a e i o u b d g k l m n p r s t")
+        return model_bits(
+            mdlang.parse(f"{text}output[a] += 9*input[{members}]"), Code.named("parts")
+        )
+
+    assert bits("a e i o u") + 4 < bits("a e o") < bits("a k s") - 2
+
+
 def test_spaced_sounds_come_back_spaced(tmp_path):
     sounds = {"k": "k s", "m": ""}
     rows = [(stem, " ".join(" ".join(sounds.get(s, s) for s in stem).split())) for stem in STEMS]
     assert said(learnt(written(tmp_path, rows), format="pairs"), "kamu") == ["k s a u"]
+
+
+def test_a_class_of_features_is_cheap_and_names_a_rule(tmp_path):
+    stems = [stem + last for stem in STEMS[:8] for last in "ptkmnbd"]
+    path = written(tmp_path, [(s, s + ("s" if s[-1] in "ptk" else "z")) for s in stems])
+    signs = [(s, "-" if s in "ptkf" else "+") for s in "aiuptkfmnbdsz"]
+    features = written(tmp_path, [("", "voice"), *signs], "features.tsv")
+    plan = plan_for(resolve(path, features=str(features)), 1)
+    *_, last = from_the_left(plan, Round(0, random.Random(0), None, None))
+    found = weighed(plan, last)
+    network = plan.network_of(found)
+    assert found.model_bits == model_bits(network, network.code)
+    assert found.model_bits < model_bits(network, Code.named("parts"))
+    told = mdlang.explain(network, resolve(path, features=str(features)))
+    assert told.rules[0].text == "∅ → s / [-voice] _ #"
+
+
+def test_a_class_that_a_rule_lacks_stays_in_the_code_line():
+    network = mdlang.parse(SPELLING + 'output[a] += 3*input[a e "◌"]\n')
+    code = replace(Code.named("parts"), classes=(("stop", ("g", "t")), ("idle", ("a", "g"))))
+    kept = with_classes_in_use(code, network)
+    assert kept.classes == code.classes[:1]
+    assert model_bits(network, kept) == model_bits(network, code)
 
 
 def test_stress_from_the_right_is_read_from_the_right(tmp_path):

@@ -22,7 +22,7 @@ from mdlang.corpus.readers.published import flare_test
 from mdlang.errors import InputError
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.features import FeatureTable
-from mdlang.interface.rewriting import Pair
+from mdlang.interface.rewriting import Pair, sounds_among
 from mdlang.network import Classes, TaskLine
 from mdlang.specs.machine_task import MachineTask
 from mdlang.specs.noise import corrupted
@@ -141,7 +141,11 @@ class Problem:
     @cached_property
     def classes(self) -> Classes:
         """The natural classes among the symbols that the corpus feeds."""
-        return self.features.classes(self.corpus.alphabet.tokens) if self.features else ()
+        if not self.features:
+            return ()
+        alphabet = self.corpus.alphabet
+        rewrites = alphabet.feed in ("rewriting", "words")
+        return self.features.classes(sounds_among(alphabet.tokens) if rewrites else alphabet.tokens)
 
     def check_files(self) -> None:
         """Meet any fault in the corpus files now, and not after a long search."""

@@ -86,6 +86,12 @@ def _is_kept_back(symbol: str) -> bool:
     return is_echo(symbol) or tag_of(symbol) is not None
 
 
+def sounds_among(symbols: Iterable[str]) -> list[str]:
+    """Those that a table of features must list: no edge, tag, echo or stand-in."""
+    stand_ins = (BOUNDARY, HASH, SPACE, UNSEEN)
+    return [symbol for symbol in symbols if symbol not in stand_ins and not _is_kept_back(symbol)]
+
+
 def as_typed(symbols: Iterable[str]) -> list[str]:
     return [BOUNDARY if symbol == HASH else symbol.replace(SPACE, " ") for symbol in symbols]
 
@@ -126,20 +132,23 @@ def spelling_bits(symbols: int) -> float:
     return math.log2(symbols + 1)
 
 
-def letters_and_results(pairs: Iterable[Pair]) -> tuple[set[str], set[str]]:
-    """What is read and what is written. Where most letters are written, all may be copied."""
+def letters_and_results(pairs: Iterable[Pair], spaced: bool) -> tuple[set[str], set[str]]:
+    """What is read and what is written. Where most letters are written, a new one may be copied.
+
+    So may all others, unless results are spaced: a letter that is never one of those is no sound.
+    """
     letters, said = set[str](), set[str]()
     for source, result, _ in pairs:
         letters.update(source)
         said.update(result)
     if 2 * len(letters & said) >= len(letters):
-        said |= letters | {UNSEEN}
+        said |= {UNSEEN} if spaced else letters | {UNSEEN}
     return letters | {UNSEEN}, said
 
 
 def alphabet_of(pairs: Sequence[Pair], spaced: bool) -> Alphabet:
     """The least in which plain pairs can be fed, with every result spelt."""
-    letters, said = letters_and_results(pairs)
+    letters, said = letters_and_results(pairs, spaced)
     tags = {tag_symbol(tag) for pair in pairs for tag in pair.tags}
     inputs = {START, BOUNDARY, IDLE, *letters, *tags}
     bare = Alphabet.one_hot(inputs, {NOTHING, MORE, *said})

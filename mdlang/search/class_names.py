@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from mdlang.codes.classes import class_units
+from mdlang.codes.parts.rewriting import InputKinds
 from mdlang.network import Classes, Code, Network
 from mdlang.parts import Composed, Member
 
@@ -22,6 +23,10 @@ def with_classes_in_use(code: Code, network: Composed) -> Code:
         *(code.classes[each.number][1] for each in class_units(network, code.classes)),
     ]
     used = set(map(frozenset, sets))
+    if letters := frozenset(InputKinds.of(network.inputs).letters):
+        # A rule's class may be coded by the letters that it lacks.
+        wholes = [letters, *(letters.intersection(family.lists[0]) for family in parts.families)]
+        used |= {whole - each for whole in set(wholes) for each in used}
     return replace(code, classes=tuple(each for each in code.classes if frozenset(each[1]) in used))
 
 

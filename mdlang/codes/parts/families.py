@@ -58,7 +58,9 @@ class Families:
         roles = [[unit.name for unit, _ in bare.equations if unit.role == role] for role in ROLES]
         self._named = [*roles, list(readable)]
         self._kind_of = {name: kind for kind, names in enumerate(self._named) for name in names}
-        self.lists = Lists(tape, values, [bare.every_symbol, *InputKinds.of([*bare.inputs])])
+        self.lists = Lists(
+            tape, values, [bare.every_symbol, *InputKinds.of([*bare.inputs]).known()]
+        )
         self._urns: dict[Hashable, Urn] = {}
         self._lengths = {is_output: Naturals(tape) for is_output in (False, True)}
         self._origins = {is_output: Habits[str | int](tape) for is_output in (False, True)}

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from mdlang.codes.parts.tape import Tape
 from mdlang.codes.parts.urns import Habits
-from mdlang.interface.rewriting import IDLE, MORE, START, is_cell, is_echo, piece_of
+from mdlang.interface.rewriting import IDLE, MORE, START, echo, is_cell, is_echo, piece_of
 from mdlang.interface.symbols import tag_of
+from mdlang.interface.vowels import is_vowel, may_be_a_vowel
 from mdlang.machines.machine import Symbols
 from mdlang.network import BOUNDARY
 
@@ -33,6 +34,18 @@ class InputKinds(NamedTuple):
         places = tuple(symbol for symbol in inputs if not tag_of(symbol) and not is_echo(symbol))
         letters = tuple(symbol for symbol in places if symbol not in (START, BOUNDARY))
         return InputKinds(tags, cells, echoes, places, letters)
+
+    def known(self) -> list[Symbols]:
+        """With the vowels that are read, and those that are fed back."""
+        spelt = [symbol.removeprefix(echo("")) for symbol in self.echoes]
+        echoes = (tuple(map(echo, each)) for each in vowel_sets(spelt))
+        return [*self, *vowel_sets(self.places), *echoes]
+
+
+def vowel_sets(symbols: Sequence[str]) -> tuple[Symbols, Symbols]:
+    """The vowels, and a wider set of which any class of vowels is likely to be a part."""
+    wider = (symbol for symbol in symbols if may_be_a_vowel(symbol) or symbol in (START, BOUNDARY))
+    return tuple(filter(is_vowel, symbols)), tuple(wider)
 
 
 def rewrites(inputs: Sequence[str]) -> bool:

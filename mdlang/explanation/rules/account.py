@@ -16,7 +16,7 @@ from mdlang.explanation.rules.covering import Numbers, Table, covering
 from mdlang.explanation.rules.speaker import Pieces, Speaker, made_up
 from mdlang.explanation.words.wording import Wording
 from mdlang.interface.alphabet import Alphabet
-from mdlang.interface.rewriting import Pair, Symbols
+from mdlang.interface.rewriting import Pair, Symbols, sounds_among
 from mdlang.network import Network
 from mdlang.parts import parts_of
 
@@ -100,7 +100,7 @@ def of_rules(
     given = speaker.known(problem.pairs)
     words = given or made_up((), speaker, rng)
     others = made_up(given, speaker, rng)
-    features = problem.features.values(sorted(speaker.letters)) if problem.features else {}
+    features = problem.features.values(sounds_among(speaker.letters)) if problem.features else {}
     text = [symbol for pair in given for symbol in pair.source] or ["a", "b"]
     wording = Wording(sorted(speaker.letters), features, text)
     vowels = frozenset(s for s in speaker.letters if wording.are_vowels([s]))
@@ -137,9 +137,9 @@ def of_rules(
         wrong = sum(
             _joined(said) != pair.result for pair, said in zip(given, shown.said, strict=True)
         )
-        grounds.append(
-            f"the network has another result than the corpus for {counted(wrong, 'word')}"
-        )
+        if wrong:
+            differing = counted(wrong, "word")
+            grounds.append(f"the network has another result than the corpus for {differing}")
     return Explanation(
         "rules",
         "checked" if all(agreed) and all(agreed_later) else "unknown",

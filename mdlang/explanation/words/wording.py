@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 from mdlang.explanation.phrases import listed
+from mdlang.interface.vowels import may_be_a_vowel
 from mdlang.network import BOUNDARY
 from mdlang.verifier.verdict import one_word
 
@@ -14,7 +15,6 @@ _MOST_LISTED = 12
 _MOST_FEATURES = 3
 _MOST_VALUES = 60
 _FEWEST_VOWELS = 3  # symbols that are merely lettered from a to h have two
-_VOWEL_LETTERS = "aeiouyæøœɑɒɔəɛɜɪʊʌɯɨʉɤɐɘɵɞɶʏı"  # noqa: RUF001
 _SYLLABIC = ("+syllabic", "+syll", "+syl", "+vowel", "+vocalic")
 
 
@@ -24,7 +24,7 @@ class Wording:
     def __init__(self, symbols: Sequence[str], features: Features, text: Sequence[str]) -> None:
         self._features = {value: set(members) & set(symbols) for value, members in features.items()}
         marked = [self._features[value] for value in _SYLLABIC if value in self._features]
-        self._vowels = marked[0] if marked else set(filter(_is_spelt_as_vowel, symbols))
+        self._vowels = marked[0] if marked else set(filter(may_be_a_vowel, symbols))
         self.is_speech = bool(marked) or _looks_like_speech(text)
         self.sound, self.word = ("sound", "word") if self.is_speech else ("symbol", "sequence")
         if not self.is_speech:
@@ -76,16 +76,12 @@ class Wording:
 def _looks_like_speech(text: Sequence[str]) -> bool:
     """Nearly every symbol is a letter or two, and about as many are vowels as in a language."""
     counts = Counter(text)
-    if sum(map(_is_spelt_as_vowel, counts)) < _FEWEST_VOWELS:
+    if sum(map(may_be_a_vowel, counts)) < _FEWEST_VOWELS:
         return False
     short = sum(count for symbol, count in counts.items() if 0 < _letters(symbol) <= 2)
-    vowels = sum(count for symbol, count in counts.items() if _is_spelt_as_vowel(symbol))
+    vowels = sum(count for symbol, count in counts.items() if may_be_a_vowel(symbol))
     return short >= 0.9 * len(text) and 0.25 * len(text) <= vowels <= 0.7 * len(text)
 
 
 def _letters(symbol: str) -> int:
     return sum(unicodedata.category(c) in ("Ll", "Lu", "Lo") for c in symbol)
-
-
-def _is_spelt_as_vowel(symbol: str) -> bool:
-    return unicodedata.normalize("NFD", symbol.lower())[0] in _VOWEL_LETTERS

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.codes.parts.rewriting import spell_chunks
+from mdlang.codes.parts.rewriting import spell_chunks, vowel_sets
 from mdlang.codes.parts.tape import Writer
 from mdlang.interface.aligner import SPELT, Aligner, Alignment, Numbers
 from mdlang.interface.alphabet import NOTHING
@@ -32,7 +32,7 @@ Side = Literal["read", "spelt", "tag", "cell", "none"]
 EMPTY = 0  # what a slot holds where there is no symbol, and the piece that has none
 ESCAPE = 1  # the number of MORE
 _MOST_CELLS = 128
-_AHEAD, _BEHIND, _SPELT, _TIER = 5, 6, 4, 2
+_AHEAD, _BEHIND, _SPELT, _TIER, _COPIED = 5, 6, 4, 2, 3  # how far rules reach
 
 
 class Slot(NamedTuple):
@@ -81,10 +81,11 @@ class Words:
         every: Sequence[Pair],
         backwards: bool,
         chunks: Iterable[Symbols],
+        spaced: bool = False,
     ) -> None:
         self.backwards, self._every = backwards, every
         self.pairs = [pair.backwards() if backwards else pair for pair, _ in counted]
-        letters, said = letters_and_results(every)
+        letters, said = letters_and_results(every, spaced)
         tags = sorted({tag for pair in every for tag in pair.tags})
         cells = Counter(cell for pair in every for cell in cell_of(pair.tags))
         tags += sorted(cell for cell, count in cells.most_common(_MOST_CELLS) if count > 1)
@@ -100,6 +101,7 @@ class Words:
         self.tags = tuple(n for tag, n in self._tag_number.items() if not is_cell(tag))
         self.letters, self.said = self.numbered(letters), self.numbered(said)
         self.edges = self.numbered([BOUNDARY, START])
+        self.vowels, self.vowel_like = map(self.numbered, vowel_sets([*letters, BOUNDARY, START]))
         self.symbol_bits = spelling_bits(len(said))
         self.chunks = tuple(self.pieces[chunk] for chunk in longer)
         self.chunks_bits, self.opposites = cache(self._chunks_bits), cache(self._opposites)
@@ -265,6 +267,23 @@ class Contexts:
     def tier(self) -> Members:
         """Its letters."""
         return next(slot.members[:-1] for slot in self.slots if slot.kind == "tier")
+
+    @cached_property
+    def copyable(self) -> dict[int, Members]:
+        """The slots that a rule may copy, each with those of its symbols that are outputs."""
+        words, found = self.words, {}
+        for n, slot in enumerate(self.slots):
+            both = tuple(symbol for symbol in words.domain(slot) if symbol in words.said)
+            if slot.kind in ("read", "heard") and -_COPIED <= slot.depth <= 1 and len(both) > 1:
+                found[n] = both
+        return found
+
+    @cached_property
+    def usual(self) -> dict[int, int]:
+        """The output that most often answers each symbol."""
+        values, targets, _ = self.steps
+        counts = Counter(zip(values[:, HERE].tolist(), targets.tolist(), strict=True))
+        return dict(pair for pair, _ in reversed(counts.most_common()))
 
     @cached_property
     def nearer(self) -> Numbers:

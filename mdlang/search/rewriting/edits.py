@@ -90,7 +90,7 @@ def _other_classes(
     size = len(members)
     fewer, now, more = model.prices.new_class_bits(users[0][1])[size - 1 : size + 2]
     saved = np.where(allowed, gains + now - np.where(inside, fewer, more), -1.0)
-    for used, _ in model.classes():
+    for used in model.lists():
         for other in (used, *model.contexts.words.opposites(used)):
             held = mask(other, model.values)
             if allowed[held].all() and gains[inside ^ held].sum() + now > 0:

@@ -45,7 +45,7 @@ class Menu:
     def __init__(self, model: Model, offered: Sequence[Members]) -> None:
         contexts, prices, rate = model.contexts, model.prices, model.prices.rates.rule
         slots = [slot for slot in range(len(contexts.slots)) if slot not in contexts.barred]
-        used = [members for members, _ in model.classes()]
+        used = model.lists()
         opposites = (other for members in used for other in contexts.words.opposites(members))
         lists = [*dict.fromkeys([*offered, *used, *opposites])]
         self.classes = np.zeros((len(lists), model.values), bool)

@@ -1,7 +1,6 @@
 """The search for rules: sweeps that add, revise and prune them, and then ruin and recreate."""
 
 import math
-from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 
 import numpy as np
@@ -21,8 +20,8 @@ from mdlang.search.rewriting.rules import Rule, Target
 _LEAST_MISSED = 8.0  # bits, under which some steps get no rule
 _MOST_MENDS = 6  # for one kind of step in a sweep, or after one ruin
 _MOST_FIRST_MENDS = 3  # before what was ruined may come back
-_HOPELESS_BITS = 30.0  # what a rebuilding may cost before it is tidied
-_UPHILL_BITS = 2.0  # the mean of what it may cost afterwards and be kept
+_HOPELESS_BITS = 25.0  # more than tidying a rebuilt model is likely to save
+_UPHILL_BITS, _COLD_BITS, _MOST_STALE = 6.0, 2.0, 4  # temperatures, at first and at last
 _MOST_SETTLINGS, _SETTLED_RISE = 3, 0.005
 _HARMONIES, _TIER_SHARE = 4, 0.06  # that are tried first, and of the rebuildings
 _MOST_ON_A_TIER, _MOST_THINNED = 8, 12  # rules that are learnt again, and symbols that are tried
@@ -37,8 +36,9 @@ class Induction:
     def __init__(self, model: Model, rng: np.random.Generator) -> None:
         self.model, self._rng = model, rng
         words = model.contexts.words
-        vowels, _ = alternating(words.read, words.letters)
-        natural = [vowels, *words.opposites(vowels), *sorted(model.features)]
+        natural = [*sorted(model.features)]
+        for vowels in dict.fromkeys([words.vowels, alternating(words.read, words.letters)[0]]):
+            natural += [vowels, *words.opposites(vowels)]
         self._offered = [members for members in natural if len(members) > 1]
         self._tiers = [members for members in natural if members and {*members} < {*words.letters}]
         self._merges_tried: set[tuple[Rule, Rule]] = set()
@@ -48,12 +48,10 @@ class Induction:
     def _begin(self) -> None:
         """Each symbol is answered by itself, or by the piece that most often answers it."""
         model, words = self.model, self.model.contexts.words
-        values, targets, _ = model.steps
         if len(copied := tuple(sorted(set(words.letters) & set(words.said)))) > 1:
             model.attempt(added=[Rule(Target(copied, HERE, copied))])
-        counts = Counter(zip(values[:, HERE].tolist(), targets.tolist(), strict=True))
-        usual = {letter: output for (letter, output), _ in counts.most_common()[::-1]}
-        usual = {k: output for k, output in usual.items() if k != output and k in words.letters}
+        usual = model.contexts.usual
+        usual = {n: usual[n] for n in words.letters if usual.get(n, n) != n}
         if len(usual) > 1:
             model.attempt(added=[Rule(Target.paired(HERE, usual))])
         model.fit_all()
@@ -76,7 +74,7 @@ class Induction:
         model = self.model
         for given in rules:
             rule = given.within(model.contexts.domains)
-            if rule and rule not in model.weights:
+            if rule and rule not in model.weights and not {*rule.target.outputs} & {*model.unused}:
                 bits, before, near = model.bits, dict(model.weights), model.neighbours(rule)
                 rivals = [other for other in near if other.target == rule.target][:1]
                 if not (rivals and model.attempt(rivals, [rule], near)):
@@ -84,14 +82,16 @@ class Induction:
                     yield from edits.prune(model, near)
                     model.keep_or_restore(bits, before)
 
-    def improve(self, rebuildings: int) -> Work:
+    def improve(self, rebuildings: int, stale: int = 0) -> Work:
+        """By annealing, which begins hotter after `stale` rounds without a gain."""
+        hottest = _UPHILL_BITS * (1 + min(stale, _MOST_STALE))
         yield from self._thin_tier()
         for _ in range(_HARMONIES):
             yield from self._harmonise()
         best, least = self.model.saved(), self.model.bits
-        for _ in range(rebuildings):
+        for heat in np.geomspace(hottest, _COLD_BITS, rebuildings).tolist():
             if self._rng.random() > _TIER_SHARE:
-                yield from self._rebuild()
+                yield from self._rebuild(self._rng.exponential(heat))
             elif self._rng.random() < 0.5:
                 yield from self._retier(tiers.other_tier(self.model, self._tiers, self._rng))
             else:
@@ -114,7 +114,7 @@ class Induction:
         yield from self._extend(rates)
         mender = Mender(model, self._offered, self._rng)
         for target in self._targets():
-            mender.add_for(target)
+            mender.complete(Rule(target))
             yield
         yield from self._revise(list(model.weights))
         yield from edits.merge(model, list(model.weights), self._merges_tried)
@@ -148,11 +148,7 @@ class Induction:
         missed = np.bincount(model.steps.targets, model.surprisals(), words.outputs)
         ranked = np.argsort(-missed, kind="stable").tolist()
         targets = [Target((n,)) for n in ranked if missed[n] > 2 * _LEAST_MISSED]
-        for number, slot in enumerate(model.contexts.slots):
-            if slot.kind in ("read", "heard") and -2 <= slot.depth <= 1:
-                both = tuple(n for n in words.domain(slot) if n in words.said)
-                if len(both) > 1:
-                    targets.append(Target(both, number, both))
+        targets += (Target(both, n, both) for n, both in model.contexts.copyable.items())
         targets += [rule.target for rule in model.weights if len(rule.target.outputs) > 1]
         return list(dict.fromkeys(targets))
 
@@ -170,17 +166,18 @@ class Induction:
                     model.attempt([rule], [other], model.neighbours(rule))
                 yield
 
-    def _rebuild(self) -> Work:
+    def _rebuild(self, uphill: float) -> Work:
+        """It is kept unless it costs more bits than `uphill`."""
         model, rng = self.model, self._rng
         bits, before = model.bits, dict(model.weights)
         touched = yield from self._relearn(any_ruin(model, rng), any_of(rng, _DISCOUNTS))
         new = [rule for rule in model.weights if rule not in before]
-        if model.bits < bits + _HOPELESS_BITS and model.weights.keys() != before.keys():
+        if model.bits < bits + uphill + _HOPELESS_BITS and model.weights.keys() != before.keys():
             yield from self._tidy(new, touched)
-            if model.bits < bits + 3 * SLACK_BITS:
+            if model.bits < bits + uphill + 2 * SLACK_BITS:
                 yield from edits.merge(model, new, self._merges_tried)
                 yield from edits.edit_targets(model, [r for r in model.weights if r not in before])
-        model.keep_or_restore(bits + rng.exponential(_UPHILL_BITS), before)
+        model.keep_or_restore(bits + uphill, before)
 
     def _relearn(self, ruin: Ruin, rates: Rates) -> Generator[None, None, list[Rule]]:
         """What some rules did is learnt again without them. Gives the rules that were refitted."""
@@ -192,8 +189,8 @@ class Induction:
         kept = set(model.weights)
         model.prices.rates = rates
         mender = Mender(model, self._offered, self._rng)
-        for target in ruin.targets:
-            mender.add_for(target)
+        for draft in ruin.drafts:
+            mender.complete(draft)
             yield
         yield from self._mend(mender, before, int(self._rng.integers(1, _MOST_FIRST_MENDS + 1)))
         if model.weights.keys() != kept:
@@ -232,13 +229,13 @@ class Induction:
             return
         self.model = tiers.with_tier(model, tier)
         rules = tiers.writing(self.model, rivals)
-        ruin = Ruin(dict.fromkeys(rules), [Target((n,)) for n in sorted(rivals)])
+        ruin = Ruin(dict.fromkeys(rules), [Rule(Target((n,))) for n in sorted(rivals)])
         touched = yield from self._relearn(ruin, _CHEAP_CLASSES)
         if tiers.on_the_tier(self.model):
             yield from self._tidy([rule for rule in touched if rule not in model.weights], touched)
             yield from edits.edit_classes(self.model)
             yield from edits.merge(self.model, touched, self._merges_tried)
-        if self.model.bits > model.bits + rng.exponential(_UPHILL_BITS):
+        if self.model.bits > model.bits + rng.exponential(_COLD_BITS):
             self.model = model
 
     def _thin_tier(self) -> Work:

@@ -30,20 +30,26 @@ class Mender:
     def __init__(self, model: Model, offered: Sequence[Members], rng: np.random.Generator) -> None:
         self._model, self._menu, self._rng = model, Menu(model, offered), rng
 
-    def add_for(self, target: Target) -> None:
-        """Whichever conditions pay for these outputs."""
-        grower = Grower(self._model, self._menu, target)
-        changes = {_Change(grower.saved(rule), rule) for rule in grower.candidates(self._rng)}
-        for change in sorted(changes, reverse=True):
+    def complete(self, draft: Rule) -> None:
+        """A rule is polished and added. One without conditions is grown in several ways."""
+        grower = Grower(self._model, self._menu, draft.target)
+        rules = [grower.polished(draft)] if draft.conditions else grower.candidates(self._rng)
+        for change in sorted({_Change(grower.saved(rule), rule) for rule in rules}, reverse=True):
             self._make(change)
 
     def mend(self, step: int, odds: Floats) -> bool:
-        """The best of a rule, an entry and a table for a step. `odds` weigh the others like it."""
+        """The best of a rule, an entry, a copy and a table for a step. `odds` weigh other steps."""
         model, rng = self._model, self._rng
         seed, output = model.steps.values[step], int(model.steps.targets[step])
         grower = Grower(model, self._menu, Target((output,)))
         rule = grower.grown(seed, rng)
         changes = [_Change(grower.saved(rule), rule), *self._joinings(seed, output)]
+        copyable = model.contexts.copyable
+        if copied := [n for n in copyable if n != HERE and seed[n] == output]:
+            slot = any_of(rng, copied)
+            grower = Grower(model, self._menu, Target(copyable[slot], slot, copyable[slot]))
+            copy = grower.grown(seed, rng)
+            changes.append(_Change(grower.saved(copy), copy))
         if rng.random() < _TABLE_SHARE:
             slot, conditions = self._table_slot(seed, rule), rule.conditions
             if rng.random() < 0.5:
@@ -83,7 +89,9 @@ class Mender:
             if entries and value not in entries and model.contexts.domains[slot, value]:
                 conditions = rule.where(slot, None).conditions
                 entry = Rule(Target((output,)), conditions).where(slot, (value,))
-                saved = -model.bits_with(entry, [weight])[0] - tables.ENTRY_BITS
+                saved = -model.bits_with(entry, [weight])[0] - tables.entry_bits(
+                    model, slot, value, output
+                )
                 if longer := tables.table(conditions, slot, entries | {value: output}):
                     yield _Change(float(saved), longer, rule)
 

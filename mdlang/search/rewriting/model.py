@@ -79,6 +79,11 @@ class Model:
                     users[members, self.contexts.slots[slot].side].append((rule, slot))
         return dict(users)
 
+    def lists(self) -> list[Members]:
+        """All that the code has spelt, and could name again."""
+        sources = (rule.target.sources for rule in self.weights if rule.target.sources)
+        return [*dict.fromkeys([*(members for members, _ in self.classes()), *sources])]
+
     def neighbours(self, rule: Rule) -> list[Rule]:
         """The rules whose steps are most nearly its own."""
         if not (rules := [other for other in self.weights if other != rule]):

@@ -14,13 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.codes.parts.rule_tree import LISTED, as_told
+from mdlang.interface.vowels import base_letter
 from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, ESCAPE, HERE, Contexts, Members
 from mdlang.search.rewriting.rules import Rule, Target
 from mdlang.search.rewriting.tree import Tree
 
+_TOLL_BITS = 8.0
 _WEIGHT_BITS = 2.0  # besides the decay
 _NAMING_BITS, _BUT_BITS = 4.3, 1.5  # a class that was written before, and all but one
-_FEATURE_BITS = 6.0  # a class of the code line
+_FEATURE_BITS, _PART_BITS = 6.0, 2.0  # a class of the code line, and a part of a known one
 # The units of a slot: a delay, a latch, several families, a test for no symbol, and a loop.
 _DELAY_BITS, _LATCH_BITS, _FAMILIES_BITS, _EMPTY_BITS, _LOOP_BITS = 4.0, 12.0, 50.0, 35.0, 22.0
 
@@ -32,6 +34,11 @@ class Shared(NamedTuple):
     among: int = 0
     slot: int = ALWAYS
     is_empty: bool = False
+
+    @property
+    def is_list(self) -> bool:
+        """A test for none counts as one: were it ever free, it would stand in for the edges."""
+        return bool(self.members) or self.is_empty
 
 
 class Rates(NamedTuple):
@@ -56,6 +63,7 @@ class Prices:
         words = contexts.words
         self._contexts, self._features = contexts, features
         self._given = {words.said, words.letters, words.cells, (ESCAPE, *words.said)}
+        self._given |= {words.vowels, words.vowel_like}
         self._units = [frozenset(words.units(slot)) for slot in contexts.slots]
         self._tree, self._uses = Tree(contexts), Counter[Shared]()
         self.rates = Rates()
@@ -85,13 +93,14 @@ class Prices:
             self._uses[need] += change
             if was_needed == (self._uses[need] > 0):
                 continue
-            if need.members:
+            if need.is_list:
                 self._lists += change * self._need_bits(need)
             else:
                 self._slots += change * self._need_bits(need)
 
-    def needs(self, rule: Rule) -> tuple[Shared, ...]:
-        return self._rule_use(rule).needs
+    def needs(self, slot: int, members: Members) -> tuple[Shared, ...]:
+        """What a condition shares with others."""
+        return self._use(slot, members).needs
 
     def target_bits(self, target: Target) -> float:
         """What a rule would add for its outputs and its weight."""
@@ -118,6 +127,18 @@ class Prices:
         bits, needs = self._class_use(self._units[slot], members)
         return self.rates.rule * bits + sum(map(self._unmet_bits, needs))
 
+    def toll(self, slot: int, value: int, output: int) -> float:
+        """What the search charges for a table's entry, beyond the code's price.
+
+        Entries that share a table by accident save a few bits, but can no longer get conditions or
+        weights of their own, and the search is then stuck far above the shortest network. It is no
+        accident if an output is spelt like its symbol, is its usual answer, or is in a paradigm.
+        """
+        contexts, names = self._contexts, self._contexts.words.names
+        is_usual = slot == HERE and contexts.usual.get(value) == output
+        is_alike = base_letter(names[value]) == base_letter(names[output])
+        return 0.0 if is_usual or is_alike or contexts.slots[slot].kind == "cell" else _TOLL_BITS
+
     def slot_bits(self, slot: int) -> float:
         return sum(map(self._unmet_bits, self._chain(slot)))
 
@@ -129,7 +150,7 @@ class Prices:
     def _unmet_bits(self, need: Shared) -> float:
         if self._uses.get(need):
             return 0.0
-        return self._need_bits(need) * (self.rates.list if need.members else self.rates.slot)
+        return self._need_bits(need) * (self.rates.list if need.is_list else self.rates.slot)
 
     def _use_by(self, rule: Rule) -> _Use:
         target, uses = rule.target, [self._use(*condition) for condition in rule.conditions]
@@ -138,7 +159,11 @@ class Prices:
         elif len(target.outputs) > 1:
             uses.append(_Use(_NAMING_BITS, (Shared(target.outputs, self._contexts.words.outputs),)))
         needs = tuple(need for use in uses for need in use.needs)
-        return _Use(_WEIGHT_BITS + sum(use.bits for use in uses), needs)
+        tolls = sum(
+            self.toll(target.slot, *each)
+            for each in zip(target.sources, target.outputs, strict=False)
+        )
+        return _Use(_WEIGHT_BITS + tolls + sum(use.bits for use in uses), needs)
 
     def _use_of(self, number: int, members: Members) -> _Use:
         slot, chain = self._contexts.slots[number], self._chain(number)
@@ -169,8 +194,8 @@ class Prices:
                 yield Shared(slot=other)
         if kind in ("tier", "heard"):
             yield Shared(self._contexts.tier if kind == "tier" else members, len(self._units[HERE]))
-        elif kind in ("odd", "cell"):
-            yield Shared(slot=number)
+        elif kind in ("odd", "cell", "tag"):
+            yield Shared(slot=next(n for n, slot in enumerate(slots) if slot.kind == kind))
 
     def _bits_of(self, need: Shared) -> float:
         if need.members:
@@ -180,7 +205,7 @@ class Prices:
         kind, depth, _ = self._contexts.slots[need.slot]
         if kind in ("read", "spelt"):
             return 0.0 if depth in (1, -1) else _DELAY_BITS
-        if kind in ("odd", "cell"):
+        if kind in ("odd", "cell", "tag"):
             return _LOOP_BITS
         return _LATCH_BITS if (kind, depth) == ("tier", 1) else _FAMILIES_BITS
 
@@ -190,7 +215,11 @@ class Prices:
             return 0.0
         if members in self._features:
             return _FEATURE_BITS
-        return _subset_bits(need.among, len(members))
+        bits, words = _subset_bits(need.among, len(members)), self._contexts.words
+        for known in (words.vowels, words.vowel_like):
+            if set(members) < set(known):
+                return min(bits, _PART_BITS + _subset_bits(len(known), len(members)))
+        return bits
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from mdlang.interface.aligner import Alignment
 from mdlang.interface.feeds import alphabet_for
-from mdlang.interface.rewriting import Pair, piece_of
+from mdlang.interface.rewriting import Pair, Piece, Symbols, piece_name, piece_of
 from mdlang.network import Header, Network
 from mdlang.scoring.predictor import Predictor
 from mdlang.scoring.rewriter import Rewriter
@@ -14,11 +14,12 @@ from mdlang.search.plan import Plan
 from mdlang.search.proposals import Round
 from mdlang.search.rewriting import alignment
 from mdlang.search.rewriting.classes import alternating
-from mdlang.search.rewriting.contexts import Contexts, Members, Words
+from mdlang.search.rewriting.contexts import HERE, Contexts, Members, Words
 from mdlang.search.rewriting.induction import Induction
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.rounding import rounded
 from mdlang.search.rewriting.starts import recurring, starts
+from mdlang.search.rewriting.tables import tabulated
 from mdlang.search.rewriting.wiring import Wiring, rules_in, tier_in
 
 _FEW_PLACES = 5_000  # with so few, there is time to finish every alignment
@@ -28,6 +29,7 @@ _MOST_MASSES = 5_000_000  # places times outputs, past which no chunk is added
 _FEWEST, _MOST, _STEPS_REBUILT = 20, 150, 1_000_000
 # After some rounds both directions work on the run's best, and at once where theirs is not close.
 _OWN_ROUNDS, _CLOSE = 2, 1.05
+_NEW_CHUNKS_SHARE = 0.3  # of the later rounds
 _PLACES_A_PAUSE, _MOST_SKIPPED = 100_000, 12
 
 
@@ -44,12 +46,14 @@ def warm_up(plan: Plan) -> None:
     words = Words([(pair, 1.0) for pair in pairs], pairs, False, ())
     sizes = np.concatenate(alignment.by_stems(pairs))
     contexts = Contexts(words, words.cut(sizes), words.slots(words.letters[:1], None))
-    for _ in Induction(Model(contexts, {}, frozenset()), np.random.default_rng(0)).sketch():
+    model = Model(contexts, {}, frozenset())
+    tabulated(model, (), HERE, 1.0)
+    for _ in Induction(model, np.random.default_rng(0)).sketch():
         pass
 
 
-def _is_rules(network: Network | None) -> bool:
-    return network is not None and network.header.inputs == "rewriting"
+def _chunks_of(network: Network) -> set[Symbols]:
+    return {piece for piece in map(piece_of, network.outputs) if len(piece) > 1}
 
 
 class _Learner:
@@ -68,27 +72,33 @@ class _Learner:
                 yield network
 
     def _proposals(self, backwards: bool) -> Iterator[Network | None]:
-        number, _, best, own, best_bits, own_bits, _ = self._round
-        backwards = backwards and self._given.lag is None
-        if own is None:
-            induction = yield from self._race(backwards)
-        elif number < _OWN_ROUNDS or _is_rules(best):
-            assert best and best_bits and own_bits
-            is_close = own_bits.total_bits < _CLOSE * best_bits.total_bits
-            start = own if not _is_rules(best) or (number < _OWN_ROUNDS and is_close) else best
-            # What this island found meanwhile may serve the other's network too.
-            is_akin = own != start and own.header.backwards == start.header.backwards
-            induction = Induction(self._model_of(start, own.outputs if is_akin else ()), self._rng)
-            yield None
-            if is_akin:
-                contexts = induction.model.contexts
-                yield from induction.borrow(rules_in(own, contexts.words, contexts.slots))
-            yield from induction.improve(
-                max(_FEWEST, min(_MOST, _STEPS_REBUILT // len(induction.model.totals)))
-            )
+        if (own := self._round.own) is None:
+            induction = yield from self._race(backwards and self._given.lag is None)
+        elif start := self._start():
+            induction = yield from self._improve(start, own)
         else:
-            return  # another kind of network is shorter
+            return
         yield self._network(induction.model)
+
+    def _start(self) -> Network | None:
+        """The network to work on, or none once another kind of network has stayed the shorter."""
+        number, _, best, own, best_bits, own_bits, _ = self._round
+        if not (best and best_bits and own_bits and best.header.inputs == "rewriting"):
+            return own if number < _OWN_ROUNDS else None
+        is_close = own_bits.total_bits < _CLOSE * best_bits.total_bits
+        return own if number < _OWN_ROUNDS and is_close else best
+
+    def _improve(self, start: Network, own: Network) -> Generator[None, None, Induction]:
+        """What this island found meanwhile may serve the other's network too."""
+        can_lend = own != start and own.header.backwards == start.header.backwards
+        induction = Induction(self._model_of(start, own if can_lend else start), self._rng)
+        contexts = induction.model.contexts
+        yield None
+        if can_lend:
+            yield from induction.borrow(rules_in(own, contexts.words, contexts.slots))
+        rebuildings = _STEPS_REBUILT // len(contexts.steps.targets)
+        yield from induction.improve(max(_FEWEST, min(_MOST, rebuildings)), self._round.stale)
+        return induction
 
     def _race(self, backwards: bool) -> Generator[Network | None, None, Induction]:
         """Each alignment gets a sketch, and the shortest is finished."""
@@ -97,9 +107,9 @@ class _Learner:
         sample = [given[n] for n in sorted(kept)]
         best: Induction | None = None
         for sizes, chunks in starts([pair for pair, _ in sample], backwards):
-            words = Words(sample, self._pairs, backwards, chunks)
+            words = Words(sample, self._pairs, backwards, chunks, self._given.spaced)
             cut = words.cut(np.concatenate([each[::-1] if backwards else each for each in sizes]))
-            induction = Induction(self._model(words, cut, (), None), self._rng)
+            induction = Induction(self._model(words, cut), self._rng)
             if best is None:
                 yield self._network(induction.model)  # so that a run of any length has an answer
             yield from induction.sketch()
@@ -114,39 +124,45 @@ class _Learner:
             yield from best.finish()
         return best
 
-    def _model(self, words: Words, cut: Alignment, tier: Members, network: Network | None) -> Model:
-        slots = words.slots(tier or alternating(words.read, words.letters)[0], self._given.lag)
+    def _model(
+        self, words: Words, cut: Alignment, network: Network | None = None, unused: Members = ()
+    ) -> Model:
+        tier = words.numbered(tier_in(network)) if network else ()
+        tier = tier or words.vowels or alternating(words.read, words.letters)[0]
+        slots = words.slots(tier, self._given.lag)
         classes = (set(members) for _, members in self._plan.classes)
         features = frozenset(words.numbered(c) for c in classes if c <= words.number.keys())
         weights = rules_in(network, words, slots) if network else {}
-        return Model(Contexts(words, cut, slots), weights, features)
+        return Model(Contexts(words, cut, slots), weights, features, unused)
 
-    def _model_of(self, network: Network, more_outputs: Sequence[str] = ()) -> Model:
+    def _model_of(self, network: Network, lender: Network) -> Model:
+        """As the scorer aligns it. The lender's chunks are numbered too, but are no outputs."""
         rewriter = Rewriter(Predictor(network, alphabet_for(network)))
         backwards = network.header.backwards
         examples = rewriter.examples(self._given.pairs)
         aligned = [rewriter.layout.read_back(tokens, targets)[1] for tokens, targets, _ in examples]
-        chunks = {
-            piece for piece in map(piece_of, (*network.outputs, *more_outputs)) if len(piece) > 1
-        }
-        room = max(0, _MOST_MASSES // sum(map(len, aligned)) - len(network.outputs))
-        # Pieces that recur may become outputs, unless suffixes are shorter spelt.
-        spells_suffixes = 2 * sum(pieces[-1].is_spelt for pieces in aligned) > len(aligned)
-        spelt = (
-            p.symbols
-            for each in aligned
-            for p in each[: -1 if spells_suffixes else None]
-            if p.is_spelt
-        )
-        chunks.update(recurring([piece[::-1] if backwards else piece for piece in spelt], 3)[:room])
-        words = Words(self._given.pairs, self._pairs, backwards, chunks)
-        flat = [piece for pieces in aligned for piece in pieces]
+        new = self._new_chunks(aligned, len(network.outputs))
+        own = _chunks_of(network) | {piece[::-1] if backwards else piece for piece in new}
+        others = _chunks_of(lender) - own
+        words = Words(self._given.pairs, self._pairs, backwards, own | others, self._given.spaced)
+        pieces = [piece for each in aligned for piece in each]
         cut = words.cut(
-            np.array([len(piece.symbols) for piece in flat]), np.array([p.is_spelt for p in flat])
+            np.array([len(piece.symbols) for piece in pieces]),
+            np.array([piece.is_spelt and piece.symbols not in new for piece in pieces]),
         )
-        model = self._model(words, cut, words.numbered(tier_in(network)), network)
+        model = self._model(words, cut, network, words.numbered(map(piece_name, others)))
         model.fit_all()
         return model
+
+    def _new_chunks(self, aligned: Sequence[Sequence[Piece]], outputs: int) -> set[Symbols]:
+        """Now and then, some pieces that are often spelt; but no suffix, if most of those are."""
+        if self._rng.random() > _NEW_CHUNKS_SHARE:
+            return set()
+        if 2 * sum(pieces[-1].is_spelt for pieces in aligned) > len(aligned):
+            aligned = [pieces[:-1] for pieces in aligned]
+        spelt = [piece.symbols for pieces in aligned for piece in pieces if piece.is_spelt]
+        room = max(0, _MOST_MASSES // self._places - outputs)
+        return {piece for piece in recurring(spelt, 3)[:room] if self._rng.random() < 0.5}
 
     def _network(self, model: Model) -> Network:
         contexts, weights = model.contexts, rounded(model)

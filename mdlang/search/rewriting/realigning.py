@@ -9,13 +9,14 @@ _ITERATIONS = 8
 
 
 def realigned(model: Model, may_drop_chunks: bool) -> Model:
-    """Chunks that no rule writes are dropped where that is allowed, and shorter."""
-    best = _without(model, model.unused)
-    written = {output for rule in model.weights for output in rule.target.outputs}
-    idle = tuple(n for n in model.contexts.words.chunks if n not in written)
-    if may_drop_chunks and idle != model.unused:
-        return min(best, _without(model, idle), key=lambda each: each.bits)
-    return best
+    """Chunks that no rule writes may be dropped: all of them, or those that answer no place."""
+    choices = [model.unused]
+    if may_drop_chunks:
+        written = {output for rule in model.weights for output in rule.target.outputs}
+        unwritten = tuple(n for n in model.contexts.words.chunks if n not in written)
+        due = set(model.steps.targets.tolist())
+        choices = [tuple(n for n in unwritten if n not in due), unwritten]
+    return min((_without(model, each) for each in dict.fromkeys(choices)), key=lambda m: m.bits)
 
 
 def _without(model: Model, unused: Members) -> Model:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from mdlang.interface.rewriting import Pair, Symbols
 from mdlang.search.rewriting import alignment
 
-_MOST_CHUNKS, _FEW_SUFFIXES = 200, 20  # more than a few may be shorter spelt
+_MOST_CHUNKS, _FEW_SUFFIXES = 200, 20
 
 
 def recurring(pieces: Sequence[Symbols], least: int) -> list[Symbols]:
@@ -33,12 +33,13 @@ def starts(
         others = recurring([piece for pieces in cut for piece in pieces], 2)
         suffixes = recurring(last, 2)
         rare = sum(len(piece) > 1 and piece not in suffixes for piece in last)
-        if len(suffixes) <= _FEW_SUFFIXES or (
-            3 * rare < len(last) and way is not alignment.by_lengthening
-        ):
+        are_few, lengthens = len(suffixes) <= _FEW_SUFFIXES, way is alignment.by_lengthening
+        if are_few or (3 * rare < len(last) and not lengthens):
             yield sizes, [*dict.fromkeys([*others, *suffixes])]
-        if len(suffixes) > _FEW_SUFFIXES and way is not alignment.by_lengthening:
-            yield sizes, others
+        if not are_few and not lengthens:
+            yield sizes, others  # suffixes may be shorter spelt
+        if are_few and lengthens and suffixes and others:
+            yield sizes, suffixes  # one rule can spell any doubled letter
 
 
 def _are_mostly_kept(pairs: Sequence[Pair]) -> bool:

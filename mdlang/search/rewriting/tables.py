@@ -7,7 +7,11 @@ from mdlang.search.rewriting.contexts import ALWAYS, EMPTY
 from mdlang.search.rewriting.model import BITS_A_NAT, Model
 from mdlang.search.rewriting.rules import Conditions, Rule, Target
 
-ENTRY_BITS = 7.0  # about the price of one more
+_ENTRY_BITS = 7.0  # about the price of one more
+
+
+def entry_bits(model: Model, slot: int, value: int, output: int) -> float:
+    return model.prices.rates.rule * (_ENTRY_BITS + model.prices.toll(slot, value, output))
 
 
 def entries(rule: Rule, slot: int) -> dict[int, int]:
@@ -32,10 +36,12 @@ def tabulated(model: Model, conditions: Conditions, slot: int, weight: float) ->
     """With the best output for each value of a slot, where one pays."""
     values, targets, times = model.steps
     rows = model.covers.rows(Rule(Target((EMPTY,)), conditions).where(slot, None))
-    least = model.prices.rates.rule * ENTRY_BITS / BITS_A_NAT
+    least = model.prices.rates.rule * _ENTRY_BITS / BITS_A_NAT
     gains = np.zeros((model.values, model.masses.shape[1]))
     kernels.entry_gains(
         model.masses, model.totals, targets, times, rows, values[rows, slot], weight, least, gains
     )
-    paying = np.flatnonzero((gains.max(axis=1) > least) & model.contexts.domains[slot]).tolist()
-    return table(conditions, slot, {value: int(gains[value].argmax()) for value in paying})
+    gainful = np.flatnonzero((gains.max(axis=1) > least) & model.contexts.domains[slot]).tolist()
+    best = ((value, int(gains[value].argmax())) for value in gainful)
+    paying = (e for e in best if BITS_A_NAT * gains[e] > entry_bits(model, slot, *e))
+    return table(conditions, slot, dict(paying))
