@@ -17,8 +17,6 @@ from metered import metered
 from resumable import kept, markdown
 from suffixed_words import pairs
 
-from mdlang.search.tuning import ROUND
-
 _CURVE = [f"english-past:{count}" for count in (50, 200)]
 _SCALE = [f"generated:{count}" for count in (1_000, 10_000)]
 _GENERATED_TEST = 1_000
@@ -51,10 +49,13 @@ def files(name: str, data: Path, out: Path) -> tuple[Path, Path]:
     return training, test
 
 
-def seconds_for(name: str) -> int:
-    if name == _SCALE[-1]:
-        return 300
-    return 120 if name.endswith(("-tagged", "-sounds")) else 60
+def seconds_for(name: str, seconds: list[int]) -> int:
+    suffixes, tagged, sounds, small, large = seconds
+    if ":" in name or name.startswith("stress"):
+        return large if name == _SCALE[-1] else small
+    if name.endswith("-tagged"):
+        return tagged
+    return sounds if name.endswith("-sounds") else suffixes
 
 
 def run(training: Path, test: Path, seed: int, options: dict[str, object]) -> Run:
@@ -87,7 +88,14 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", help="by default all, a learning curve and two sizes")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--rounds", type=int, help="in place of a time, which a busy machine cuts")
+    parser.add_argument(
+        "--seconds",
+        type=int,
+        nargs=5,
+        default=[60, 120, 120, 60, 300],
+        metavar=("SUFFIXES", "TAGGED", "SOUNDS", "SMALL", "LARGE"),
+        help="for each kind of set; small are stress, the learning curve and 1,000 generated pairs",
+    )
     parser.add_argument("--out", type=Path, default=Path("runs/bench-rewriting"))
     given = parser.parse_args()
     found = sorted(path.name.removesuffix(".train.tsv") for path in given.data.glob("*.train.tsv"))
@@ -97,10 +105,8 @@ def main() -> None:
     rows = []
     for name in given.sets or [*found, *_CURVE, *_SCALE]:
         training, test = files(name, given.data, given.out)
-        options: dict[str, object] = {"workers": given.workers}
-        options |= (
-            {"candidates": given.rounds * ROUND} if given.rounds else {"seconds": seconds_for(name)}
-        )
+        seconds = seconds_for(name, given.seconds)
+        options: dict[str, object] = {"workers": given.workers, "seconds": seconds}
         stem = given.out / name.replace(":", "-")
         runs = [
             kept(Path(f"{stem}-{n}.json"), Run, partial(run, training, test, n, options))

@@ -23,7 +23,7 @@ _MOST_FIRST_MENDS = 3  # before what was ruined may come back
 _HOPELESS_BITS = 25.0  # more than tidying a rebuilt model is likely to save
 _UPHILL_BITS, _COLD_BITS, _MOST_STALE = 6.0, 2.0, 4  # temperatures, at first and at last
 _MOST_SETTLINGS, _SETTLED_RISE = 3, 0.005
-_HARMONIES, _TIER_SHARE = 4, 0.06  # that are tried first, and of the rebuildings
+_HARMONIES, _TIER_SHARE = 8, 0.06  # that are tried first, and of the rebuildings
 _MOST_ON_A_TIER, _MOST_THINNED = 8, 12  # rules that are learnt again, and symbols that are tried
 # No one rule may pay for a slot or a class that several would share. So rules are grown at a
 # discount, and judged at the full price.
@@ -57,10 +57,9 @@ class Induction:
         model.fit_all()
 
     def sketch(self) -> Work:
-        """Enough to tell a good alignment from a bad one."""
-        for _ in range(2):
-            yield from self._extend(_CHEAP_CLASSES)
-            self.model = realigned(self.model, may_drop_chunks=False)
+        """A quick pass. One or two tell a good alignment from a bad one."""
+        yield from self._extend(_CHEAP_CLASSES)
+        self.model = realigned(self.model, may_drop_chunks=False)
         self.model.prices.rates = _FULL
 
     def finish(self) -> Work:
@@ -85,9 +84,11 @@ class Induction:
     def improve(self, rebuildings: int, stale: int = 0) -> Work:
         """By annealing, which begins hotter after `stale` rounds without a gain."""
         hottest = _UPHILL_BITS * (1 + min(stale, _MOST_STALE))
-        yield from self._thin_tier()
         for _ in range(_HARMONIES):
             yield from self._harmonise()
+            if tiers.on_the_tier(self.model):
+                break
+        yield from self._thin_tier()
         best, least = self.model.saved(), self.model.bits
         for heat in np.geomspace(hottest, _COLD_BITS, rebuildings).tolist():
             if self._rng.random() > _TIER_SHARE:
@@ -225,7 +226,8 @@ class Induction:
             return
         one, other = telling_apart(model.contexts, *sorted(rivals))
         both = tuple(sorted(one + other))
-        if not (tier := any_of(rng, [one, other, both, both, model.contexts.tier])):
+        vowels = tuple(n for n in both if n in model.contexts.words.vowel_like)
+        if not (tier := any_of(rng, [one, other, both, vowels, vowels, model.contexts.tier])):
             return
         self.model = tiers.with_tier(model, tier)
         rules = tiers.writing(self.model, rivals)

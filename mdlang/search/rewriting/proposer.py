@@ -24,11 +24,12 @@ from mdlang.search.rewriting.wiring import Wiring, rules_in, tier_in
 
 _FEW_PLACES = 5_000  # with so few, there is time to finish every alignment
 _RACED_PLACES = 12_000  # the first round sees a sample of this size
+_IN_THE_RACE = 1.2  # times the fewest bits, after one sketch
 _MOST_MASSES = 5_000_000  # places times outputs, past which no chunk is added
-# A later round rebuilds rules some number of times, which is smaller where there are more steps.
-_FEWEST, _MOST, _STEPS_REBUILT = 20, 150, 1_000_000
+_FEWEST, _MOST, _STEPS_REBUILT = 20, 150, 1_000_000  # rebuildings, and those times steps
 # After some rounds both directions work on the run's best, and at once where theirs is not close.
 _OWN_ROUNDS, _CLOSE = 2, 1.05
+_RESTART = 3  # of so many rounds without a gain, the last begins from nothing
 _NEW_CHUNKS_SHARE = 0.3  # of the later rounds
 _PLACES_A_PAUSE, _MOST_SKIPPED = 100_000, 12
 
@@ -52,6 +53,11 @@ def warm_up(plan: Plan) -> None:
         pass
 
 
+def _rebuildings(model: Model) -> int:
+    """In one round. They are fewer where there are more steps."""
+    return max(_FEWEST, min(_MOST, _STEPS_REBUILT // len(model.totals)))
+
+
 def _chunks_of(network: Network) -> set[Symbols]:
     return {piece for piece in map(piece_of, network.outputs) if len(piece) > 1}
 
@@ -72,12 +78,16 @@ class _Learner:
                 yield network
 
     def _proposals(self, backwards: bool) -> Iterator[Network | None]:
-        if (own := self._round.own) is None:
-            induction = yield from self._race(backwards and self._given.lag is None)
-        elif start := self._start():
-            induction = yield from self._improve(start, own)
-        else:
+        own, backwards = self._round.own, backwards and self._given.lag is None
+        if own is None:
+            induction = yield from self._race(backwards)
+        elif (start := self._start()) is None:
             return
+        elif self._round.stale % _RESTART == _RESTART - 1:
+            induction = yield from self._race(backwards)
+            yield from induction.improve(_rebuildings(induction.model))
+        else:
+            induction = yield from self._improve(start, own)
         yield self._network(induction.model)
 
     def _start(self) -> Network | None:
@@ -96,33 +106,40 @@ class _Learner:
         yield None
         if can_lend:
             yield from induction.borrow(rules_in(own, contexts.words, contexts.slots))
-        rebuildings = _STEPS_REBUILT // len(contexts.steps.targets)
-        yield from induction.improve(max(_FEWEST, min(_MOST, rebuildings)), self._round.stale)
+        yield from induction.improve(_rebuildings(induction.model), self._round.stale)
         return induction
 
     def _race(self, backwards: bool) -> Generator[Network | None, None, Induction]:
-        """Each alignment gets a sketch, and the shortest is finished."""
-        given, places = self._given.pairs, self._places
-        kept = self._rng.permutation(len(given))[: max(1, len(given) * _RACED_PLACES // places)]
-        sample = [given[n] for n in sorted(kept)]
-        best: Induction | None = None
+        """Each alignment gets a sketch. The closest get another, and the shortest is finished."""
+        entrants: list[Induction] = []
+        for induction in self._entrants(backwards):
+            if not entrants:
+                yield self._network(induction.model)  # so that a run of any length has an answer
+            yield from induction.sketch()
+            if all(induction.model.bits < other.model.bits for other in entrants):
+                yield self._network(induction.model)
+            entrants.append(induction)
+        least = min(induction.model.bits for induction in entrants)
+        entrants = [each for each in entrants if each.model.bits < _IN_THE_RACE * least]
+        for induction in entrants:
+            yield from induction.sketch()
+            if self._places <= _FEW_PLACES:
+                yield from induction.finish()
+                yield from induction.improve(2 * _FEWEST)
+        best = min(entrants, key=lambda induction: induction.model.bits)
+        if self._places > _FEW_PLACES:
+            yield self._network(best.model)
+            yield from best.finish()
+        return best
+
+    def _entrants(self, backwards: bool) -> Iterator[Induction]:
+        given = self._given.pairs
+        size = max(1, len(given) * _RACED_PLACES // self._places)
+        sample = [given[n] for n in sorted(self._rng.permutation(len(given))[:size])]
         for sizes, chunks in starts([pair for pair, _ in sample], backwards):
             words = Words(sample, self._pairs, backwards, chunks, self._given.spaced)
             cut = words.cut(np.concatenate([each[::-1] if backwards else each for each in sizes]))
-            induction = Induction(self._model(words, cut), self._rng)
-            if best is None:
-                yield self._network(induction.model)  # so that a run of any length has an answer
-            yield from induction.sketch()
-            if places <= _FEW_PLACES:
-                yield from induction.finish()
-                yield from induction.improve(2 * _FEWEST)
-            if best is None or induction.model.bits < best.model.bits:
-                best = induction
-                yield self._network(best.model)
-        assert best
-        if places > _FEW_PLACES:
-            yield from best.finish()
-        return best
+            yield Induction(self._model(words, cut), self._rng)
 
     def _model(
         self, words: Words, cut: Alignment, network: Network | None = None, unused: Members = ()
