@@ -126,6 +126,7 @@ class _Learner:
             if self._places <= _FEW_PLACES:
                 yield from induction.finish()
                 yield from induction.improve(2 * _FEWEST)
+                yield self._network(induction.model)
         best = min(entrants, key=lambda induction: induction.model.bits)
         if self._places > _FEW_PLACES:
             yield self._network(best.model)
