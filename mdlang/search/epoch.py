@@ -41,6 +41,9 @@ class IslandSearch(Protocol):
 
 def _plan(packed_plan: bytes) -> Plan:
     if getattr(_THREAD, "packed_plan", None) != packed_plan:
+        if vars(_THREAD).pop("plan", None) is not None:  # a cluster's worker outlives a run
+            gc.unfreeze()
+            gc.collect()
         _THREAD.plan = msgspec.msgpack.decode(packed_plan, type=Plan)
         _THREAD.packed_plan = packed_plan
     plan: Plan = _THREAD.plan
