@@ -117,3 +117,18 @@ os.kept = MachineCode("define void @f() { ret void }", "f", False)
 """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_machine_code_in_a_cycle_of_garbage_is_freed_without_a_crash():
+    script = """
+import gc
+from mdlang.compiler.llvm import MachineCode
+gc.disable()
+code = MachineCode.__new__(MachineCode)
+gc.collect(0)  # an older generation is finalised later
+code.__init__("define void @f() { ret void }", "f", False)
+code.itself = code
+del code
+gc.collect()
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -5,8 +5,8 @@ flags it neither reorders nor fuses, so every processor computes the same bits.
 """
 
 import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
+import weakref
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -274,8 +274,8 @@ class MachineCode:
             features="" if chosen else binding.get_host_cpu_features().flatten(),
             opt=2 if optimise else 0,
         )
-        self._context = binding.create_context()
-        module = binding.parse_assembly(source, self._context)
+        context = binding.create_context()
+        module = binding.parse_assembly(source, context)
         module.triple = machine.triple
         module.verify()
         if optimise:
@@ -284,15 +284,18 @@ class MachineCode:
             passes.add_simplify_cfg_pass()
             builder = binding.create_pass_builder(machine, binding.PipelineTuningOptions())
             passes.run(module, builder)
-        self._engine = binding.create_mcjit_compiler(module, machine)
-        self._engine.finalize_object()
-        self.address: int = self._engine.get_function_address(name)
-
-    def __del__(self, _is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
-        # The engine must go before the context that its module lives in.
+        engine = binding.create_mcjit_compiler(module, machine)
+        # Held outside this object, since the collector frees a cycle's members in any order.
         # At exit, Numba's hooks in llvmlite may be gone, and there is no need to free anything.
-        if hasattr(self, "_engine") and not _is_finalizing():
-            self._engine.close()
+        weakref.finalize(self, _free, engine, context).atexit = False
+        engine.finalize_object()
+        self.address: int = engine.get_function_address(name)
+
+
+def _free(engine: Any, context: Any) -> None:
+    """The engine must go before the context that its module lives in."""
+    engine.close()
+    context.close()
 
 
 def emit_call(builder: Any, address: Any, argument: Any) -> None:
