@@ -28,7 +28,7 @@ _SOURCES = (
 def native(function: Compiled) -> Compiled:
     """Callable from native code only, and compiled once, not once for each constant argument.
 
-    An index that is not a constant must never be negative.
+    In the annealer of tables no index may be negative.
     """
     compiled = njit(function, no_cpython_wrapper=True, pipeline_class=_ForLinking, **_OPTIONS)
     template = compiled.get_call_template
@@ -94,8 +94,9 @@ class _ForLinking(Compiler):  # type: ignore[misc]
             library._optimize_functions = lambda module: None
             self.state.library = library
         (pipeline,) = super().define_pipelines()
-        pipeline.add_pass_after(_NoWrapping, NopythonRewrites)
-        pipeline.finalize()
+        if self.state.func_id.modname.startswith("mdlang.search.tables."):
+            pipeline.add_pass_after(_NoWrapping, NopythonRewrites)
+            pipeline.finalize()
         return [pipeline]
 
 
