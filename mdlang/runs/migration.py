@@ -27,6 +27,9 @@ def to_format_3(checkpoint: dict[str, Any]) -> dict[str, Any]:
         if rule := standing.get("findings", {}).pop("rule", None):
             standing["front"].append(rule)
             standing["findings_log"] = []
+    # The epoch that was cut short is run again, and today's search need not find the same.
+    counts = ("candidates", "seconds", "cpu_seconds")
+    state["settled"] = state["latest"] | {name: state["settled"].get(name, 0) for name in counts}
     queue = state["queue"]
     offset, number = (queue[0]["offset"], queue[0]["number"]) if queue else (0, 0)
     queue[:] = [epoch for epoch in queue if epoch["island"].get("method") != "held"]
