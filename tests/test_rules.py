@@ -31,12 +31,14 @@ from mdlang.search.class_names import with_classes_in_use
 from mdlang.search.objective import weighed
 from mdlang.search.proposals import Round
 from mdlang.search.rewriting.alignment import by_stems
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Contexts, Slot, Words
+from mdlang.search.rewriting.contexts import Contexts
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.proposer import from_the_left, from_the_right
 from mdlang.search.rewriting.rules import Rule, Target
 from mdlang.search.rewriting.tree import Tree
-from mdlang.search.rewriting.wiring import Wiring, rules_in
+from mdlang.search.rewriting.unwiring import rules_in
+from mdlang.search.rewriting.wiring import Wiring
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, Slot, Words
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 RNG = random.Random(1)

@@ -11,6 +11,12 @@ from mdlang.parts import Composed, Member
 _LONGEST = 60
 
 
+def class_name(prefix: str, values: str) -> str:
+    """Such as `is_not_voice`, for the class `-voice`."""
+    spoken = re.sub(r"(?<!\S)-", "not ", values)
+    return "_".join([prefix, *(re.findall("[A-Za-z0-9]+", spoken[:_LONGEST]) or ["class"])])
+
+
 def with_classes_in_use(code: Code, network: Composed) -> Code:
     """Leaving the others out changes no length."""
     parts = network.parts
@@ -34,9 +40,7 @@ def with_named_classes(network: Network, classes: Classes) -> Network:
     """Its code line lists only the classes in use, which changes no length."""
     units, found = list(network.units), class_units(network, classes)
     for unit, predicts, number in found:
-        spoken = re.sub(r"(?<!\S)-", "not ", classes[number][0])
-        words = re.findall("[A-Za-z0-9]+", spoken[:_LONGEST]) or ["class"]
-        name = "_".join(["next" if predicts else "is", *words])
+        name = class_name("next" if predicts else "is", classes[number][0])
         while any(name == other.name for other in units):
             name += "_"
         units[unit] = replace(units[unit], name=name)

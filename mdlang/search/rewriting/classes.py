@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.search.rewriting.contexts import Contexts, Members, Values
+from mdlang.search.rewriting.contexts import Contexts
+from mdlang.search.rewriting.words import Members, Values
 
 _LEAST_GAIN = 1e-9
 _STANDARD_ERRORS = 2.5

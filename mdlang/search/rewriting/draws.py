@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.search.rewriting.contexts import Values
+from mdlang.search.rewriting.words import Values
 
 Item = TypeVar("Item")
 

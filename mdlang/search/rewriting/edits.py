@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 
 from mdlang.search.rewriting import tables
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Members
 from mdlang.search.rewriting.model import BITS_A_NAT, Floats, Model, Work
 from mdlang.search.rewriting.rules import Rule, Target, mask, members_of
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, Members
 
-_WORTH_TRYING = 8.0  # bits, about the price of one more symbol in a rule
+_WORTH_TRYING = 8.0  # bits, about the price of one more output in a rule
 
 
 def prune(model: Model, rules: list[Rule]) -> Work:
@@ -23,8 +23,8 @@ def prune(model: Model, rules: list[Rule]) -> Work:
 def merge(model: Model, rules: list[Rule], tried: set[tuple[Rule, Rule]]) -> Work:
     """Each of some rules with any other."""
     for one, other in product(rules, list(model.weights)):
-        pull_together = model.weights.get(one, 0) * model.weights.get(other, 0) > 0
-        if one == other or not pull_together or (one, other) in tried:
+        has_same_sign = model.weights.get(one, 0) * model.weights.get(other, 0) > 0
+        if one == other or not has_same_sign or (one, other) in tried:
             continue
         for merged in _merged(one, other):
             tried |= {(one, other), (other, one)}

@@ -4,7 +4,7 @@ With its target and weight fixed, what a rule saves is a sum over the steps that
 pass over the steps rates every condition on every slot, for a few weights at once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -12,22 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlang.search.rewriting import kernels
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, HERE, Members, Values
 from mdlang.search.rewriting.draws import drawn, similar
+from mdlang.search.rewriting.menu import BARRED, NODE_BITS, Menu
 from mdlang.search.rewriting.model import BITS_A_NAT, DECAY, Floats, Model
 from mdlang.search.rewriting.rules import Conditions, Rule, Target, members_of
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, HERE, Values
 
 _WEIGHTS = np.array([-12, -8, -5, -3, -2, -1, 1, 2, 3, 4, 5, 7, 9, 12, 15, 19], np.float64)
 _WEIGHT_BITS = (BITS_A_NAT * DECAY * _WEIGHTS**2 / 2).astype(np.float32)
 _FINENESS, _REACH = 4, 32  # log odds are rounded to quarters, and kept within the reach
 _LEVELS = 2 * _REACH * _FINENESS + 1
 _MOST_CONDITIONS, _MOST_CHANGES = 7, 8
-_BARRED = 1e10
 _LEAST_ERROR = 0.05
-# Conditions are ranked by what they usually cost in the tree, and only the best few are priced.
-_NODE_BITS, _SYMBOL_BITS, _GAP_BITS = 3.5, 4.5, 3.5
-_MEMBER_BITS = 2.0  # so that the narrower of two classes is what steps have in common
-_PRICED, _MOST_SHARED_BITS = 3, 10.0
+_GAP_BITS = 3.5  # about what a condition costs more for not being next to the others
+_PRICED = 3  # of the best new conditions
+_MOST_SHARED_BITS = 10.0  # that a condition may save by leading to a node that the tree has
 _ANCHORED_SHARE = 0.8  # of the rules that are grown, which begin with the symbol that is answered
 
 
@@ -37,50 +36,6 @@ def _gains() -> NDArray[np.float32]:
     odds = np.exp(np.linspace(-_REACH, _REACH, _LEVELS))[:, None]
     lost = np.log((1 + odds * np.exp(_WEIGHTS)) / (1 + odds))
     return np.array(BITS_A_NAT * np.vstack([-lost, _WEIGHTS - lost]), np.float32)
-
-
-class Menu:
-    """The conditions on offer, at their usual prices. `offered` classes need be in no rule."""
-
-    def __init__(self, model: Model, offered: Sequence[Members]) -> None:
-        contexts, prices, rate = model.contexts, model.prices, model.prices.rates.rule
-        slots = [slot for slot in range(len(contexts.slots)) if slot not in contexts.barred]
-        used = model.lists()
-        opposites = (other for members in used for other in contexts.words.opposites(members))
-        lists = [*dict.fromkeys([*offered, *used, *opposites])]
-        self.classes = np.zeros((len(lists), model.values), bool)
-        for row, members in zip(self.classes, lists, strict=True):
-            row[list(members)] = True
-        self.single_bits = np.full(contexts.held.shape, _BARRED)
-        self.class_bits = np.full((len(contexts.slots), len(lists)), _BARRED)
-        self.new_bits = np.full((len(contexts.slots), model.values + 2), _BARRED)
-        by_units: dict[Members, Floats] = {}  # slots of one kind ask the same for a class
-        for slot in slots:
-            node_bits, units = rate * _NODE_BITS, contexts.words.units(contexts.slots[slot])
-            bits = node_bits + prices.slot_bits(slot)
-            self.single_bits[slot, contexts.held[slot]] = bits + rate * _SYMBOL_BITS
-            self.single_bits[slot, EMPTY] = node_bits + prices.symbols_bits(slot, (EMPTY,))
-            self.new_bits[slot] = bits + prices.new_class_bits(slot)
-            if units not in by_units:
-                by_units[units] = np.array([prices.class_bits(slot, each) for each in lists])
-            strays = self.classes[:, ~contexts.domains[slot]].sum(axis=1)
-            self.class_bits[slot] = np.where(strays == 0, bits + by_units[units], _BARRED)
-        self._contexts = contexts
-
-    def common(self, one: Values, other: Values) -> Conditions:
-        """What two steps have in common, as in minimal generalisation, but without gaps."""
-        contexts, sizes, found = self._contexts, self.classes.sum(axis=1), dict[int, Members]()
-        for slot, (first, second) in enumerate(zip(one.tolist(), other.tolist(), strict=True)):
-            is_reached = contexts.nearer[slot] in (ALWAYS, HERE, *found)
-            if slot in contexts.barred or not is_reached or EMPTY in (first, second):
-                continue
-            bits = self.class_bits[slot] + _MEMBER_BITS * sizes
-            bits[~(self.classes[:, first] & self.classes[:, second])] = _BARRED
-            if first == second:
-                found[slot] = (first,)
-            elif bits.min(initial=_BARRED) < _BARRED:
-                found[slot] = members_of(self.classes[bits.argmin()])
-        return tuple(found.items())
 
 
 class _Tally(NamedTuple):
@@ -207,7 +162,7 @@ class Grower:
         while len(rule.conditions) > 1:
             tally = self._tally(rule)
             best, slot = max((tally.without[n] + bits[n], n) for n, _ in rule.conditions)
-            if best + _NODE_BITS < tally.gain and len(rule.conditions) <= _MOST_CONDITIONS:
+            if best + NODE_BITS < tally.gain and len(rule.conditions) <= _MOST_CONDITIONS:
                 break
             rule = rule.where(slot, None)
         return self.polished(rule)
@@ -240,6 +195,6 @@ class Grower:
         gaps = self._model.contexts.nearer[own].tolist()
         best = [n for n in (-scores).argsort()[:_PRICED].tolist() if gains[n] > tally.gain + 1]
         for slot in dict.fromkeys([*own, *gaps, HERE, *best]):
-            may_pay = gains[slot] > tally.gain - _MOST_SHARED_BITS and scores[slot] > -_BARRED / 2
+            may_pay = gains[slot] > tally.gain - _MOST_SHARED_BITS and scores[slot] > -BARRED / 2
             if may_pay and (slot in own or len(own) < _MOST_CONDITIONS):
                 yield float(gains[slot]), rule.where(slot, members_of(chosen[slot]))

@@ -7,21 +7,23 @@ import numpy as np
 
 from mdlang.search.rewriting import edits, tiers
 from mdlang.search.rewriting.classes import alternating, telling_apart
-from mdlang.search.rewriting.contexts import HERE, Members
 from mdlang.search.rewriting.draws import any_of, drawn, shuffled
-from mdlang.search.rewriting.growing import Grower, Menu
+from mdlang.search.rewriting.growing import Grower
 from mdlang.search.rewriting.mending import SLACK_BITS, Mender
+from mdlang.search.rewriting.menu import Menu
 from mdlang.search.rewriting.model import Floats, Model, Work
 from mdlang.search.rewriting.prices import Rates
 from mdlang.search.rewriting.realigning import realigned
 from mdlang.search.rewriting.ruins import Ruin, any_ruin
 from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.words import HERE, Members
 
 _LEAST_MISSED = 8.0  # bits, under which some steps get no rule
 _MOST_MENDS = 6  # for one kind of step in a sweep, or after one ruin
 _MOST_FIRST_MENDS = 3  # before what was ruined may come back
 _HOPELESS_BITS = 25.0  # more than tidying a rebuilt model is likely to save
-_UPHILL_BITS, _COLD_BITS, _MOST_STALE = 6.0, 2.0, 4  # temperatures, at first and at last
+_HOT_BITS, _COLD_BITS = 6.0, 2.0  # the temperature, at the start and the end of a round
+_MOST_STALE = 4
 _MOST_SETTLINGS, _SETTLED_RISE = 3, 0.005
 _HARMONIES, _TIER_SHARE = 8, 0.06  # that are tried first, and of the rebuildings
 _MOST_ON_A_TIER, _MOST_THINNED = 8, 12  # rules that are learnt again, and symbols that are tried
@@ -73,17 +75,18 @@ class Induction:
         model = self.model
         for given in rules:
             rule = given.within(model.contexts.domains)
-            if rule and rule not in model.weights and not {*rule.target.outputs} & {*model.unused}:
-                bits, before, near = model.bits, dict(model.weights), model.neighbours(rule)
-                rivals = [other for other in near if other.target == rule.target][:1]
-                if not (rivals and model.attempt(rivals, [rule], near)):
-                    model.attempt(added=[rule], refitted=near, slack=math.inf)
-                    yield from edits.prune(model, near)
-                    model.keep_or_restore(bits, before)
+            if not rule or rule in model.weights or {*rule.target.outputs} & {*model.unused}:
+                continue
+            bits, before, near = model.bits, dict(model.weights), model.neighbours(rule)
+            rivals = [other for other in near if other.target == rule.target][:1]
+            if not (rivals and model.attempt(rivals, [rule], near)):
+                model.attempt(added=[rule], refitted=near, slack=math.inf)
+                yield from edits.prune(model, near)
+                model.keep_or_restore(bits, before)
 
     def improve(self, rebuildings: int, stale: int = 0) -> Work:
         """By annealing, which begins hotter after `stale` rounds without a gain."""
-        hottest = _UPHILL_BITS * (1 + min(stale, _MOST_STALE))
+        hottest = _HOT_BITS * (1 + min(stale, _MOST_STALE))
         for _ in range(_HARMONIES):
             yield from self._harmonise()
             if tiers.on_the_tier(self.model):

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mdlang.search.rewriting import tables
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, HERE, Members, Values
 from mdlang.search.rewriting.draws import any_of, similar
-from mdlang.search.rewriting.growing import Grower, Menu
+from mdlang.search.rewriting.growing import Grower
+from mdlang.search.rewriting.menu import Menu
 from mdlang.search.rewriting.model import Floats, Model
 from mdlang.search.rewriting.rules import Conditions, Rule, Target
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, HERE, Members, Values
 
 SLACK_BITS = 6.0  # what a new rule may fall short by, until the others have been fitted to it
 _TABLE_SHARE, _TABLE_WEIGHTS = 0.6, (5.0, 8.0, 12.0)

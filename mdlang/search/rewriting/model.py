@@ -10,9 +10,10 @@ from scipy.optimize import minimize
 
 from mdlang.interface.aligner import Numbers
 from mdlang.search.rewriting import kernels
-from mdlang.search.rewriting.contexts import Contexts, Members, Side
+from mdlang.search.rewriting.contexts import Contexts
 from mdlang.search.rewriting.prices import Prices
 from mdlang.search.rewriting.rules import Cover, Covers, Rule
+from mdlang.search.rewriting.words import Members, Side
 
 Floats = NDArray[np.float64]
 BITS_A_NAT = 1 / math.log(2)

@@ -6,7 +6,6 @@ weights that are not yet whole, so it is priced by the code's averages.
 
 import math
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -15,20 +14,29 @@ from numpy.typing import NDArray
 
 from mdlang.codes.parts.rule_tree import LISTED, as_told
 from mdlang.interface.vowels import base_letter
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, ESCAPE, HERE, Contexts, Members
+from mdlang.search.rewriting.contexts import Contexts
 from mdlang.search.rewriting.rules import Rule, Target
 from mdlang.search.rewriting.tree import Tree
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, ESCAPE, HERE, Members
 
-_TOLL_BITS = 8.0
-_WEIGHT_BITS = 2.0  # besides the decay
-_NAMING_BITS, _BUT_BITS = 4.3, 1.5  # a class that was written before, and all but one
-_FEATURE_BITS, _PART_BITS = 6.0, 2.0  # a class of the code line, and a part of a known one
-# The units of a slot: a delay, a latch, several families, a test for no symbol, and a loop.
-_DELAY_BITS, _LATCH_BITS, _FAMILIES_BITS, _EMPTY_BITS, _LOOP_BITS = 4.0, 12.0, 50.0, 35.0, 22.0
+_TOLL_BITS = 8.0  # see `Prices.toll`
+_WEIGHT_BITS = 2.0  # besides its decay
+_NAMING_BITS = 4.3  # which class a condition asks for
+_BUT_BITS = 1.5  # that the class is told by what it lacks
+_FEATURE_BITS = 6.0  # the first use of a class of the code line
+_PART_BITS = 2.0  # that a new class is a part of the vowels
+# The units that a slot needs.
+_DELAY_BITS = 4.0
+_LATCH_BITS = 12.0  # for the last symbol of a tier
+_FAMILIES_BITS = 50.0  # for the one before, or the last that was heard
+_EMPTY_BITS = 35.0  # for a test that it holds nothing
+_LOOP_BITS = 22.0  # for tags, a cell or parity, which are kept from step to step
 
 
 class Shared(NamedTuple):
-    """What several rules may need: a list of symbols, or a slot's units, or its test for none."""
+    """What several rules may need: some symbols `among` so many, a slot's units, or a test that
+    the slot is empty.
+    """
 
     members: Members = ()
     among: int = 0
@@ -37,7 +45,7 @@ class Shared(NamedTuple):
 
     @property
     def is_list(self) -> bool:
-        """A test for none counts as one: were it ever free, it would stand in for the edges."""
+        """The test is charged like a list. If it were free at times, rules would use it for #."""
         return bool(self.members) or self.is_empty
 
 
@@ -159,10 +167,8 @@ class Prices:
         elif len(target.outputs) > 1:
             uses.append(_Use(_NAMING_BITS, (Shared(target.outputs, self._contexts.words.outputs),)))
         needs = tuple(need for use in uses for need in use.needs)
-        tolls = sum(
-            self.toll(target.slot, *each)
-            for each in zip(target.sources, target.outputs, strict=False)
-        )
+        entries = zip(target.sources, target.outputs, strict=False)
+        tolls = sum(self.toll(target.slot, value, output) for value, output in entries)
         return _Use(_WEIGHT_BITS + tolls + sum(use.bits for use in uses), needs)
 
     def _use_of(self, number: int, members: Members) -> _Use:
@@ -183,19 +189,18 @@ class Prices:
         return _Use(_NAMING_BITS + _BUT_BITS, (Shared(tuple(sorted(told)), len(among)),))
 
     def _chain_of(self, number: int) -> tuple[Shared, ...]:
-        return tuple(self._units_for(number))
-
-    def _units_for(self, number: int) -> Iterator[Shared]:
-        """A slot is filled from those of its kind that are nearer."""
+        """The units that a slot needs. It is filled from those of its kind that are nearer."""
         slots = self._contexts.slots
         kind, depth, members = slots[number]
-        for other, slot in enumerate(slots):
-            if slot.kind == kind != "tag" and (0 < slot.depth <= depth or depth <= slot.depth < 0):
-                yield Shared(slot=other)
+        alike = [n for n, slot in enumerate(slots) if slot.kind == kind]
+        if kind in ("odd", "cell", "tag"):
+            return (Shared(slot=alike[0]),)
+        nearer = (n for n in alike if 0 < slots[n].depth <= depth or depth <= slots[n].depth < 0)
+        needs = [Shared(slot=n) for n in nearer]
         if kind in ("tier", "heard"):
-            yield Shared(self._contexts.tier if kind == "tier" else members, len(self._units[HERE]))
-        elif kind in ("odd", "cell", "tag"):
-            yield Shared(slot=next(n for n, slot in enumerate(slots) if slot.kind == kind))
+            letters = self._contexts.tier if kind == "tier" else members
+            needs.append(Shared(letters, len(self._units[HERE])))
+        return tuple(needs)
 
     def _bits_of(self, need: Shared) -> float:
         if need.members:

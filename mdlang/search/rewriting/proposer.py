@@ -14,13 +14,15 @@ from mdlang.search.plan import Plan
 from mdlang.search.proposals import Round
 from mdlang.search.rewriting import alignment
 from mdlang.search.rewriting.classes import alternating
-from mdlang.search.rewriting.contexts import HERE, Contexts, Members, Words
+from mdlang.search.rewriting.contexts import Contexts
 from mdlang.search.rewriting.induction import Induction
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.rounding import rounded
 from mdlang.search.rewriting.starts import recurring, starts
 from mdlang.search.rewriting.tables import tabulated
-from mdlang.search.rewriting.wiring import Wiring, rules_in, tier_in
+from mdlang.search.rewriting.unwiring import rules_in, tier_in
+from mdlang.search.rewriting.wiring import Wiring
+from mdlang.search.rewriting.words import HERE, Members, Words
 
 _FEW_PLACES = 5_000  # with so few, there is time to finish every alignment
 _RACED_PLACES = 12_000  # the first round sees a sample of this size

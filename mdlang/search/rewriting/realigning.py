@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from mdlang.search.rewriting.contexts import ESCAPE, Contexts, Members
+from mdlang.search.rewriting.contexts import Contexts
 from mdlang.search.rewriting.model import Model
+from mdlang.search.rewriting.words import ESCAPE, Members
 
 _ITERATIONS = 8
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mdlang.search.rewriting import tables
-from mdlang.search.rewriting.contexts import HERE
 from mdlang.search.rewriting.draws import any_of, drawn, shuffled
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.words import HERE
 
 _MOST_RULES, _MOST_JOINED = 4, 8
 _JOINING = 0.65  # the chance of each further rule

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Members, Steps, Values
+from mdlang.search.rewriting.contexts import Steps
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, Members, Values
 
 _MOST_BITS_KEPT = 200_000_000
 Conditions = tuple[tuple[int, Members], ...]  # slots in order, and the values that each may hold

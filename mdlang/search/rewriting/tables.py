@@ -3,9 +3,9 @@
 import numpy as np
 
 from mdlang.search.rewriting import kernels
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY
 from mdlang.search.rewriting.model import BITS_A_NAT, Model
 from mdlang.search.rewriting.rules import Conditions, Rule, Target
+from mdlang.search.rewriting.words import ALWAYS, EMPTY
 
 _ENTRY_BITS = 7.0  # about the price of one more
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from mdlang.search.rewriting.contexts import EMPTY, HERE, Contexts, Members
+from mdlang.search.rewriting.contexts import Contexts
 from mdlang.search.rewriting.draws import any_of, drawn
 from mdlang.search.rewriting.model import Model
 from mdlang.search.rewriting.rules import Rule
+from mdlang.search.rewriting.words import EMPTY, HERE, Members
 
 
 def other_tier(model: Model, classes: list[Members], rng: np.random.Generator) -> Members:

@@ -13,8 +13,9 @@ from itertools import pairwise
 from mdlang.codes.parts import rule_tree
 from mdlang.codes.parts.rule_tree import ELSEWHERE, FIRST_WEIGHTS, count_bits, next_to, shape_at
 from mdlang.codes.parts.urns import STEP
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, Contexts, Members
+from mdlang.search.rewriting.contexts import Contexts
 from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, Members
 
 _USUAL_SOURCES = 12  # a network has units for only some of the slots
 

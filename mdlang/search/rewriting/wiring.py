@@ -1,36 +1,37 @@
-"""Rules as a network's families, and back.
+"""Rules as a network's families.
 
 A slot is a family with a unit for each symbol. Each takes what its neighbour held a step before,
 so the farthest needs no units of its own: rules read its neighbour through `prev`.
 """
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from mdlang.codes.parts.rules import adding
 from mdlang.codes.parts.values import ordered
-from mdlang.interface.rewriting import IDLE, MORE, START, echo
-from mdlang.interface.symbols import tag_of, tag_symbol
+from mdlang.interface.rewriting import IDLE, START, echo
+from mdlang.interface.symbols import tag_symbol
 from mdlang.machines.machine import Symbols
 from mdlang.names import plain_units
 from mdlang.network import Classes, Header, Network, Unit, Weight
-from mdlang.parts import INPUT, OUTPUT, Equation, Family, Member, Parts, Term, compose, parts_of
-from mdlang.search.rewriting.contexts import ALWAYS, EMPTY, HERE, Members, Slot, Words
+from mdlang.parts import INPUT, Equation, Family, Member, Parts, Term, compose
+from mdlang.search.class_names import class_name
 from mdlang.search.rewriting.rules import Rule, Target
+from mdlang.search.rewriting.words import ALWAYS, EMPTY, HERE, Members, Slot, Words
 
-_TAGS, _TIER, _EARLIER, _HEARD = "has", "last", "second_last", "heard"
+_TAGS, TIER, _EARLIER, HEARD = "has", "last", "second_last", "heard"
+NO = "no_"  # before the name of a slot, for the unit that says it is empty
 _TWICE, _MINUS = Weight.of(2), Weight.of(-1)
 _LONGEST_UNNAMED = 3  # of the lists that are used once
 
 
-def _name(slot: Slot) -> str:
+def name_of(slot: Slot) -> str:
     kind, depth, _ = slot
     if kind == "read":
         return f"{'ahead' if depth > 0 else 'back'}{abs(depth)}" if depth else "here"
     if kind == "tier":
-        return _TIER if depth == 1 else _EARLIER
+        return TIER if depth == 1 else _EARLIER
     return f"{kind}{depth}" if kind in ("spelt", "tag") else kind
 
 
@@ -95,7 +96,7 @@ class Wiring:
             return Term(Member(INPUT, of))
         if (kind, depth) in (("read", self._nearest), ("spelt", self._spelt)):
             return self._delayed(slot, of)
-        return Term(Member(_TAGS if kind == "tag" else _name(slot), of), recurrent=kind == "tier")
+        return Term(Member(_TAGS if kind == "tag" else name_of(slot), of), recurrent=kind == "tier")
 
     def _delayed(self, slot: Slot, of: Symbols | int) -> Term:
         neighbour = slot._replace(depth=slot.depth + (1 if slot.kind == "read" else -1))
@@ -106,17 +107,17 @@ class Wiring:
         for slot in (Slot("tag", 0, self._words.tags), Slot("cell", 0, self._words.cells)):
             if slot.kind in self._kinds:
                 own = self._term(slot, 0)._replace(recurrent=True)
-                name = _TAGS if slot.kind == "tag" else _name(slot)
+                name = _TAGS if slot.kind == "tag" else name_of(slot)
                 yield Family(name, (ordered(self._symbols(slot)),), (Term(Member(INPUT, 0)), own))
         chain = [Slot("read", depth) for depth in range(self._lag - 1, self._nearest, -1)]
         for slot in (*chain, *(Slot("spelt", depth) for depth in range(2, self._spelt))):
-            yield Family(_name(slot), (ordered(self._symbols(slot)),), (self._delayed(slot, 0),))
+            yield Family(name_of(slot), (ordered(self._symbols(slot)),), (self._delayed(slot, 0),))
         if tiers := sorted(slot for slot in self._used if slot.kind == "tier"):
             tier = ordered(self._symbols(tiers[0]))
             arrives = self._term(here, tier)
-            yield _latch(_TIER, (tier,), [self._term(here, 0)], [arrives])
+            yield _latch(TIER, (tier,), [self._term(here, 0)], [arrives])
             if tiers[-1].depth > 1:
-                pushed = arrives, Term(Member(_TIER, 0), recurrent=True)
+                pushed = arrives, Term(Member(TIER, 0), recurrent=True)
                 yield Family("pushed", (tier,), pushed, product=True)
                 yield _latch(_EARLIER, (tier,), [Term(Member("pushed", 0))], [arrives])
         for slot in (slot for slot in self._used if slot.kind == "heard"):
@@ -124,7 +125,7 @@ class Wiring:
             echoes = tuple(map(echo, tier))
             comings = [self._term(here, 0), Term(Member(INPUT, 1))]
             yield _latch(
-                _HEARD,
+                HEARD,
                 (tier, echoes),
                 comings,
                 [self._term(here, tier), Term(Member(INPUT, echoes))],
@@ -139,7 +140,7 @@ class Wiring:
         held = self._term(slot, ordered(self._symbols(slot, None if EMPTY in members else members)))
         if EMPTY not in members:
             return held
-        name = f"no_{_name(slot)}"
+        name = NO + name_of(slot)
         self._units[name] = Equation(Unit(name, bias=Weight()), (held._replace(weight=_MINUS),))
         return Term(name)
 
@@ -149,42 +150,52 @@ class Wiring:
         lists, terms = [ordered(outputs)], [self._condition(*each) for each in rule.conditions]
         if target.slot != ALWAYS:
             slot = self._slots[target.slot]
-            turns = sorted(zip(self._symbols(slot, target.sources), outputs, strict=True))
-            lists = [*dict.fromkeys([*zip(*turns, strict=True)][::-1])]
+            output_of = dict(zip(self._symbols(slot, target.sources), outputs, strict=True))
+            sources = tuple(sorted(output_of))
+            lists = [tuple(output_of[symbol] for symbol in sources)]
+            if sources != lists[0]:
+                lists.append(sources)
             terms.insert(0, self._term(slot, len(lists) - 1))
         return adding(tuple(lists), terms, weight)
 
     def _classes(self, families: Sequence[Family], features: Classes) -> Classes:
         """Names for the lists that are long or recur."""
-        words, here = self._words, self._slots[HERE]
         lines = [*(f.terms for f in families), *(terms for _, terms in self._units.values())]
         sums = (t.source.of for line in lines for t in line if isinstance(t.source, Member))
         lists = [*(each for family in families for each in family.lists), *sums]
         uses = Counter(
             s for s in lists if not isinstance(s, int) and len(s) > 1 and s == ordered([*set(s)])
         )
-        names = {ordered(members): _spoken(name) for name, members in features}
-        for slot in self._slots:
-            if slot.kind == "tier":
-                names.setdefault(ordered(self._symbols(slot)), "tier")
-        names[ordered(self._symbols(Slot("tag"), words.tags))] = "tags"
-        names[ordered(self._symbols(Slot("cell"), words.cells))] = "cells"
-        names[ordered(self._symbols(here))] = "places"
-        names[ordered(self._symbols(Slot("spelt")))] = "echoes"
-        names[ordered(self._symbols(here, words.letters))] = "letters"
-        uses.pop(ordered(self._symbols(here, tuple({*words.letters} & {*words.said}))), None)
-        classes: dict[str, Symbols] = {}
+        # The letters that may be copied are `symbols` in every network.
+        copied = tuple({*self._words.letters} & {*self._words.said})
+        uses.pop(ordered(self._symbols(self._slots[HERE], copied)), None)
+        names, classes = self._class_names(features), dict[str, Symbols]()
         for members, count in uses.items():
-            if members in names or count > 1 or len(members) > _LONGEST_UNNAMED:
-                name = names.get(members)
-                classes[name if name and name not in classes else f"class{len(classes) + 1}"] = (
-                    members
-                )
+            name = names.get(members)
+            if name and name not in classes:
+                classes[name] = members
+            elif name or count > 1 or len(members) > _LONGEST_UNNAMED:
+                classes[f"class{len(classes) + 1}"] = members
         return tuple(classes.items())
 
-
-def _spoken(feature: str) -> str:
-    return "_".join(["is", *re.findall("[A-Za-z0-9]+", re.sub(r"(?<!\S)-", "not ", feature))])[:60]
+    def _class_names(self, features: Classes) -> dict[Symbols, str]:
+        """Of two names for the same symbols, the later is taken."""
+        words, here = self._words, self._slots[HERE]
+        consonants = tuple(n for n in words.letters if n not in words.vowels)
+        tiers = (slot for slot in self._used if slot.kind == "tier")
+        named = [
+            *((self._symbols(slot), "tier") for slot in tiers),
+            (self._symbols(here, words.vowels), "vowels"),
+            (self._symbols(here, consonants), "consonants"),
+            (self._symbols(here, consonants + words.edges), "no_vowel"),
+            *((list(members), class_name("is", name)) for name, members in features),
+            (self._symbols(Slot("tag"), words.tags), "tags"),
+            (self._symbols(Slot("cell"), words.cells), "cells"),
+            (self._symbols(Slot("spelt")), "echoes"),
+            (self._symbols(here), "places"),
+            (self._symbols(here, words.letters), "letters"),
+        ]
+        return {ordered(symbols): name for symbols, name in named}
 
 
 def _latch(
@@ -197,60 +208,3 @@ def _latch(
         *(term._replace(weight=_MINUS) for term in clears),
     )
     return Family(name, lists, terms, "step")
-
-
-def tier_in(network: Network) -> Symbols:
-    """Of a network that `Wiring` made. It is empty if there is none."""
-    families = parts_of(network).families
-    tier = next((family.lists[0] for family in families if family.name in (_TIER, _HEARD)), ())
-    return tuple(symbol for symbol in tier if symbol != START)
-
-
-def rules_in(network: Network, words: Words, slots: Sequence[Slot]) -> dict[Rule, float]:
-    """Of a network that `Wiring` made, for words with the same symbols."""
-    parts, by_name = parts_of(network), {_name(slot): n for n, slot in enumerate(slots)}
-    symbol_of = {name: symbol for symbol, name in parts.inputs.items()}
-    number = words.number | {
-        echo(name): words.number[name] for name in (MORE, *words.names[: words.outputs])
-    }
-    number |= {tag_symbol(tag): n for n, tag in enumerate(words.names) if n >= len(words.number)}
-
-    def slot_of(family: str, symbol: str, is_delayed: bool) -> int:
-        if tag_of(symbol):
-            return next(
-                n
-                for n, s in enumerate(slots)
-                if s.kind in ("tag", "cell") and number[symbol] in s.members
-            )
-        if family != INPUT:
-            slot = slots[by_name[family]]
-        else:
-            slot = Slot("read", network.header.lag) if symbol in words.number else Slot("spelt", 1)
-        step = {"read": -1, "spelt": 1}.get(slot.kind, 0) if is_delayed else 0
-        return slots.index(slot._replace(depth=slot.depth + step))
-
-    weights: Counter[Rule] = Counter()
-    for line in (family for family in parts.families if family.name == OUTPUT):
-        outputs, weight = [number[symbol] for symbol in line.lists[0]], float(line.scale)
-        rule = Rule(Target(tuple(sorted(outputs))))
-        for source, factor, is_delayed in line.terms:
-            weight *= float(factor)
-            if source in symbol_of:
-                source = Member(INPUT, (symbol_of[str(source)],))
-            if isinstance(source, str):
-                value = (is_delayed + network.header.lag) % 2 if source == "odd" else EMPTY
-                rule = rule.where(by_name[source.removeprefix("no_")], (value,))
-                continue
-            symbols = line.lists[source.of] if isinstance(source.of, int) else source.of
-            slot, values = (
-                slot_of(source.family, symbols[0], is_delayed),
-                [number[s] for s in symbols],
-            )
-            if isinstance(source.of, int):
-                rule = rule._replace(
-                    target=Target.paired(slot, dict(zip(values, outputs, strict=True)))
-                )
-            else:
-                rule = rule.where(slot, tuple(sorted(values)))
-        weights[rule] += round(weight * float(line.bias or 1))
-    return {rule: float(weight) for rule, weight in weights.items()}
