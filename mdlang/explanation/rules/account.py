@@ -1,7 +1,7 @@
 """The rules that a network follows are read off what it says, and checked on other words."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from mdlang.explanation.rules.speaker import Pieces, Speaker, made_up
 from mdlang.explanation.words.wording import Wording
 from mdlang.interface.alphabet import Alphabet
 from mdlang.interface.rewriting import Pair, Symbols, sounds_among
+from mdlang.interface.vowels import is_vowel
 from mdlang.network import Network
 from mdlang.parts import parts_of
 
@@ -104,6 +105,8 @@ def of_rules(
     text = [symbol for pair in given for symbol in pair.source] or ["a", "b"]
     wording = Wording(sorted(speaker.letters), features, text)
     vowels = frozenset(s for s in speaker.letters if wording.are_vowels([s]))
+    if not features:
+        vowels -= _glides(given, vowels)
     parts = parts_of(network)
     latches = (family for family in parts.families if family.activation == "step")
     own = (speaker.letters.intersection(family.lists[0]) for family in latches)
@@ -149,6 +152,16 @@ def of_rules(
         tolerance,
         rules=told,
     )
+
+
+def _glides(pairs: Sequence[Pair], vowels: Class) -> set[str]:
+    """A letter such as y is a consonant where it mostly stands next to a vowel."""
+    beside: Counter[str] = Counter()
+    for word, _, _ in pairs:
+        for at, letter in enumerate(word):
+            if letter in vowels and not is_vowel(letter):
+                beside[letter] += 1 if any(map(is_vowel, word[max(at - 1, 0) : at + 2])) else -1
+    return {letter for letter, lead in beside.items() if lead > 0}
 
 
 def _share(agreed: Sequence[bool]) -> str:
