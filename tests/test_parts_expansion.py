@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from part_strategies import composed_networks, machines, with_machine
 
-from mdlang import exact, parse
+from mdlang import exact, parse, score
 from mdlang.codes import decode, encode, model_bits
 from mdlang.compiler import CompiledNetwork
 from mdlang.errors import InputError
 from mdlang.machines.machine import holds
-from mdlang.network import Header
+from mdlang.network import Code, Header
 from mdlang.parts import INPUT, OUTPUT, Member
 
 SYMBOLS = ("#", "a", "b")
@@ -227,3 +227,38 @@ def test_a_counter_adds_up_an_input_that_is_no_bit():
     )
     steps = exact_steps(network, [(0, 7), (1, 0), (0, 3), (0, 0)])
     assert [values["value"] for values in steps] == [14, -14, -8, -8]
+
+
+MATCHER = """
+inputs strings
+reads a b c d
+machine matcher
+  state idle
+    a -> after_a
+    other
+  state after_a
+    a
+    b -> after_ab
+    other -> idle
+  state after_ab
+    {restart}
+    c -> found
+    other -> idle
+  state found
+    accept
+    other
+output accept = matcher
+"""
+
+
+def test_a_matcher_pays_less_for_beginning_again_than_for_missing_a_match():
+    code, sizes = Code("parts"), []
+    for restart, finds_ababc in (("a -> after_a", 1), ("", 0), ("a -> found", 1)):
+        network = parse(MATCHER.format(restart=restart))
+        bits = encode(network, code)
+        decoded = decode(bits, network.inputs, network.outputs, code, network.header)
+        assert encode(decoded, code) == bits
+        labels = [finds_ababc, 1, 0]
+        assert score(decoded, ["ababc", "aabc", "abdc"], labels=labels).accuracy == 1
+        sizes.append(len(bits))
+    assert sizes[0] < min(sizes[1:])

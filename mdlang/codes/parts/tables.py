@@ -8,6 +8,7 @@ from itertools import product
 
 from mdlang import limits
 from mdlang.codes.parts.actions import Actions
+from mdlang.codes.parts.restarts import RESTARTS, with_restarts, without_restarts
 from mdlang.codes.parts.tape import Tape
 from mdlang.codes.parts.urns import Urn, one_of, padded
 from mdlang.codes.parts.values import Values, ordered
@@ -47,6 +48,8 @@ class Table:
 
     def describe(self, given: Machine) -> tuple[Machine, dict[str, str]]:
         """The machine with plain names, and those by the given ones that units may read."""
+        whole = replace(given, moves=tuple(m.on(ordered(m.symbols)) for m in given.moves))
+        given = without_restarts(whole)
         tape, machine = self._tape, self._memory(given)
         entries = self._entries(given) if machine.stores else []
         actions = Actions(tape, machine, entries, ordered([*self._bare.outputs]))
@@ -56,7 +59,6 @@ class Table:
         tape.note("counts", f"{given.name}: its counters and stores, and what it gives")
         cells = defaultdict(list)
         for move in given.moves:
-            move = move.on(ordered(move.symbols))
             cells[move.source, move.symbols].append(move)
         columns = self._columns({symbols for _, symbols in cells})
         tape.note("wiring", f"{given.name}: the symbols that it reads")
@@ -88,6 +90,10 @@ class Table:
         machine = replace(
             machine, states=(*self._states,), moves=(*moves,), outputs=(*outputs,), tests=tests
         )
+        restarting = with_restarts(machine)
+        if restarting is not machine:
+            machine = restarting if tape.flag(given is not whole, *RESTARTS) else machine
+            tape.note("wiring", f"{given.name}: whether a failed attempt may begin the next")
         old = [given.name, *given.counters, *(name for name, _ in given.tests), *self._given_states]
         new = [machine.name, *machine.counters, *(name for name, _ in tests), *self._states]
         return machine, dict(zip(old, new, strict=False))
