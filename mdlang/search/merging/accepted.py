@@ -21,7 +21,7 @@ from mdlang.search.plan import Plan
 from mdlang.search.proposals import Round
 
 _WORK = 20_000_000
-_SPLITS = 12  # rounds, of which about one in three succeeds where any can
+_SPLITS = 12  # rounds, of which about half succeed where any can
 _PRICES = (0.25, 0.5)  # a recogniser has no odds to write, so its states cost less
 
 

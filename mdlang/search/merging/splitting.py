@@ -16,10 +16,10 @@ from mdlang.search.merging.walking import add_expectations
 
 COPIES, MOST_STATES = 32, 8
 _MOST_STEPS, _LONGEST = 20_000, 100
-_GROWING, _FITTING, _THINNING = 350, 500, 400  # rounds: the first two kinds begin together
+_GROWING, _FITTING, _THINNING = 200, 250, 800  # rounds: the first two kinds begin together
 _FIRST_SHARE = 0.1  # of the strings
-_PSEUDOCOUNT, _FLOOR, _LAST_FLOOR = 0.5, 0.01, 0.2
-_FAVOUR = 0.09  # the power of a copy's share by which moves into it are favoured
+_PSEUDOCOUNT, _FLOOR, _LAST_FLOOR = 0.5, 0.01, 0.13
+_FAVOUR = 0.12  # the power of a copy's share by which moves into it are favoured
 
 
 def split(
