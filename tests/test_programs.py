@@ -32,6 +32,7 @@ def grown(smaller):
         smaller.map(signals.prev),
         smaller.map(signals.nonzero),
         smaller.map(signals.running_maximum),
+        two.map(lambda pair: signals.running_sum(pair[0]) - signals.running_sum(pair[1])),
         smaller.map(lambda s: signals.remainder(signals.apply("floor", s), 4)),
         two.map(lambda pair: pair[0] * pair[1]),
         two.map(lambda pair: pair[0] * Fraction(1, 2) - pair[1] + 1),
@@ -51,6 +52,7 @@ def test_a_network_computes_its_signal(signal):
         state = evaluator.state(values := evaluator.step(state, [x]))
         said.append(float(values[1]))
     assert said == pytest.approx(trace.values(signal).tolist())
+    assert said == pytest.approx(trace.values(signals.with_sums_joined(signal)).tolist())
 
 
 def last_proposal(top, program, **settings):

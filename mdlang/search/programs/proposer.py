@@ -14,7 +14,7 @@ from mdlang.network import ACTIVATIONS, BOUNDARY, Header, Network, Reading
 from mdlang.search.plan import Plan, Prior
 from mdlang.search.programs.induction import Attempt, Formula, Induction
 from mdlang.search.programs.lowering import network_of
-from mdlang.search.programs.signals import ONE, Signal, apply, size, total
+from mdlang.search.programs.signals import ONE, Signal, apply, size, total, with_sums_joined
 from mdlang.search.programs.traces import Steps, Trace
 from mdlang.search.proposals import Round
 
@@ -79,6 +79,8 @@ def _programs(plan: Plan, prior: Prior, work: int) -> Iterator[Network]:
             for formula in induction.formulas(number, attempt):
                 signals = [formula.signal if n == number else f.signal for n, f in enumerate(best)]
                 yield network_of(alphabet, signals, targets.outputs, header)
+                if formula.fits and (joined := [*map(with_sums_joined, signals)]) != signals:
+                    yield network_of(alphabet, joined, targets.outputs, header)
                 best[number] = min(best[number], formula, key=lambda f: (not f.fits, f.bits))
                 if formula.is_exact:
                     solved.add(number)

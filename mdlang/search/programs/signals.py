@@ -190,5 +190,23 @@ def running_sum(signal: Signal) -> Signal:
     return loop(lambda state: state + signal)
 
 
+def _summand(signal: Signal) -> Signal | None:
+    """What a running sum adds at each step."""
+    summand = signal.arguments[0] - STATE if signal.operation == "loop" else STATE
+    return None if summand.is_open else summand
+
+
+def with_sums_joined(signal: Signal) -> Signal:
+    """The same values, with each sum of running sums as one running sum."""
+    arguments = tuple(map(with_sums_joined, signal.arguments))
+    if signal.operation != "sum":
+        return Signal(signal.operation, arguments, number=signal.number)
+    terms = [*zip(arguments, signal.weights, strict=True)]
+    summands = [(summand, weight) for term, weight in terms if (summand := _summand(term))]
+    if len(summands) < 2:
+        return total(terms)
+    return total(term for term in terms if not _summand(term[0])) + running_sum(total(summands))
+
+
 def running_maximum(signal: Signal) -> Signal:
     return loop(lambda state: larger(state, signal))

@@ -50,7 +50,10 @@ def _is_bit(values: Floats) -> bool:
     return bool(((values == 0) | (values == 1)).all())
 
 
-def _equals(signal: Signal, value: Fraction | Signal) -> Signal:
+def _equals(signal: Signal, value: Fraction, values: Floats) -> Signal:
+    """One unit is enough for the least or the greatest of whole `values`."""
+    if (values == np.round(values)).all() and value in (values.min(), values.max()):
+        return relu((signal - value) * (1 if value == values.max() else -1) + 1)
     return 1 - nonzero(signal - value)
 
 
@@ -79,7 +82,8 @@ class Vocabulary:
             if _is_bit(values := self.trace.values(channel)):
                 found += [channel, 1 - channel]
             elif len(np.unique(values)) <= most_values:
-                found += [_equals(channel, value) for value in self.knots(channel, most_values)]
+                knots = self.knots(channel, most_values)
+                found += [_equals(channel, knot, values) for knot in knots]
         return found
 
     def tallies(self) -> list[Signal]:
