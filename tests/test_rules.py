@@ -417,3 +417,14 @@ def test_rules_are_told_with_their_words_and_exceptions(tmp_path):
         ("∅ → t / _ # in PST", 3, ("eta → geeta",)),
     ]
     assert "all 4 words of the corpus" in told.grounds[0]
+
+
+def test_rules_that_there_is_no_time_for_are_said_to_be_missing():
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    lines = ["inputs rewriting", "outputs softmax", f'symbols {" ".join(letters)} " ◌"']
+    lines += ['reads "⋊" "→∅"', 'writes "∅" "⋯"', 'output["∅"] += 1']
+    lines += [f"output[{b}] += 9*{a}" for a, b in pairwise(letters + "a")]
+    network = mdlang.parse("\n".join(lines))
+    hurried, whole = (mdlang.explain(network, seconds=seconds) for seconds in (1e-9, 1e6))
+    assert (hurried.verdict, whole.verdict) == ("unknown", "checked")
+    assert ["time ran out" in " ".join(told.grounds) for told in (hurried, whole)] == [True, False]

@@ -1,5 +1,6 @@
 """`mdlang evolve`."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -63,6 +64,7 @@ def evolve(
 
     With no budget, the search stops once it no longer improves.
     """
+    began = time.monotonic()
     from mdlang import runs
     from mdlang.cli.live import live_progress
     from mdlang.config.reader import resolve
@@ -87,6 +89,7 @@ def evolve(
                 progress=show,
                 until_proved=until_proved,
                 unaided=unaided,
+                began=began,
             )
     except runs.Interrupted as interruption:
         if interruption.result:

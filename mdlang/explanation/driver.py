@@ -76,7 +76,8 @@ def explained(
     """`verdict` is the network's on the problem's own task, which a guess may turn out to be."""
     alphabet, told = alphabet_of(network, problem), None
     if is_rewriting(alphabet, problem):
-        return of_rules(network, problem, alphabet, float(tolerance or usual_tolerance(alphabet)))
+        tolerance = float(tolerance or usual_tolerance(alphabet))
+        return of_rules(network, problem, alphabet, tolerance, effort.deadline)
     if not isinstance(network, Composed):
         return _guessed(network, problem, effort, tolerance, verdict)
     if can_be_guessed(problem, alphabet):

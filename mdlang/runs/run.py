@@ -32,7 +32,7 @@ from mdlang.search.state import Standing
 from mdlang.search.workers import ClusterWorkers, LocalWorkers, Workers
 
 _IDLE_SECONDS = 1.0
-_VERDICT_SECONDS, _KNOWN_PROOF_SECONDS = 5.0, 300.0
+_TIMED_VERDICT_SECONDS, _VERDICT_SECONDS, _KNOWN_PROOF_SECONDS = 1.0, 5.0, 300.0
 
 
 def evolve(
@@ -49,6 +49,7 @@ def evolve(
     progress: Callable[[Progress], None] | None = None,
     until_proved: bool = False,
     unaided: bool = False,
+    began: float | None = None,
     **settings: object,
 ) -> Result:
     """Search for the network of least description length, on all cores.
@@ -60,7 +61,10 @@ def evolve(
 
     With `until_proved` the task's specification steers it to the shortest network that the verifier
     proves. One start is then built from the task's machine, unless it is to be `unaided`.
+
+    `seconds` count from this call, or from the `time.monotonic()` at which the work `began`.
     """
+    began = began or time.monotonic()
     seed, workers = whole(seed, "seed"), whole(workers, "workers")
     candidates = whole(candidates, "candidates")
     for name, amount in (("time", seconds), ("candidates", candidates), ("workers", workers)):
@@ -79,7 +83,6 @@ def evolve(
     if until_proved:
         require_steerable(problem)
     problem.check_files()
-    began = time.monotonic()
     folder = None if out is None else RunFolder(Path(out))
     first_seed = 1 if seed is None else seed
     # A new run is planned first, so that a fault in its settings leaves no folder behind.
@@ -154,7 +157,7 @@ def _run(
             recorder.save_if_due(search)
             if progress:
                 progress(recorder.progress(search))
-            if chores and search.state.latest.seconds > _IDLE_SECONDS:
+            if chores and (search.budget.seconds or search.seconds > _IDLE_SECONDS):
                 chores.pop()()
     except KeyboardInterrupt:
         raise Interrupted(recorder.finish(search, "interrupted")) from None
@@ -174,7 +177,8 @@ def _conclude(
     if problem.task:
         from mdlang.verifier import verify
 
-        seconds = _KNOWN_PROOF_SECONDS if search.state.latest.proved else _VERDICT_SECONDS
+        seconds = _TIMED_VERDICT_SECONDS if search.reason == "time" else _VERDICT_SECONDS
+        seconds = _KNOWN_PROOF_SECONDS if search.state.latest.proved else seconds
         verdict = verify(result.network, problem, prove=True, seconds=seconds)
         if result.steered and verdict.verdict != "proved":
             verdict = replace(verdict, advice="go on with --resume and a larger --time")
@@ -186,7 +190,7 @@ def _conclude(
     if folder:
         page = _report(problem, result, search.state.latest, recorder.replay(result.candidates))
         folder.write("report.html", page)
-    return replace(result, notes=(*notes, *result.notes))
+    return replace(result, seconds=search.seconds, notes=(*notes, *result.notes))
 
 
 def _held_out(problem: Problem) -> Corpus | None:

@@ -19,7 +19,7 @@ from mdlang.search.workers import Pending, Wait, WorkerLostError, Workers
 
 Reason = Literal["target", "candidates", "time", "generations", "settled"]
 _TICK_SECONDS = 0.25
-_GRACE_SECONDS = 1.0  # for a worker to confirm and hand in what it has at the deadline
+_GRACE_SECONDS = 0.5  # for a worker to confirm and hand in what it has at the deadline
 _MOST_LOSSES = 3
 _LEAST_SECONDS = 0.5  # of search, where setting up took all the time
 

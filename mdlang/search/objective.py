@@ -1,6 +1,8 @@
 """Total bits, for a network that comes whole and not from an island's own scorer."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from mdlang.codes import model_bits
@@ -15,8 +17,11 @@ from mdlang.search.plan import Plan
 from mdlang.search.state import Found
 
 
-def weighed(plan: Plan, network: Network) -> Found | None:
-    """None where the run's priors have no such reading, or some target has no chance."""
+def weighed(plan: Plan, network: Network, examples: Sequence[Example] = ()) -> Found | None:
+    """None where the run's priors have no such reading, or some target has no chance.
+
+    `examples` stand for the corpus, where this network gives them the same bits.
+    """
     if plan.rewritings and network.header.inputs == "rewriting":
         predictor = Predictor(network, alphabet_for(network))
         data = predictor.bits(list(Rewriter(predictor).examples(plan.rewritings.pairs)))
@@ -24,16 +29,24 @@ def weighed(plan: Plan, network: Network) -> Found | None:
     if (prior := plan.prior_for(network.reading)) is None:
         return None
     model = model_bits(network, plan.priors[prior].code)
-    data = Predictor(network, plan.tree.alphabet).bits(plan.kept(_examples, 0))
+    data = Predictor(network, plan.tree.alphabet).bits(examples or plan.kept(_examples, 0))
     return plan.found(network, model, data) if data < math.inf else None
 
 
-def guessing(plan: Plan, prior: int) -> Network:
-    """It reads nothing, and gives every target some chance."""
-    alphabet, half = plan.tree.alphabet, Weight(1, 1, 2)
-    units = plain_units(alphabet.inputs, alphabet.outputs, 0)
+def guess(plan: Plan, prior: int) -> Found | None:
+    """A network that reads nothing, and gives every target some chance."""
+    tree, half = plan.tree, Weight(1, 1, 2)
+    units = plain_units(tree.alphabet.inputs, tree.alphabet.outputs, 0)
     units = [replace(unit, bias=half) if unit.role == "output" else unit for unit in units]
-    return Network.build(units, [], plan.header(prior))
+    network = Network.build(units, [], plan.header(prior))
+    if tree.alphabet.labelled:
+        return weighed(plan, network)
+    totals: dict[int, float] = defaultdict(float)
+    for counts in tree.counts:
+        for target, times in counts.items():
+            totals[target] += times
+    steps = [Example((tree.tokens[-1],), (target,), times) for target, times in totals.items()]
+    return weighed(plan, network, steps)
 
 
 def _examples(plan: Plan, _prior: int) -> list[Example]:

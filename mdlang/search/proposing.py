@@ -14,7 +14,7 @@ from mdlang.network import Network
 from mdlang.parts import Composed
 from mdlang.search.annealing import Annealing
 from mdlang.search.genes import has_long_weight
-from mdlang.search.objective import guessing, weighed
+from mdlang.search.objective import guess, weighed
 from mdlang.search.plan import Plan, start_genes
 from mdlang.search.proposals import PROPOSERS, Round
 from mdlang.search.state import Epoch, Found, Island, pareto
@@ -81,7 +81,7 @@ class Proposing:
         """A run that ends within its first round still has a network to show."""
         plan, found = self._plan, [*self._found, *self._annealable()]
         if not (found or self._epoch.best or self._has_ended or plan.rewritings):
-            found = [*filter(None, [weighed(plan, guessing(plan, self._epoch.island.prior))])]
+            found = [*filter(None, [plan.kept(guess, self._epoch.island.prior)])]
         return [*pareto(found)]
 
     def least_total(self) -> float:

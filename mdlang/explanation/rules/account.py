@@ -3,7 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +20,11 @@ from mdlang.interface.rewriting import Pair, Symbols, sounds_among
 from mdlang.interface.vowels import is_vowel
 from mdlang.network import Network
 from mdlang.parts import parts_of
+from mdlang.verifier.deadline import Deadline
 
 _LEFT, _RIGHT = "# _", "_ #"  # in place of a symbol
 _MOST_RULES = 60  # for one symbol
+_FEWEST_RULES, _FEWEST_OTHERS = 15, 200  # that are read off and checked, however short the time
 _EXCEPTIONS_SHOWN = 3
 
 
@@ -95,12 +97,11 @@ def _joined(pieces: Sequence[Symbols]) -> Symbols:
 
 
 def of_rules(
-    network: Network, problem: Problem, alphabet: Alphabet, tolerance: float
+    network: Network, problem: Problem, alphabet: Alphabet, tolerance: float, deadline: Deadline
 ) -> Explanation:
     speaker, rng = Speaker(network, alphabet), random.Random(0)
     given = speaker.known(problem.pairs)
     words = given or made_up((), speaker, rng)
-    others = made_up(given, speaker, rng)
     features = problem.features.values(sounds_among(speaker.letters)) if problem.features else {}
     text = [symbol for pair in given for symbol in pair.source] or ["a", "b"]
     wording = Wording(sorted(speaker.letters), features, text)
@@ -121,10 +122,12 @@ def of_rules(
         speaker.letters - vowels,
         *(each for each in known if each < speaker.letters),
     ]
-    shown, unseen = (
-        _Places(each, speaker.pieces(each), tiers, speaker.tags) for each in (words, others)
-    )
-    rules = list(shown.rules(classes))
+    shown = _Places(words, speaker.pieces(words), tiers, speaker.tags)
+    reading = shown.rules(classes)
+    rules = [*islice(reading, _FEWEST_RULES), *takewhile(lambda _: deadline.left, reading)]
+    is_cut = len(rules) >= _FEWEST_RULES and not deadline.left
+    others = made_up(given, speaker, rng)[: _FEWEST_OTHERS if is_cut else None]
+    unseen = _Places(others, speaker.pieces(others), tiers, speaker.tags)
     applied = shown.applied(rules)
     notation = Notation(speaker.letters, vowels, wording, speaker.gap)
     told = tuple(_told(rules, applied, shown, notation, speaker, bool(given)))
@@ -136,6 +139,8 @@ def of_rules(
         f"they give the network's result for {_share(agreed)} {kinds[0]} that they were read off, "
         f"and for {_share(agreed_later)} {kinds[1]}"
     ]
+    if is_cut:
+        grounds.append("time ran out: `mdlang explain` with a longer --time may find more rules")
     if given:
         wrong = sum(
             _joined(said) != pair.result for pair, said in zip(given, shown.said, strict=True)
