@@ -116,9 +116,7 @@ class Rewriter:
             rows = np.split(self._with_ties_broken(known, self._chances(known)), ends[:-1])
             found = [self._unspelt(pair, own) for pair, own in zip(known, rows, strict=True)]
             open_ = [n for n, own in enumerate(rows) if self.layout.more in own.argmax(axis=1)]
-            spelt = self._spelt([known[n] for n in open_], [rows[n] for n in open_])
-            for n, other in zip(open_, spelt, strict=True):
-                found[n] = max(found[n], other, key=lambda each: each.chance)
+            self._spell([self._begun(n, known[n], rows[n]) for n in open_], found)
             yield from map(self._as_given, batch, found)
 
     def _with_ties_broken(self, known: Sequence[Pair], chances: Floats) -> Floats:
@@ -135,12 +133,10 @@ class Rewriter:
         pieces = tuple(self._piece_of[number] for number in chances.argmax(axis=1).tolist())
         return Rewritten(pieces, math.prod(chances.max(axis=1).tolist()), self.layout.tokens(known))
 
-    def _spelt(self, known: Sequence[Pair], chances: Sequence[Floats]) -> list[Rewritten]:
-        """By a beam search. Words step together, fed their own tokens and then what they say."""
+    def _spell(self, going: list[_Spelling], best: list[Rewritten]) -> None:
+        """Better `best` by a beam search. Words step together, fed their tokens and their own."""
         predictor = self._predictor
-        going = [self._begun(n, *each) for n, each in enumerate(zip(known, chances, strict=True))]
-        best = [Rewritten((), -1.0, ())] * len(known)
-        states = np.zeros((len(known), predictor.native.state_size))
+        states = np.zeros((len(going), predictor.native.state_size))
         for step in count():
             if not going:
                 break
@@ -149,14 +145,13 @@ class Rewriter:
             reruns = _reruns(predictor, [going[n].fed for n in due])
             said = predictor.answers_at(rows[due], reruns).read(_NEGLIGIBLE_CHANCE)
             beams = defaultdict(list)
-            for n, row in zip(due, said, strict=True):
-                for longer in self._continued(going[n], row):
+            ranked = self._singles[np.argsort(-said[:, self._singles], kind="stable")[:, :BEAM]]
+            for n, row, symbols in zip(due, said.tolist(), ranked.tolist(), strict=True):
+                for longer in self._continued(going[n], row, symbols, best[going[n].word].chance):
                     if longer.waiting:
                         beams[longer.word].append((n, longer))
                     elif longer.chance > best[longer.word].chance:
-                        best[longer.word] = Rewritten(
-                            longer.pieces, float(longer.chance), longer.fed
-                        )
+                        best[longer.word] = Rewritten(longer.pieces, longer.chance, longer.fed)
             kept = [
                 (n, spelling) for n, spelling in enumerate(going) if len(spelling.fed) > step + 1
             ]
@@ -164,7 +159,6 @@ class Rewriter:
                 likeliest = sorted(beam, key=lambda each: -each[1].chance)[:BEAM]
                 kept += (each for each in likeliest if each[1].chance > best[word].chance)
             going, states = [spelling for _, spelling in kept], states[[n for n, _ in kept]]
-        return best
 
     def _begun(self, word: int, known: Pair, chances: Floats) -> _Spelling:
         layout, answers = self.layout, chances.argmax(axis=1).tolist()
@@ -176,15 +170,19 @@ class Rewriter:
             tuple(place for place, number in enumerate(answers) if number == layout.more),
         )
 
-    def _continued(self, spelling: _Spelling, chances: Floats) -> Iterator[_Spelling]:
-        """With its piece ended, and with each of the likeliest symbols."""
+    def _continued(
+        self, spelling: _Spelling, chances: list[float], likeliest: list[int], least: float
+    ) -> Iterator[_Spelling]:
+        """With its piece ended, and with each of the likeliest symbols that could still win."""
         layout, (word, pieces, chance, fed, waiting) = self.layout, spelling
         *earlier, place = waiting
         ended = (*fed, layout.echo(layout.more)) if earlier else fed
         yield _Spelling(word, pieces, chance * chances[layout.nothing], ended, tuple(earlier))
         if len(pieces[place]) == LONGEST_SPELT:
             return
-        for n in self._singles[np.argsort(-chances[self._singles], kind="stable")[:BEAM]].tolist():
+        for n in likeliest:
+            if chance * chances[n] <= least:
+                return
             longer = (*pieces[:place], pieces[place] + self._piece_of[n], *pieces[place + 1 :])
             yield _Spelling(word, longer, chance * chances[n], (*fed, layout.echo(n)), waiting)
 
