@@ -39,10 +39,7 @@ def test_unknown_names_are_not_taken_for_data(saved, name, top, rows):
 @pytest.mark.parametrize(
     ("top", "units", "rows"),
     [
-        *(
-            ("word,score", units, TIMED)
-            for units in ("IPA,ms", ",%", "[-],[ms]", "----,-----", ",-")
-        ),
+        *(("word,score", units, TIMED) for units in ("IPA,ms", ",%", "[-],[ms]", ",-")),
         ("word,frequency", ",per million", TIMED),
         *(("string,label", units, LABELLED) for units in ("text,0/1", "str,bool", ",1 = yes")),
         ("word,class", "text,category", "taka,N\npata,V\nkapa,N\ntapa,V\n"),

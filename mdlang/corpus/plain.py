@@ -10,6 +10,7 @@ from mdlang.corpus import names
 from mdlang.corpus.cells import Cells, shown
 from mdlang.corpus.columns import likeness_to_labels
 from mdlang.corpus.counts import MARKS, NUMBER, are_counts
+from mdlang.corpus.marks import at_marks, require_bare_words
 from mdlang.corpus.options import COLUMN_KEYS, FileOptions, Format, ambiguous
 from mdlang.corpus.table import Column, Table
 from mdlang.corpus.tidying import without_footer
@@ -35,6 +36,8 @@ def with_flags(
         return table if table.is_sheet or len(table.columns) > 1 else _in_columns(lines), options
     if form is None:
         options = structs.replace(options, format=(form := _evident_format(table)))
+    if len(table.columns) == 1 and not is_bare:
+        lines = (table := at_marks(lines, options, known, form)).columns[0]
     if options.format in (None, "labelled") and _has_labels_first(table, known, form):
         options = structs.replace(options, column=2, labels=options.labels or 1)
         return _parted(lines, "first")[0], options
@@ -61,6 +64,8 @@ def with_flags(
             return _with_labels(lines, options)
         elif not known and not options.split and form in (None, "strings"):
             _require_strings(lines, could_be_labelled=not is_told)
+            if not is_told:
+                require_bare_words(lines)
     return table, _by_place(table, options, form)
 
 

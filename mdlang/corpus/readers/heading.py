@@ -1,5 +1,6 @@
 """Which row of a table names its columns. Only a row near the top can."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -14,6 +15,7 @@ from mdlang.errors import InputError
 
 TOP_ROWS = 1_000
 _HEADING_WITHIN = 30
+_RULER = re.compile(":?---+:?")
 _OF_STRINGS = names.STRINGS | names.SPELLINGS
 
 
@@ -22,8 +24,9 @@ class Top:
 
     def __init__(self, table: Table, options: FileOptions) -> None:
         self.table, self.options = table, options
-        rows = ((line, _trimmed(cells)) for line, cells, _ in islice(table.read(), TOP_ROWS))
-        self.rows = {line: row for line, row in rows if row}
+        rows = [(line, _trimmed(cells)) for line, cells, _ in islice(table.read(), TOP_ROWS)]
+        self._rulers = {line for line, row in rows[:_HEADING_WITHIN] if _is_ruler(row)}
+        self.rows = {line: row for line, row in rows if row and line not in self._rulers}
         said = (options.said(key) or "none" for key in COLUMN_KEYS)
         self.asked = {folded(name) for name in said if not name.isdecimal()}
         self.asked -= {"none", "first", "last"}
@@ -94,6 +97,7 @@ class Top:
             raise InputError(f"there is no heading on line {top}", self.table.place)
         table, own, below = self.table, list(self.rows[top]), self.below(top)
         end = max(top, int((self.options.said("heading") or "0").rpartition("-")[2]))
+        end += end + 1 in self._rulers
         if self.options.heading is None:
             self._require_no_units(top)
         heading = [own[0].lstrip("# "), *own[1:]]
@@ -155,6 +159,11 @@ def _filled(row: Texts) -> int:
 
 def _known(row: Texts) -> int:
     return len(set(map(folded, row)) & (names.ROLES | names.SIDES))
+
+
+def _is_ruler(row: Texts) -> bool:
+    """As under the heading of a Markdown table."""
+    return _filled(row) > 1 and all(_RULER.fullmatch(text) for text in row if text)
 
 
 def _is_remark(row: Texts) -> bool:
