@@ -57,7 +57,6 @@ class MachineAnnealing:
         tried = 0
         if self._cycles:
             self._resume()
-            self._finish()
             yield tried
         while self._cycles and tried < candidates:
             cycles = self._rng.choice(self._cycles)
